@@ -1,0 +1,186 @@
+"""One position: immutable, always legal, on a board of any size."""
+
+from collections.abc import Iterable
+from functools import lru_cache, reduce
+from operator import and_
+from typing import Any
+
+from ttt import svg
+from ttt.errors import IllegalBoardError, IllegalMoveError, is_whole
+from ttt.notation import read_marks, read_moves
+from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
+
+
+class Board:
+    """A position, read from text, nested lists or an array. `Board()` is empty.
+
+    >>> board = ttt.Board("xo-/-x-/---")
+    >>> str(board), board.turn, board.legal_moves
+    ('XO..X....', 'O', (2, 3, 5, 6, 7, 8))
+    >>> board.play(2).play(8).winning_lines
+    ('main diagonal',)
+    """
+
+    # `_key` has bit n set for an X in cell n, and bit cells + n for an O.
+    __slots__ = ("_key", "_outcome", "_rules")
+    _key: int
+    _outcome: str | None
+    _rules: Rules
+
+    def __init__(self, marks: object = None, rules: RulesLike = STANDARD) -> None:
+        if isinstance(marks, Board):
+            marks, rules = str(marks), marks.rules if rules is STANDARD else rules
+        self._rules = rules = as_rules(rules)
+        text = "" if marks is None else read_marks(marks, rules)
+        xs, os = (sum(1 << n for n, mark in enumerate(text) if mark == side) for side in SIDES)
+        if cause := _why_impossible(rules, xs, os):
+            raise IllegalBoardError(f"{text} is impossible: {cause}")
+        self._key = xs | os << rules.cells
+        self._outcome = _outcome(rules, self._key)
+
+    @classmethod
+    def from_moves(cls, moves: Iterable[int] | str, rules: RulesLike = STANDARD) -> "Board":
+        """The position after these moves, X first."""
+        cells = read_moves(moves) if isinstance(moves, str) else moves
+        return reduce(Board.play, cells, cls(rules=rules))
+
+    @classmethod
+    def _from_key(cls, key: int, rules: Rules) -> "Board":
+        board = object.__new__(cls)
+        board._key, board._rules, board._outcome = key, rules, _outcome(rules, key)
+        return board
+
+    @property
+    def rules(self) -> Rules:
+        """The rules it is played under."""
+        return self._rules
+
+    @property
+    def ply(self) -> int:
+        """How many moves have been played."""
+        return self._key.bit_count()
+
+    @property
+    def turn(self) -> str:
+        """The side to move, "X" or "O"; on a finished board, the side that would be next."""
+        return SIDES[self._key.bit_count() & 1]
+
+    @property
+    def outcome(self) -> str | None:
+        """Who won: "X", "O" or "draw". None while the game goes on."""
+        return self._outcome
+
+    @property
+    def legal_moves(self) -> tuple[int, ...]:
+        """The empty cells in order; none once the game is over."""
+        if self._outcome:
+            return ()
+        cells = self._rules.cells
+        return _cells_in(~(self._key | self._key >> cells) & (1 << cells) - 1)
+
+    @property
+    def winning_lines(self) -> tuple[str, ...]:
+        """The names of the completed lines. One move can complete several."""
+        return _lines_in(self._rules, _last_movers_marks(self._rules, self._key))
+
+    def play(self, cell: int) -> "Board":
+        """The position after the side to move marks `cell`."""
+        if not is_whole(cell) or not 0 <= cell < self._rules.cells:
+            raise IllegalMoveError(
+                f"{int(cell) if is_whole(cell) else cell!r} is not a cell of {self}: "
+                f"cells are whole numbers from 0 to {self._rules.cells - 1}"
+            )
+        if self._outcome:
+            raise IllegalMoveError(f"cell {cell} cannot be played: the game is over on {self}")
+        if cell not in self.legal_moves:
+            raise IllegalMoveError(f"cell {cell} is taken on {self}")
+        return self._after(int(cell))
+
+    def _after(self, cell: int) -> "Board":
+        """`play` without the checks: the inner loop of every search."""
+        rules, ply = self._rules, self._key.bit_count()
+        shift = rules.cells * (ply & 1)
+        board = object.__new__(Board)
+        board._rules = rules
+        board._key = self._key | 1 << cell + shift
+        board._outcome = "draw" if ply + 1 == rules.cells else None
+        marks = board._key >> shift
+        for line in rules._masks_through[cell]:
+            if marks & line == line:
+                board._outcome = SIDES[ply + rules.misere & 1]
+        return board
+
+    def canonical(self) -> "Board":
+        """The one board that stands for all rotations and reflections of this one."""
+        return _canonical(self)
+
+    def to_lists(self) -> list[list[str | None]]:
+        """Rows of "X", "O" or None."""
+        marks, cols = [None if mark == "." else mark for mark in str(self)], self._rules.cols
+        return [marks[start : start + cols] for start in range(0, len(marks), cols)]
+
+    def __str__(self) -> str:
+        key, cells = self._key, self._rules.cells
+        return "".join(".XO"[(key >> n & 1) + 2 * (key >> cells + n & 1)] for n in range(cells))
+
+    def __repr__(self) -> str:
+        rules = "" if self._rules == STANDARD else f", rules='{self._rules}'"
+        return f"Board('{self}'{rules})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Board) and (self._key, self._rules) == (other._key, other._rules)
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def _repr_svg_(self) -> str:
+        return svg.picture(self._rules, str(self))
+
+
+BoardLike = Any  # a Board, or anything that Board() reads
+
+
+def _last_movers_marks(rules: Rules, key: int) -> int:
+    return key & (1 << rules.cells) - 1 if key.bit_count() & 1 else key >> rules.cells
+
+
+def _lines_in(rules: Rules, marks: int) -> tuple[str, ...]:
+    return tuple(name for name, line in rules._masks.items() if marks & line == line)
+
+
+def _outcome(rules: Rules, key: int) -> str | None:
+    if _lines_in(rules, _last_movers_marks(rules, key)):
+        return SIDES[key.bit_count() - 1 + rules.misere & 1]
+    return "draw" if key.bit_count() == rules.cells else None
+
+
+@lru_cache(maxsize=4096)
+def _cells_in(mask: int) -> tuple[int, ...]:
+    return tuple(cell for cell in range(mask.bit_length()) if mask >> cell & 1)
+
+
+@lru_cache(maxsize=8192)
+def _canonical(board: Board) -> Board:
+    rules = board.rules
+    marks = [divmod(bit, rules.cells) for bit in _cells_in(board._key)]
+    images = (
+        sum(1 << side * rules.cells + image[cell] for side, cell in marks)
+        for image in rules.symmetries
+    )
+    return Board._from_key(min(images), rules)
+
+
+def _why_impossible(rules: Rules, xs: int, os: int) -> str | None:
+    lead = xs.bit_count() - os.bit_count()
+    counts = f"{xs.bit_count()} X and {os.bit_count()} O"
+    if lead == -1:
+        return f"O moved first ({counts}), but X always starts"
+    if lead not in (0, 1):
+        return f"the counts are wrong ({counts}): X has as many marks as O, or one more"
+    last, waiting = (_lines_in(rules, marks) for marks in ((xs, os) if lead else (os, xs)))
+    if last and waiting:
+        return "both X and O have a line"
+    # Lines that share no cell cannot all have been completed by the last move.
+    if waiting or not reduce(and_, (rules._masks[name] for name in last), -1):
+        return f"play went on after a win ({(waiting or last)[0]})"
+    return None

@@ -1,0 +1,69 @@
+"""The package's errors. Each is a ValueError whose message names the cause."""
+
+from collections.abc import Collection
+
+
+class NotationError(ValueError):
+    """Text that cannot be read as rules, a board or a move.
+
+    >>> ttt.Board("XO?")
+    Traceback (most recent call last):
+    ttt.errors.NotationError: cannot read 'XO?' as a 3x3 board: ...
+    """
+
+
+class IllegalMoveError(ValueError):
+    """A move that the position does not allow.
+
+    >>> ttt.Board("X........").play(0)
+    Traceback (most recent call last):
+    ttt.errors.IllegalMoveError: cell 0 is taken on X........
+    """
+
+
+class IllegalBoardError(ValueError):
+    """A board that no game reaches.
+
+    >>> ttt.Board("XXXOOO...")
+    Traceback (most recent call last):
+    ttt.errors.IllegalBoardError: XXXOOO... is impossible: both X and O have a line
+    """
+
+
+class TooLargeError(ValueError):
+    """A request past one of the stated limits.
+
+    >>> ttt.generate_games("3x4k3")
+    Traceback (most recent call last):
+    ttt.errors.TooLargeError: 151,188,768 games are more than max_rows=20,000,000. ...
+    """
+
+
+class DataError(ValueError):
+    """A damaged or foreign file.
+
+    >>> Path("notes.parquet").write_text("hello")
+    5
+    >>> ttt.load_games("notes.parquet")
+    Traceback (most recent call last):
+    ttt.errors.DataError: notes.parquet is damaged or is not parquet. ...
+    """
+
+
+def require_choice(name: str, value: object, choices: Collection[object]) -> None:
+    """Refuse an option that is not one of `choices`, and list them."""
+    if value not in list(choices):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def is_whole(value: object) -> bool:
+    """Whether `value` is a Python or NumPy integer. True and False are not."""
+    return hasattr(value, "__index__") and not (
+        isinstance(value, bool) or getattr(value, "ndim", 0)
+    )
+
+
+def require_whole(name: str, value: object, least: int) -> None:
+    """Refuse anything but an integer of at least `least`."""
+    if not is_whole(value) or value < least:  # type: ignore[operator]
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")

@@ -1,0 +1,100 @@
+"""Reads a board as people type it, into the text form: one of X, O or . for each cell."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+from ttt.errors import NotationError, is_whole
+from ttt.rules import Rules
+
+_MARKS: dict[object, str] = {"X": "X", "O": "O", 1: "X", -1: "O"}
+_MARKS |= dict.fromkeys([".", "-", "_", "", None, 0], ".")
+_GRID_LINE = re.compile(r"[-+|=_ ]*")
+
+
+def read_marks(given: object, rules: Rules) -> str:
+    """The text form of a string, nested lists or an array. Legality is not checked."""
+    try:
+        cells = _split_text(given, rules) if isinstance(given, str) else _flatten(given, rules)
+        if len(cells) != rules.cells:
+            raise NotationError(f"it has {len(cells)} cells, not {rules.cells}")
+        return "".join(map(_mark, cells))
+    except NotationError as error:
+        shown = repr(given[:80]) if isinstance(given, str) else reprlib.repr(given)
+        raise NotationError(
+            f"cannot read {shown} as a {rules.rows}x{rules.cols} board: {error}"
+        ) from None
+
+
+def read_moves(text: str) -> list[int]:
+    """Cell numbers typed with spaces or commas between them."""
+    words = re.findall(r"[^\s,\[\]()]+", text)
+    if not all(re.fullmatch(r"-?[0-9]{1,9}", word) for word in words):
+        raise NotationError(f"cannot read {text!r} as moves: give cell numbers, as in 4 0 8")
+    return [int(word) for word in words]
+
+
+def cell_at(pair: Any, rules: Rules) -> int | None:
+    """The cell at (row, col), or None if that is not a place on the board."""
+    if not isinstance(pair, tuple | list) or len(pair) != 2 or not all(map(is_whole, pair)):
+        return None
+    row, col = map(int, pair)
+    return row * rules.cols + col if 0 <= row < rules.rows and 0 <= col < rules.cols else None
+
+
+def _mark(cell: object) -> str:
+    if isinstance(cell, float) and cell != cell:
+        return "."
+    try:
+        return _MARKS[cell.strip().upper() if isinstance(cell, str) else cell]
+    except (KeyError, TypeError):
+        raise NotationError(f"{cell!r} is not X, O or an empty cell (. - _ or a space)") from None
+
+
+def _flatten(given: Any, rules: Rules) -> list[object]:
+    items = given.tolist() if hasattr(given, "tolist") else given
+    if not isinstance(items, Iterable) or isinstance(items, Mapping | Set | bytes):
+        raise NotationError("give text, nested lists or an array")
+    rows = [row.tolist() if hasattr(row, "tolist") else row for row in items]
+    if len(rows) == rules.cells and not any(isinstance(row, list | tuple) for row in rows):
+        return rows
+    if not all(isinstance(row, list | tuple | str) for row in rows):
+        return rows
+    return _join_rows([_split_row(r, rules.cols) if isinstance(r, str) else r for r in rows], rules)
+
+
+def _split_text(text: str, rules: Rules) -> list[object]:
+    lines = re.split(r"\r\n|[/\n]", text.strip("\r\n"))
+    while len(lines) > rules.rows and not (lines[0].strip() and lines[-1].strip()):
+        lines.pop(-1 if lines[0].strip() else 0)
+    if len(lines) == 1:
+        return list(_split_row(lines[0], rules.cells))
+    # Dashes are empty cells too, so a grid line is known by its place between the rows.
+    for first_row, count in ((0, 2 * rules.rows - 1), (1, 2 * rules.rows + 1)):
+        if len(lines) == count and all(map(_GRID_LINE.fullmatch, lines[1 - first_row :: 2])):
+            lines = lines[first_row::2]
+    if len(lines) == rules.rows + 2 and all(map(_GRID_LINE.fullmatch, (lines[0], lines[-1]))):
+        lines = lines[1:-1]
+    return _join_rows([_split_row(line, rules.cols) for line in lines], rules)
+
+
+def _split_row(row: str, width: int) -> list[str]:
+    """The first way of splitting a row that gives `width` cells."""
+    if "|" in row:
+        inside = row.strip().removeprefix("|").removesuffix("|")
+        ways = [row.split("|"), inside.split("|"), list(inside.replace("|", ""))]
+    elif "," in row:
+        ways = [row.split(",")]
+    else:
+        ways = [list(row), list("".join(row.split())), list(row.strip())]
+    return next((cells for cells in ways if len(cells) == width), ways[0])
+
+
+def _join_rows(rows: list[Any], rules: Rules) -> list[object]:
+    if len(rows) != rules.rows:
+        raise NotationError(f"it has {len(rows)} rows, not {rules.rows}")
+    for number, row in enumerate(rows, 1):
+        if len(row) != rules.cols:
+            raise NotationError(f"row {number} has {len(row)} cells, not {rules.cols}")
+    return [cell for row in rows for cell in row]

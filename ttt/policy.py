@@ -1,0 +1,219 @@
+"""How a player is asked for its moves: on one board, or on a whole layer of positions at once."""
+
+import reprlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import isfinite, lcm
+from numbers import Rational, Real
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ttt import bitboards
+from ttt.bitboards import Array
+from ttt.board import Board, BoardLike
+from ttt.errors import IllegalMoveError, TooLargeError
+from ttt.graph import Graph, graph_of
+from ttt.notation import cell_at
+from ttt.rules import STANDARD, Rules
+
+Chance = Fraction | float
+Player = Callable[[Board], Any]
+PlayerLike = Player | Mapping[Any, Any]
+
+MAX_ASKED_POSITIONS = 200_000
+
+
+@dataclass
+class Options:
+    """Unfinished positions of one ply, and their moves: a column a position, a row a move."""
+
+    rules: Rules
+    keys: Array
+    ply: int
+
+    @cached_property
+    def bits(self) -> Array:
+        return bitboards.empty_bits(self.rules, self.keys, self.ply)
+
+    @cached_property
+    def cells(self) -> Array:
+        return bitboards.cells_of(self.bits)
+
+    @cached_property
+    def after(self) -> Array:
+        return self.keys | self.bits << self.rules.cells * self.side  # type: ignore[no-any-return]
+
+    @cached_property
+    def children(self) -> Array:
+        return self.graph.locate(self.after)
+
+    @property
+    def graph(self) -> Graph:
+        return graph_of(self.rules)
+
+    @property
+    def side(self) -> int:
+        return self.ply & 1
+
+    @property
+    def sign(self) -> int:
+        """Turns a value from X's side into one from the mover's."""
+        return 1 - 2 * self.side
+
+    def boards(self) -> list[Board]:
+        return [Board._from_key(key, self.rules) for key in self.keys.tolist()]
+
+
+class Weights(NamedTuple):
+    """The chance of each of some Options. Whole numerators are exact; floats are over 1."""
+
+    numerators: Array
+    denominator: int
+
+    @property
+    def exact(self) -> bool:
+        return self.numerators.dtype != float
+
+    def as_floats(self) -> Array:
+        return (self.numerators / self.denominator).astype(float)
+
+
+class Table(NamedTuple):
+    """What lets a built-in player answer for a whole layer."""
+
+    weigh: Callable[[Options], Weights]
+    symmetric: bool  # whether it treats rotated and reflected boards alike
+
+
+# Not an attribute of the function: functools.wraps would copy that to a different player.
+_TABLES: WeakKeyDictionary[Any, Table] = WeakKeyDictionary()
+
+
+def table_player(table: Table, name: str, doc: str | None = None) -> Player:
+    """The plain function that answers as `table` does."""
+
+    def player(board: BoardLike) -> dict[int, Chance]:
+        board = Board(board)
+        if board.outcome:
+            raise IllegalMoveError(f"there is no move: the game is over on {board}")
+        small = board.rules.cells <= bitboards.MAX_EXHAUSTIVE_CELLS
+        keys = np.array([board._key], np.int64 if small else object)
+        weights = table.weigh(Options(board.rules, keys, board.ply))
+        return {
+            cell: Fraction(weight, weights.denominator) if weights.exact else weight
+            for cell, weight in zip(
+                board.legal_moves, weights.numerators[:, 0].tolist(), strict=True
+            )
+            if weight
+        }
+
+    player.__name__ = player.__qualname__ = name
+    player.__doc__ = doc
+    _TABLES[player] = table
+    return player
+
+
+def table_of(player: PlayerLike) -> Table | None:
+    try:
+        return _TABLES.get(player)
+    except TypeError:  # mappings and some callables cannot be weakly referenced
+        return None
+
+
+def is_symmetric(player: PlayerLike) -> bool:
+    table = table_of(player)
+    return table is not None and table.symmetric
+
+
+def name_of(player: PlayerLike) -> str:
+    return str(getattr(player, "__name__", type(player).__name__))
+
+
+def as_player(player: PlayerLike, rules: Rules = STANDARD) -> Player:
+    """Take a player function, or a mapping from boards (or their text) to moves."""
+    if isinstance(player, Mapping):
+        moves = {Board(board, rules): move for board, move in player.items()}
+
+        def mapping(board: Board) -> Any:
+            if board not in moves:
+                raise IllegalMoveError(f"the mapping has no move for {board}")
+            return moves[board]
+
+        return mapping
+    if not callable(player):
+        raise ValueError(f"a player is a function of a Board, or a mapping, not {player!r}")
+    return player
+
+
+def ask(player: Player, board: Board) -> dict[int, Chance]:
+    """The player's answer on one board, checked, as a chance for each move."""
+    return distribution(player(board), board)
+
+
+def distribution(answer: Any, board: Board) -> dict[int, Chance]:
+    if not isinstance(answer, Mapping):
+        return {_legal(answer, board): Fraction(1)}
+    weights = list(answer.values())
+    numbers = all(isinstance(each, Real) and isfinite(each) and each >= 0 for each in weights)
+    exact = all(isinstance(each, Rational) for each in weights)
+    if not numbers or abs(sum(weights) - 1) > (0 if exact else 1e-6):
+        raise IllegalMoveError(
+            f"the weights {reprlib.repr(answer)} on {board} are not a distribution: "
+            "they must be numbers of at least 0 that add up to 1"
+        )
+    chances: dict[int, Chance] = {}
+    total = sum(weights) if exact else sum(map(float, weights))
+    for move, weight in answer.items():
+        if weight:
+            cell = _legal(move, board)
+            chance = _fraction(weight) if exact else float(weight) / total
+            chances[cell] = chances.get(cell, 0) + chance
+    return chances
+
+
+def weigh(player: Player, options: Options) -> Weights:
+    """Any player's weights. One that is not built in is called for each position."""
+    if table := table_of(player):
+        return table.weigh(options)
+    if len(options.keys) > MAX_ASKED_POSITIONS:
+        raise TooLargeError(
+            f"{name_of(player)} would be asked on {len(options.keys):,} positions at one ply, "
+            f"and the limit is {MAX_ASKED_POSITIONS:,}. Start later, or use ttt.simulate."
+        )
+    rows = []
+    for board in options.boards():
+        chances = ask(player, board)
+        if chances != ask(player, board):
+            raise ValueError(
+                f"{name_of(player)} gave two different answers on {board}. For exact results "
+                "return {cell: probability}; or sample its games with ttt.simulate."
+            )
+        rows.append([chances.get(cell, Fraction(0)) for cell in board.legal_moves])
+    fractions = [chance for row in rows for chance in row if isinstance(chance, Fraction)]
+    if len(fractions) < options.bits.size:
+        return Weights(np.array(rows, float).T, 1)
+    denominator = lcm(*{chance.denominator for chance in fractions})
+    numerators = [chance.numerator * denominator // chance.denominator for chance in fractions]
+    return Weights(np.array(numerators, object).reshape(len(rows), -1).T, denominator)
+
+
+def evenly(chosen: Array) -> Weights:
+    """Equal weights on the chosen moves."""
+    counts = chosen.sum(axis=0)
+    denominator = lcm(*np.flatnonzero(np.bincount(counts)).tolist())
+    return Weights(chosen * (denominator // counts), denominator)
+
+
+def _legal(move: Any, board: Board) -> int:
+    cell = cell_at(move, board.rules)
+    cell = move if cell is None else cell
+    board.play(cell)
+    return int(cell)
+
+
+def _fraction(weight: Any) -> Fraction:
+    return Fraction(int(weight.numerator), int(weight.denominator))

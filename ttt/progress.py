@@ -1,0 +1,17 @@
+"""The one progress bar."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from tqdm.auto import tqdm
+
+
+def progress(
+    description: str, unit: str, items: Iterable[Any] | None = None, total: int | None = None
+) -> "tqdm[Any]":
+    """A bar that appears once the work has taken a second, unless TQDM_DISABLE is set."""
+    hidden = bool(os.environ.get("TQDM_DISABLE"))
+    large = total is not None and total > 100_000
+    options = {"delay": 1, "leave": False, "disable": hidden, "unit_scale": large}
+    return tqdm(items, description, total, unit=f" {unit}", **options)  # type: ignore[call-overload,no-any-return]

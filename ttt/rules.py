@@ -1,0 +1,121 @@
+"""The rules of a game, and the geometry that follows from them."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from ttt.errors import NotationError, TooLargeError, require_choice, require_whole
+
+MAX_CELLS = 400
+SIDES = ("X", "O")
+OUTCOMES = ("X", "O", "draw")
+VALUES = {"X": 1, "O": -1, "draw": 0}
+OUTCOME_OF_VALUE = {value: outcome for outcome, value in VALUES.items()}
+
+_LINE_NAMES = (
+    *("top row", "middle row", "bottom row"),
+    *("left column", "middle column", "right column"),
+    *("main diagonal", "anti-diagonal"),
+)
+_OPENING_NAMES = {0: "corner", 1: "edge", 4: "centre"}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A board of `rows` by `cols` on which `k` in a line wins, or in misère loses.
+
+    >>> str(ttt.Rules(4, 4, 4, misere=True))
+    '4x4k4-misere'
+    >>> ttt.Rules().lines["main diagonal"]
+    (0, 4, 8)
+    """
+
+    rows: int = 3
+    cols: int = 3
+    k: int = 3
+    misere: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("rows", "cols", "k"):
+            require_whole(name, getattr(self, name), 1)
+            object.__setattr__(self, name, int(getattr(self, name)))
+        require_choice("misere", self.misere, (False, True))
+        if self.cells > MAX_CELLS:
+            raise TooLargeError(
+                f"a {self.rows}x{self.cols} board has {self.cells:,} cells; "
+                f"the limit is {MAX_CELLS}, so choose a smaller board"
+            )
+        if self.k > max(self.rows, self.cols):
+            raise ValueError(f"no line of {self.k} fits on a {self.rows}x{self.cols} board")
+
+    def __str__(self) -> str:
+        return f"{self.rows}x{self.cols}k{self.k}" + "-misere" * self.misere
+
+    @cached_property
+    def cells(self) -> int:
+        """The number of cells."""
+        return self.rows * self.cols
+
+    @property
+    def lines(self) -> dict[str, tuple[int, ...]]:
+        """The cells of each line, by name: rows, columns, diagonals, anti-diagonals."""
+        found = dict.fromkeys(
+            tuple((row + i * down) * self.cols + col + i * right for i in range(self.k))
+            for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
+            for row in range(self.rows - (self.k - 1) * down)
+            for col in range(self.cols)
+            if 0 <= col + (self.k - 1) * right < self.cols
+        )
+        if (self.rows, self.cols, self.k) == (3, 3, 3):
+            return dict(zip(_LINE_NAMES, found, strict=True))
+        return {"-".join(map(str, line)): line for line in found}
+
+    @cached_property
+    def symmetries(self) -> tuple[tuple[int, ...], ...]:
+        """Where each rotation or reflection sends each cell. The identity comes first."""
+        rows, cols = range(self.rows), range(self.cols)
+        flips = [(r, c) for r in (rows, rows[::-1]) for c in (cols, cols[::-1])]
+        images = [tuple(row * self.cols + col for row in r for col in c) for r, c in flips]
+        if self.rows == self.cols:
+            images += [tuple(row * self.cols + col for col in c for row in r) for r, c in flips]
+        return tuple(dict.fromkeys(images))
+
+    @cached_property
+    def openings(self) -> tuple[str, ...]:
+        """Each cell's symmetry class: corner, edge or centre, or named after its lowest cell."""
+        lowest = [min(images) for images in zip(*self.symmetries, strict=True)]
+        if (self.rows, self.cols) == (3, 3):
+            return tuple(_OPENING_NAMES[cell] for cell in lowest)
+        return tuple(f"cell_{cell}" for cell in lowest)
+
+    @cached_property
+    def _masks(self) -> dict[str, int]:
+        """Each line as a bit mask, with bit n for cell n."""
+        return {name: sum(1 << cell for cell in line) for name, line in self.lines.items()}
+
+    @cached_property
+    def _masks_through(self) -> list[list[int]]:
+        return [[m for m in self._masks.values() if m >> cell & 1] for cell in range(self.cells)]
+
+
+STANDARD = Rules()
+RulesLike = Rules | str
+
+
+def as_rules(rules: RulesLike) -> Rules:
+    """Take Rules or their text form."""
+    return rules if isinstance(rules, Rules) else _parse(str(rules))
+
+
+@lru_cache(maxsize=64)
+def _parse(text: str) -> Rules:
+    pattern = r"(\d{1,9})[x×](\d{1,9})(?:k(\d{1,9}))?(-mis[eè]re)?"
+    if match := re.fullmatch(pattern, text.strip().lower()):
+        rows, cols = int(match[1]), int(match[2])
+        rules = Rules(rows, cols, int(match[3] or min(3, max(rows, cols))), bool(match[4]))
+        if match[3] or (rows, cols) == (3, 3):  # elsewhere the line length is not obvious
+            return rules
+    raise NotationError(
+        f"cannot read {text!r} as rules: give rows, columns and line length, "
+        "as in 3x3k3 or 4x4k4-misere"
+    )

@@ -1,0 +1,62 @@
+"""The order in which a search tries the moves."""
+
+from collections.abc import Callable, Iterable, Sequence
+from random import Random
+from typing import Any
+
+from ttt.board import Board
+from ttt.errors import require_choice
+from ttt.search.problems import Problem
+
+Order = str | Iterable[int] | Callable[[Any], Iterable[int]]
+Orderer = Callable[[Any, int], Sequence[int]]
+ORDERS = ("natural", "centre", "best", "worst", "random")
+
+
+def orderer(
+    problem: Problem, order: Order, seed: int, true_score: Callable[[Any, int], float]
+) -> Orderer | None:
+    """A function from a node and its depth to its moves in order; None for natural order."""
+    moves = problem.moves
+    if callable(order):
+        return lambda node, _: _checked(list(order(node)), moves(node), node)
+    if isinstance(order, str):
+        order = {"center": "centre"}.get(order, order)
+        require_choice("order", order, ORDERS)
+    if not isinstance(order, str) or order == "centre":
+        ranks = {move: rank for rank, move in enumerate(_preferred(problem, order))}
+        return lambda node, _: sorted(moves(node), key=lambda move: ranks.get(move, len(ranks)))
+    if order == "random":
+        random = Random(seed)
+        return lambda node, _: random.sample(moves(node), len(moves(node)))
+
+    def by_score(node: Any, depth: int) -> list[int]:
+        maximising = problem.max_first == (depth % 2 == 0)
+        return sorted(
+            moves(node),
+            key=lambda move: true_score(problem.child(node, move), depth + 1),
+            reverse=maximising == (order == "best"),
+        )
+
+    return None if order == "natural" else by_score
+
+
+def _preferred(problem: Problem, order: Iterable[Any]) -> list[int]:
+    """The user's list, or the cells by how many lines pass through them."""
+    if not isinstance(problem.root, Board):
+        if isinstance(order, str):
+            raise ValueError("order='centre' needs a board, not a textbook tree")
+        return list(order)
+    rules = problem.root.rules
+    if isinstance(order, str):
+        return sorted(range(rules.cells), key=lambda cell: -len(rules._masks_through[cell]))
+    cells = list(order)
+    if len(set(cells)) < len(cells) or not set(cells) <= set(range(rules.cells)):
+        raise ValueError(f"order must list different cells from 0 to {rules.cells - 1}: {cells}")
+    return cells
+
+
+def _checked(ordered: list[int], legal: Sequence[int], node: Any) -> list[int]:
+    if len(ordered) != len(legal) or set(ordered) != set(legal):
+        raise ValueError(f"order gave {ordered} for {node}, whose moves are {list(legal)}")
+    return [int(move) for move in ordered]

@@ -1,0 +1,125 @@
+"""What is searched: a board or a textbook tree, behind the same few operations."""
+
+import reprlib
+from collections.abc import Callable, Hashable, Sequence
+from numbers import Real
+from operator import attrgetter, getitem
+from typing import Any, NamedTuple
+
+from ttt.board import Board, BoardLike
+from ttt.errors import NotationError, TooLargeError, require_whole
+from ttt.rules import VALUES
+
+WIN = 1_000_000
+"""What a win scores under a depth limit, so that it outranks any evaluation."""
+
+MAX_TREE_DEPTH = 200
+
+Evaluation = Callable[[Any], float]
+
+
+class Problem(NamedTuple):
+    root: Any
+    max_first: bool
+    moves: Callable[[Any], Sequence[int]]
+    child: Callable[[Any, int], Any]
+    score: Callable[[Any, int], float | None]  # of a node at a depth; None unless it is a leaf
+    key: Callable[[Any], Hashable]  # equal for nodes that count as the same
+    decisive: bool  # whether scores are results of the game, whose sign is the value
+
+
+def line_score(board: BoardLike) -> int:
+    """The built-in evaluation: 3*X2 + X1 - (3*O2 + O1), where Xn lines hold n X and no O.
+
+    Longer lines continue 1, 3, 6, 10 and so on. In misère the sign is reversed.
+
+    >>> ttt.search.line_score("O...X....")
+    1
+    """
+    board = board if isinstance(board, Board) else Board(board)
+    total = 0
+    for line in board.rules._masks.values():
+        xs, os = (
+            (board._key & line).bit_count(),
+            (board._key >> board.rules.cells & line).bit_count(),
+        )
+        total += line_weight(xs, os)
+    return -total if board.rules.misere else total
+
+
+def line_weight(xs: Any, os: Any) -> Any:
+    """One line's part in `line_score`. It takes numbers or arrays."""
+    return (xs * (xs + 1) * (os == 0) - os * (os + 1) * (xs == 0)) // 2
+
+
+def pose(
+    root: Any, depth: int | None, evaluate: Evaluation | None, prefer_faster: bool, symmetry: bool
+) -> Problem:
+    if depth is not None:
+        require_whole("depth", depth, 0)
+    elif evaluate is not None:
+        raise ValueError("evaluate is used at a depth limit, so give depth too")
+    if isinstance(root, Real) or (isinstance(root, list | tuple) and not _holds_marks(root)):
+        if prefer_faster or symmetry:
+            raise ValueError("prefer_faster and symmetry need a board, not a textbook tree")
+        return _tree_problem(root, depth, evaluate)
+    return _board_problem(Board(root), depth, evaluate or line_score, prefer_faster, symmetry)
+
+
+def _board_problem(
+    root: Board, limit: int | None, evaluate: Evaluation, prefer_faster: bool, symmetry: bool
+) -> Problem:
+    empty = root.rules.cells - root.ply
+    if limit is not None and limit >= empty:
+        limit = None
+    win = 1 if limit is None else WIN
+
+    def score(board: Board, depth: int) -> float | None:
+        if outcome := board._outcome:
+            return VALUES[outcome] * (win + (empty - depth) * prefer_faster)
+        return _checked(evaluate(board), board) if depth == limit else None
+
+    key = Board.canonical if symmetry else attrgetter("_key")
+    legal_moves = attrgetter("legal_moves")
+    return Problem(root, root.turn == "X", legal_moves, Board._after, score, key, limit is None)
+
+
+def _tree_problem(root: Any, limit: int | None, evaluate: Evaluation | None) -> Problem:
+    def score(node: Any, depth: int) -> float | None:
+        if not isinstance(node, list | tuple):
+            return node  # type: ignore[no-any-return]
+        if depth != limit:
+            return None
+        if evaluate is None:
+            raise ValueError("a depth limit on a textbook tree needs evaluate=")
+        return _checked(evaluate(node), node)
+
+    _check_tree(root, 0, set())
+    return Problem(root, True, lambda node: range(len(node)), getitem, score, id, False)
+
+
+def _holds_marks(rows: Sequence[Any]) -> bool:
+    """Whether nested lists are a board's marks. Numbers always make a textbook tree."""
+    cells = [cell for row in rows for cell in (row if isinstance(row, list | tuple) else [row])]
+    return bool(cells) and all(cell is None or isinstance(cell, str) for cell in cells)
+
+
+def _check_tree(node: Any, depth: int, checked: set[tuple[int, int]]) -> None:
+    if depth > MAX_TREE_DEPTH:
+        raise TooLargeError(f"a textbook tree may be at most {MAX_TREE_DEPTH} levels deep")
+    if isinstance(node, list | tuple) and node:
+        if (id(node), depth) not in checked:  # [branch] * 3 repeats one list
+            checked.add((id(node), depth))
+            for child in node:
+                _check_tree(child, depth + 1, checked)
+    elif not isinstance(node, Real) or node != node:
+        raise NotationError(
+            f"cannot read {reprlib.repr(node)} in a textbook tree: "
+            "each node is a number or a list of at least one node"
+        )
+
+
+def _checked(score: Any, node: Any) -> float:
+    if not isinstance(score, Real) or score != score:
+        raise ValueError(f"evaluate returned {score!r} for {node}, which is not a number")
+    return score  # type: ignore[return-value]

@@ -1,0 +1,65 @@
+"""The cost of search: a searcher plays itself, and every turn is counted and timed."""
+
+import os
+import platform
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from time import perf_counter
+from typing import Any
+
+import pandas as pd
+
+from ttt import search
+from ttt.board import Board, BoardLike
+from ttt.errors import require_choice, require_whole
+from ttt.progress import progress
+
+_SEARCHES: Mapping[str, Any] = {"minimax": search.minimax, "alphabeta": search.alphabeta}
+
+
+def self_play(
+    algorithm: str = "minimax",
+    games: int = 1,
+    *,
+    random_first_move: bool = False,
+    seed: int = 0,
+    start: BoardLike = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Play "minimax" or "alphabeta" against itself: one row for each search, none reused.
+
+    `options` go to the search, and `attrs["machine"]` names what the seconds were measured on.
+
+    >>> ttt.self_play("alphabeta")["nodes"].tolist()
+    [18297, 2338, 844, 75, 64, 17, 10, 5, 2]
+    """
+    require_choice("algorithm", algorithm, _SEARCHES)
+    require_whole("games", games, 0)
+    random, rows = Random(seed), []
+    for game in progress(algorithm, "games", range(1, games + 1)):
+        board = Board(start)
+        if random_first_move and not board.outcome:
+            board = board.play(random.choice(board.legal_moves))
+        while not board.outcome:
+            started = perf_counter()
+            found = _SEARCHES[algorithm](board, **options)
+            seconds = perf_counter() - started
+            rows.append(
+                (algorithm, game, board.ply + 1, str(board), found.move, found.nodes, seconds)
+            )
+            board = board.play(found.move)
+    columns = ["algorithm", "game", "turn", "board", "move", "nodes", "seconds"]
+    table = pd.DataFrame(rows, columns=columns)
+    table.attrs["machine"] = machine()
+    return table
+
+
+def machine() -> str:
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError, IndexError):  # only Linux keeps the model's name here
+        details = Path("/proc/cpuinfo").read_text(encoding="utf-8")
+        processor = details.split("model name")[1].splitlines()[0].strip(" \t:")
+    python = platform.python_version()
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()}, Python {python}"

@@ -1,0 +1,113 @@
+"""Saving and loading the games and positions tables."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from ttt import parquet
+from ttt.errors import DataError
+from ttt.files import PathLike, data_folder, not_ours, write_atomically
+from ttt.games import generate_games
+from ttt.positions import generate_positions
+from ttt.rules import STANDARD, Rules, RulesLike, as_rules
+from ttt.schema import label, require_columns, rules_of
+
+_GENERATORS = {"games": generate_games, "positions": generate_positions}
+_REQUIRED_COLUMNS = {"games": ("move_1", "outcome"), "positions": ("board", "value")}
+
+
+def save_games(games: pd.DataFrame, path: PathLike, *, force: bool = False) -> Path:
+    """Write a games table atomically. Only `force` replaces a file that ttt did not write.
+
+    >>> path = ttt.save_games(ttt.generate_games(start=[4]), "centre.parquet")
+    >>> len(ttt.load_games(path))
+    25872
+    """
+    return _save("games", games, path, force)
+
+
+def save_positions(positions: pd.DataFrame, path: PathLike, *, force: bool = False) -> Path:
+    """Write a positions table, as `save_games` does games.
+
+    >>> ttt.save_positions(ttt.generate_positions("2x2k2"), "tiny.parquet").name
+    'tiny.parquet'
+    """
+    return _save("positions", positions, path, force)
+
+
+def load_games(path: PathLike | None = None, rules: RulesLike | None = None) -> pd.DataFrame:
+    """Read a games table. With no path, the data folder's file, which is built if missing.
+
+    >>> ttt.load_games().shape
+    (255168, 17)
+    """
+    return _load("games", path, rules)
+
+
+def load_positions(path: PathLike | None = None, rules: RulesLike | None = None) -> pd.DataFrame:
+    """Read a positions table, as `load_games` does games.
+
+    >>> ttt.load_positions()["value"].value_counts().to_dict()
+    {1: 2936, -1: 1474, 0: 1068}
+    """
+    return _load("positions", path, rules)
+
+
+def file_name(kind: str, rules: Rules) -> str:
+    return f"{kind}.parquet" if rules == STANDARD else f"{kind}-{rules}.parquet"
+
+
+def require_replaceable(path: Path, force: bool) -> None:
+    if path.is_file() and not (force or parquet.is_ours(path)):
+        raise not_ours(path)
+
+
+def _save(kind: str, table: pd.DataFrame, path: PathLike, force: bool) -> Path:
+    if not isinstance(table, pd.DataFrame):
+        raise ValueError(f"{kind} must be a DataFrame, not a {type(table).__name__}")
+    require_columns(table, *_REQUIRED_COLUMNS[kind])
+    path = Path(path).expanduser()
+    require_replaceable(path, force)
+    table = label(table.copy(deep=False), kind, rules_of(table))
+    # The bytes vary with the pyarrow version; leaving an equal file alone keeps a checkout clean.
+    if not _holds(path, table):
+        write_atomically(path, parquet.encode_frame(table))
+    return path
+
+
+def _holds(path: Path, table: pd.DataFrame) -> bool:
+    try:
+        stored = parquet.read_frame(path)
+    except (DataError, OSError):
+        return False
+    return stored.attrs == table.attrs and stored.equals(table)
+
+
+def _load(kind: str, path: PathLike | None, rules: RulesLike | None) -> pd.DataFrame:
+    wanted = None if rules is None else as_rules(rules)
+    if path is None:
+        wanted = wanted or STANDARD
+        path = data_folder() / file_name(kind, wanted)
+        if not path.exists():
+            table: pd.DataFrame = _GENERATORS[kind](wanted)  # type: ignore[operator]
+            with suppress(OSError):  # a read-only folder only costs building it again
+                _save(kind, table, path, force=False)
+            return table
+    path = Path(path).expanduser()
+    if path.is_dir():
+        raise DataError(f"{path} is a folder. Query a partitioned dataset with DuckDB or pyarrow.")
+    try:
+        table = parquet.read_frame(path)
+        found = table.attrs["table"], rules_of(table)
+        if found != (kind, wanted or found[1]):
+            raise DataError(
+                f"{path} holds the {found[0]} of {found[1]}, not the {kind} of {wanted or found[1]}."
+            )
+    except DataError as error:
+        options = "" if wanted in (None, STANDARD) else f" --rules {wanted}"
+        raise DataError(
+            f"{error} Rebuild the data folder with `ttt generate --force{options}`, or this file "
+            f"with ttt.save_{kind}(ttt.generate_{kind}(), path, force=True)."
+        ) from None
+    return table

@@ -130,6 +130,9 @@ class Board:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Board) and (self._key, self._rules) == (other._key, other._rules)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Board, (str(self), str(self._rules))
+
     def __hash__(self) -> int:
         return hash(self._key)
 

@@ -7,6 +7,6 @@ to stay apart in grey.
 COLOURS = {"X": "#1f5c99", "O": "#e08a1e", "draw": "#c3c8cf"}
 INK = "#1d2329"
 MUTED = "#5f6873"
-FAINT = "#e4e7eb"
+FAINT = "#eceef1"
 NEUTRAL = "#3d7a74"  # for quantities that belong to neither side
-HIGHLIGHT = "#fbe9b7"
+HIGHLIGHT = "#fdf0c2"

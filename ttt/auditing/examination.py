@@ -1,0 +1,224 @@
+"""What an audit asks, and in what order."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from math import inf
+from numbers import Real
+from pathlib import Path
+from queue import SimpleQueue
+from types import ModuleType
+from typing import Any
+
+import pandas as pd
+
+from ttt.auditing.report import Audit, Findings, conclude
+from ttt.auditing.runners import CRASHED, TIMED_OUT, ChildRunner, Runner, ThreadRunner
+from ttt.auditing.subject import HELPERS, Answer, Question, Subject
+from ttt.board import Board
+from ttt.errors import TooLargeError, require_choice
+from ttt.files import PathLike
+from ttt.graph import graph_from, graph_of
+from ttt.policy import MAX_ASKED_POSITIONS, as_player, name_of
+from ttt.progress import progress
+from ttt.rules import STANDARD, Rules, RulesLike, as_rules
+
+TIME_LIMIT = 30
+HELPER_TIME_LIMIT = 5  # nothing but the player has any thinking to do
+MAX_WORKERS = 8
+BOARD_FORMS = {
+    "board": "a ttt.Board",
+    "grid": 'rows of "X", "O" or None',
+    "list": 'one list of "X", "O" or None',
+}
+# Hangs and crashes are slow to find, so a function is dropped after this many.
+_GIVE_UP_AFTER = {TIMED_OUT: 2, CRASHED: 10}
+
+
+def audit(
+    player_or_path: Any,
+    *,
+    function: str | None = None,
+    takes: str | None = None,
+    time_limit: float = TIME_LIMIT,
+    rules: RulesLike = STANDARD,
+) -> Audit:
+    """Check a player on every position. This runs its code, and is no sandbox.
+
+    Give a player function, a mapping from board to move, or a CS50-style tictactoe.py as a
+    path or a module. In any other file, `function` names the player. `takes` is what that
+    wants: a "board", a "grid" of rows or a flat "list"; by default each is tried.
+    `time_limit` is in seconds for one answer.
+
+    >>> report = ttt.audit(lambda board: board.legal_moves[0])
+    >>> report.unbeatable, report.losing_game["O"]
+    ({'X': False, 'O': False}, (0, 1, 3, 2, 6))
+    """
+    rules = as_rules(rules)
+    require_choice("takes", takes, (None, *BOARD_FORMS))
+    if not isinstance(time_limit, Real) or not 0 < time_limit < inf:
+        raise ValueError(f"time_limit is a number of seconds above 0, not {time_limit!r}")
+    if len(graph_of(rules)) > MAX_ASKED_POSITIONS:
+        raise TooLargeError(f"{rules} has too many positions to ask on each; use ttt.simulate")
+    is_file = isinstance(player_or_path, str | os.PathLike | ModuleType)
+    is_exercise = is_file and function is None
+    if is_exercise and rules != STANDARD:
+        raise ValueError("the CS50 exercise is 3x3; for other rules, name the player with function=")
+    if function is not None and not is_file:
+        raise ValueError("function= names a function in a file or module")
+    function = function or ("minimax" if is_file else "player")
+
+    with ExitStack() as stack:
+        name, runners, loaded = _prepare(player_or_path, function, time_limit, rules, stack)
+        findings = Findings(name, function, rules)
+        if isinstance(loaded, Answer):
+            findings.record("import", Board(rules=rules), loaded)
+            findings.notes.append(
+                "The file could not be imported, so nothing else was checked. Code that starts a "
+                'game belongs under `if __name__ == "__main__":`.'
+            )
+        elif function not in loaded and not (is_exercise and set(HELPERS) & set(loaded)):
+            raise ValueError(
+                f"{name} has no function {function!r}. Name the player with --function "
+                f"(function= in Python); it has: {', '.join(loaded) or 'none'}"
+            )
+        else:
+            form = "exercise" if is_exercise else takes if is_file else takes or "board"
+            _Examination(findings, runners, time_limit).run(loaded, form, is_exercise)
+    return conclude(findings)
+
+
+def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
+    """One row for each .py file in a folder, and for each tictactoe.py below it.
+
+    `options` are those of `audit`.
+
+    >>> Path("class").mkdir()
+    >>> _ = Path("class/first.py").write_text("def move(board): return board.legal_moves[0]")
+    >>> ttt.audit_folder("class", function="move")["unbeatable_as_x"].to_dict()
+    {'first.py': False}
+    """
+    folder = Path(folder).expanduser()
+    nested = [path for path in folder.rglob("tictactoe.py") if "/." not in f"/{path.relative_to(folder).as_posix()}"]
+    paths = sorted({*folder.glob("[!.]*.py"), *nested})
+    if not paths:
+        raise FileNotFoundError(f"there are no Python files in {folder}")
+    rows = {}
+    for path in progress("Auditing", "files", paths):
+        try:
+            report = audit(path, **options)
+        except (ValueError, OSError) as error:
+            if isinstance(error, ValueError) and "has no function" not in str(error):
+                raise
+            findings = Findings(path.name, "", as_rules(options.get("rules", STANDARD)))
+            findings.record("import", Board(), Answer({"has no player": str(error)}))
+            report = conclude(findings)
+        rows[path.relative_to(folder).as_posix()] = report._row()
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("file")
+
+
+def _prepare(
+    given: Any, function: str, time_limit: float, rules: Rules, stack: ExitStack
+) -> tuple[str, Sequence[Runner], list[str] | Answer]:
+    """The subject's name, its runners, and the functions that it has."""
+    if isinstance(given, ModuleType) and not getattr(given, "__file__", None):
+        names = [name for name, value in vars(given).items() if callable(value)]
+        return given.__name__, [ThreadRunner(Subject(given, vars(given).get(function)))], names
+    if not isinstance(given, str | os.PathLike | ModuleType):
+        return name_of(given), [ThreadRunner(Subject(None, as_player(given, rules)))], [function]
+    path = Path(str(given.__file__) if isinstance(given, ModuleType) else given).expanduser()
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder; ttt.audit_folder audits each file in it")
+    if not path.is_file():
+        raise FileNotFoundError(f"there is no file {path}")
+    children = [
+        stack.enter_context(closing(ChildRunner(path.resolve(), function, time_limit)))
+        for _ in range(min(os.cpu_count() or 1, MAX_WORKERS))
+    ]
+    return path.name, children, children[0].start()
+
+
+@dataclass
+class _Examination:
+    findings: Findings
+    runners: Sequence[Runner]
+    time_limit: float
+    takes: str = "board"
+    stalls: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def run(self, functions: list[str], takes: str | None, is_exercise: bool) -> None:
+        rules, findings = self.findings.rules, self.findings
+        keys = graph_from(Board(rules=rules), False).keys.tolist()
+        boards = [Board._from_key(key, rules) for key in keys]
+        going = [board for board in boards if not board.outcome]
+        over = [board for board in boards if board.outcome]
+        # Where the exercise defines each function.
+        domains = {"initial_state": boards[:1], "utility": over, "winner": boards, "terminal": boards}
+        helpers = {name: domains.get(name, going) for name in HELPERS} if is_exercise else {}
+        total = sum(map(len, helpers.values())) + len(boards if is_exercise else going)
+        with progress(f"Auditing {findings.name}", "answers", total=total) as self.bar:
+            for name in [*helpers, findings.function]:
+                if name not in functions:
+                    findings.record(name, boards[0], Answer({"is missing": "the file lacks it"}))
+                elif name in helpers:
+                    self.ask(name, helpers[name])
+                else:
+                    self.takes = takes or self.find_form(going)
+                    self.ask_player(going)
+                    self.ask("move", over if is_exercise else [])
+        if findings.random:
+            with progress("Sampling", "positions", total=len(going)) as self.bar:
+                self.ask("move", list(findings.moves), sampling=True)
+
+    def ask_player(self, going: list[Board]) -> None:
+        """Its own games come first, so that a hang elsewhere cannot hide the verdict."""
+        empty, asked = going[0], set[Board]()
+        reached = [empty, *(empty.play(cell) for cell in empty.legal_moves)]
+        while fresh := [b for b in dict.fromkeys(reached) if not b.outcome and b not in asked]:
+            asked.update(fresh)
+            self.ask("move", fresh)
+            replied = [b.play(cell) for b in fresh for cell in self.findings.chances(b)]
+            reached = [b.play(cell) for b in replied for cell in b.legal_moves]
+        self.ask("move", [board for board in reversed(going) if board not in asked])
+
+    def find_form(self, going: list[Board]) -> str:
+        """The form of board on which the player most often gives a legal move."""
+        probes, scores = going[len(going) // 2 :: len(going) // 12 + 1], dict.fromkeys(BOARD_FORMS, 0)
+        for form in scores:
+            for board in probes:
+                answer = self.runners[0].ask(Question("move", board, form), min(self.time_limit, HELPER_TIME_LIMIT))
+                scores[form] += bool(answer.moves)
+                if TIMED_OUT in answer.problems:
+                    break
+        best = max(scores, key=scores.__getitem__)
+        self.findings.notes.append(f"It was given each board as {BOARD_FORMS[best]}; `takes` changes that.")
+        return best
+
+    def ask(self, function: str, boards: Iterable[Board], sampling: bool = False) -> None:
+        name = self.findings.function if function == "move" else function
+        seconds = self.time_limit if function == "move" else min(self.time_limit, HELPER_TIME_LIMIT)
+        idle: SimpleQueue[Runner] = SimpleQueue()
+        for runner in self.runners:
+            idle.put(runner)
+
+        def put(board: Board) -> Answer:
+            if any(self.stalls[name, kind] >= most for kind, most in _GIVE_UP_AFTER.items()):
+                return Answer({"was not asked": "it had hung or crashed too often"})
+            runner = idle.get()
+            try:
+                answer = runner.ask(Question(function, board, self.takes, sampling), seconds)
+                self.stalls.update((name, problem) for problem in answer.problems)
+                return answer
+            finally:
+                idle.put(runner)
+
+        boards, pool = list(boards), ThreadPoolExecutor(len(self.runners))
+        try:
+            for board, answer in zip(boards, pool.map(put, boards), strict=True):
+                self.findings.record(name, board, answer)
+                self.bar.update()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # an interrupt must not wait

@@ -1,0 +1,214 @@
+"""Anything indexed by cell or by line, drawn on the board."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import ceil
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
+from matplotlib.patches import Annulus, Polygon, Rectangle
+
+from ttt.board import Board, BoardLike
+from ttt.errors import TooLargeError
+from ttt.games import read_opening
+from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
+from ttt.plots.canvas import Format, canvas, ems, formatter, ink_on, plain, shading, small
+from ttt.plots.charts import note_unfinished
+from ttt.positions import solve
+from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
+from ttt.tables import Source, Weights, by_winning_line, rules_of_source
+
+MAX_BOARDS = 100
+# Marks are filled shapes, not strokes, so that they keep their weight at any size.
+_ARM = np.array([(0.08, 0), (0.31, 0.23), (0.23, 0.31)])
+_CROSS = np.concatenate([_ARM @ np.linalg.matrix_power([[0, 1], [-1, 0]], n) for n in range(4)])
+
+
+def board(board: BoardLike, *, highlight: Collection[int] = (), ax: Axes | None = None) -> Axes:
+    """One board, with any completed line struck through.
+
+    >>> ax = ttt.plots.board("XO..X...O", highlight=[6])
+    """
+    return boards([board], highlights=[highlight], ax=ax)
+
+
+def boards(
+    boards: Iterable[BoardLike],
+    *,
+    captions: Sequence[str] | None = None,
+    highlights: Sequence[Collection[int]] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Boards side by side, wrapped into rows, each with a caption and highlighted cells.
+
+    >>> ax = ttt.plots.boards(["X........", "....X...."], captions=["corner", "centre"])
+    """
+    shown = [Board(each) for each in boards]
+    captions = [""] * len(shown) if captions is None else list(captions)
+    numbers = {"board": [str(each) for each in shown], "caption": captions}
+    with canvas(ax, numbers, height=11 * ceil(len(shown) / 6) or 4) as ax:
+        corners = _arrange(ax, shown[0].rules if shown else STANDARD, captions)
+        for each, corner, cells in zip(shown, corners, highlights or [()] * len(shown), strict=True):
+            draw_board(ax, each.rules, str(each), corner, highlight=cells)
+    return ax
+
+
+def game(moves: Iterable[int] | str, *, rules: RulesLike = STANDARD, ax: Axes | None = None) -> Axes:
+    """A game, move by move.
+
+    >>> [text.get_text() for text in ttt.plots.game([4, 0]).texts]
+    ['1. X 4', '2. O 0']
+    """
+    cells = read_opening(moves)
+    return boards(
+        [Board.from_moves(cells[: ply + 1], rules) for ply in range(len(cells))],
+        captions=[f"{ply + 1}. {SIDES[ply & 1]} {cell}" for ply, cell in enumerate(cells)],
+        highlights=[[cell] for cell in cells],
+        ax=ax,
+    )
+
+
+def cell_map(
+    values: "pd.Series[Any] | Mapping[int, float]",
+    *,
+    board: BoardLike = None,
+    colour: str = NEUTRAL,
+    limits: tuple[float, float] | None = None,
+    highlight: Collection[int] = (),
+    fmt: Format = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """A number for each cell, shaded between `limits`, on `board` or an empty one.
+
+    `colour` is "X", "O", "draw" or any colour.
+
+    >>> ttt.plots.cell_map(ttt.by_first_move("3x3k3")["X"], colour="X").texts[4].get_text()
+    '15,648'
+    """
+    rules = as_rules(getattr(values, "attrs", {}).get("rules", STANDARD))
+    board, series = Board(board, rules), pd.Series(values).rename_axis("cell")
+    if not set(series.index) <= set(range(board.rules.cells)):
+        raise ValueError(f"values must be indexed by cells of {board.rules}; or pass board=")
+    series = series[[str(board)[cell] == "." for cell in series.index]].dropna()
+    label, shade = formatter(series, fmt), shading(colour)
+    scale = Normalize(*(limits or (0, float(series.max()) or 1)))
+    fills = {cell: shade(scale(float(value))) for cell, value in series.items()}
+    labels = {cell: label(value) for cell, value in series.items()}
+    return _tiles(board, series, fills, labels, highlight, ax)
+
+
+def move_map(board: BoardLike = None, *, ax: Axes | None = None) -> Axes:
+    """What each move leads to under perfect play, and in how many plies.
+
+    >>> [text.get_text() for text in ttt.plots.move_map("XXOO.XO..").texts]
+    ['X\\nin 3', 'O\\nin 2', 'O\\nin 2']
+    """
+    solution = solve(board)
+    moves = solution.moves[["value", "plies_left"]]
+    fills = {cell: COLOURS[OUTCOME_OF_VALUE[value]] for cell, value in moves["value"].items()}
+    labels = {cell: note.replace(" ", "\n", 1) for cell, note in solution._notes().items()}
+    return _tiles(solution.board, moves, fills, labels, (), ax)
+
+
+def winning_lines(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
+    """Each line on its own small board, with the numbers of `ttt.by_winning_line`.
+
+    >>> ttt.plots.winning_lines("3x3k3").texts[0].get_text()
+    'X 15,804\\nO 8,424'
+    """
+    table, rules = by_winning_line(source, weights), rules_of_source(source)
+    label = formatter(table, None)
+    captions = [f"X {label(x)}\nO {label(o)}" for x, o in table.to_numpy()]
+    with canvas(ax, table, height=11 * ceil(len(table) / 5)) as ax:
+        totals = table.sum(axis=1)
+        strengths = 0.25 + 0.75 * totals / (totals.max() or 1)
+        for (name, cells), corner in zip(rules.lines.items(), _arrange(ax, rules, captions), strict=True):
+            fills = dict.fromkeys(cells, shading(NEUTRAL)(strengths[name]))
+            draw_board(ax, rules, "." * rules.cells, corner, fills=fills)
+        note_unfinished(ax, table)
+    return ax
+
+
+def draw_board(
+    ax: Axes,
+    rules: Rules,
+    marks: str,
+    corner: tuple[float, float] = (0, 0),
+    *,
+    cell: float = 1,
+    fills: Mapping[Any, Any] | None = None,
+    highlight: Collection[int] = (),
+    alpha: float = 1,
+) -> None:
+    """A board with its top left at `corner`, on Axes whose y runs downwards."""
+    centres = (np.indices((rules.rows, rules.cols))[::-1].reshape(2, -1).T + 0.5) * cell + corner
+    stroke = mpl.rcParams["font.size"] / 9
+    look: dict[str, Any] = {"linewidth": 0, "alpha": alpha, "zorder": 3}
+    for index, (mark, centre) in enumerate(zip(marks, centres, strict=True)):
+        fill, side = (fills or {}).get(index, HIGHLIGHT if index in highlight else FAINT), 0.93 * cell
+        tile = Rectangle(centre - side / 2, side, side, facecolor=fill, **look)
+        if index in highlight:  # an outline too, which survives grey print
+            tile.set(edgecolor=INK, linewidth=stroke * (1.6 if fills else 0.5), clip_on=False)
+        ax.add_artist(tile)
+        if mark == "X":
+            ax.add_artist(Polygon(centre + _CROSS * cell, facecolor=COLOURS["X"], **look))
+        elif mark == "O":
+            ax.add_artist(Annulus(centre, 0.32 * cell, 0.12 * cell, facecolor=COLOURS["O"], **look))
+    for line in rules.lines.values():
+        if {marks[index] for index in line} in ({"X"}, {"O"}):
+            ax.plot(*centres[[line[0], line[-1]]].T, color=INK, lw=stroke, alpha=alpha, zorder=4)
+
+
+def blank_axes(ax: Axes, left: float, right: float, top: float, bottom: float) -> None:
+    """Square units with y downwards. Unlike axis("off"), this keeps the labels."""
+    ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+
+
+def _tiles(
+    board: Board, numbers: Any, fills: Mapping[Any, Any], labels: Mapping[Any, str], highlight: Collection[int], ax: Axes | None
+) -> Axes:
+    rules = board.rules
+    with canvas(ax, numbers, height=5 * rules.rows + 1) as ax:
+        draw_board(ax, rules, str(board), fills=fills, highlight=highlight)
+        longest = max((len(line) for text in labels.values() for line in text.split("\n")), default=1)
+        room = min(ems(ax)[0] / rules.cols, ems(ax)[1] / rules.rows)
+        size = small() * min(max(room / (0.85 * max(longest, 5)), 1), room / 3, 1.5)
+        for cell, text in labels.items():
+            row, col = divmod(cell, rules.cols)
+            place: dict[str, Any] = {"ha": "center", "va": "center", "zorder": 5}
+            ink = ink_on(fills[cell])
+            ax.text(col + 0.5, row + 0.52, text, size=max(size, small()), color=ink, **place)
+        blank_axes(ax, 0, rules.cols, 0, rules.rows)
+        note_unfinished(ax, numbers)
+    return ax
+
+
+def _arrange(ax: Axes, rules: Rules, captions: Sequence[str]) -> list[tuple[float, float]]:
+    """Choose the grid that makes the boards largest, write the captions, and give the corners."""
+    if len(captions) > MAX_BOARDS:
+        raise TooLargeError(f"{len(captions):,} boards are too many to read; the limit is {MAX_BOARDS}")
+    count, (width, height) = max(len(captions), 1), ems(ax)
+    lines = [line for caption in captions for line in caption.splitlines()]
+    caption_width = 0.58 * max(map(len, lines), default=0) + 0.5
+    caption_height = 1.15 * max((len(caption.splitlines()) for caption in captions), default=0) + 1
+
+    def cell_ems(across: int) -> float:
+        tall = (height / ceil(count / across) - caption_height) / rules.rows
+        return min(width / across / (rules.cols + 0.6), tall, 5)
+
+    fitting = [n for n in range(1, count + 1) if n == 1 or width / n >= caption_width]
+    across = ceil(count / ceil(count / max(fitting, key=cell_ems)))  # even rows
+    em = 1 / max(cell_ems(across), 0.3)
+    step_x = max(min(width * em / across, 1.7 * rules.cols), caption_width * em)
+    step_y = rules.rows + caption_height * em
+    corners = [(n % across * step_x, n // across * step_y) for n in range(len(captions))]
+    for (x, y), caption in zip(corners, captions, strict=True):
+        place: dict[str, Any] = {"ha": "center", "va": "top", "size": small(), "color": INK}
+        ax.text(x + rules.cols / 2, y + rules.rows + 0.3 * em, plain(caption), **place)
+    margin = (step_x - rules.cols) / 2
+    blank_axes(ax, -margin, across * step_x - margin, 0, ceil(count / across) * step_y - em / 2)
+    return corners

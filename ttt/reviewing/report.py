@@ -1,0 +1,221 @@
+"""The review of a file: as tables, as text, as HTML and as exported figures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from inspect import signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ttt.board import Board
+from ttt.errors import DataError, NotationError, require_choice
+from ttt.files import PathLike, write_outputs
+from ttt.markup import csv_bytes, printable, render
+from ttt.readers import BoardsRead, GamesRead, read_boards, read_games
+from ttt.readers.layout import NothingFound
+from ttt.reviewing import moves as judging
+from ttt.reviewing.labels import wrong_best_moves, wrong_results
+from ttt.rules import OUTCOME_OF_VALUE, OUTCOMES
+from ttt.schema import require_columns, rules_of
+from ttt.tables import left_out_words
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Review:
+    """What `ttt.review` returns. `table` holds the games or the boards, as `kind` says."""
+
+    kind: str
+    table: pd.DataFrame
+    rejected: pd.DataFrame
+    wrong: pd.DataFrame
+    format: str
+    by: str | None
+
+    @property
+    def passed(self) -> bool:
+        """Whether no row is rejected or wrongly labelled. Bad play is no fault of the file."""
+        return self.rejected.empty and self.wrong.empty
+
+    @cached_property
+    def moves(self) -> pd.DataFrame:
+        """Every move: its game, number, side, board, cost, and the better moves if it had a cost."""
+        return judging.judge_moves(self._games)
+
+    @cached_property
+    def mistakes(self) -> pd.DataFrame:
+        """Each different mistake, the most common first."""
+        return judging.common_mistakes(self.moves)
+
+    @property
+    def openings(self) -> pd.DataFrame:
+        """How often each opening is played, beside random and perfect play."""
+        return judging.openings_compared(self._games)
+
+    @property
+    def outcomes(self) -> pd.DataFrame:
+        """Shares of outcomes beside random and perfect play; for boards, counts by result."""
+        if self.kind == "games":
+            return judging.outcomes_compared(self.table)
+        result = self.table["value"].map(OUTCOME_OF_VALUE)
+        state = np.where(self.table["outcome"].isna(), "going on, with perfect play", "finished")
+        counts = pd.crosstab(state, result).reindex(columns=list(OUTCOMES), fill_value=0)
+        return counts.rename_axis(index="boards", columns=None)
+
+    def accuracy(self, by: str | None = None) -> pd.DataFrame:
+        """The share of moves that kept the value, for each value of the column `by`."""
+        return judging.accuracy(self._games, self.moves, _column(self.table, by or self.by))
+
+    def figure(self, name: str, style: str = "report") -> "Figure":
+        """Draw "outcomes", or for games also "openings", "mistakes" or "accuracy"."""
+        from ttt.reviewing.charts import draw
+
+        return draw(self, name, style)
+
+    def export(self, out: PathLike, *, style: str = "report", force: bool = False) -> Path:
+        """Write the figures, the tables as CSV and a page that shows them. Returns the page."""
+        from ttt.reviewing.charts import exported
+
+        folder = Path(out).expanduser()
+        tables = {self.kind: self.table, "rejected": self.rejected, "wrong": self.wrong}
+        if self.kind == "games":
+            tables |= {"moves": self.moves, "all-mistakes": self.mistakes, "all-accuracy": self.accuracy()}
+        files = {folder / f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
+        intro = render("review.html", **self._page(), links=[path.name for path in files])
+        write_outputs(files | exported(self, folder, style, intro), force)
+        return folder / "index.html"
+
+    @property
+    def _games(self) -> pd.DataFrame:
+        if self.kind != "games":
+            raise ValueError("this is a review of boards, which have no moves")
+        return self.table
+
+    def _headline(self) -> str:
+        text = f"{len(self.table):,} {self.kind} kept, {len(self.rejected):,} rejected"
+        unfinished = int(self.table["outcome"].isna().sum()) if self.kind == "games" else 0
+        return text + f"; {left_out_words(unfinished)} of the outcomes" * bool(unfinished) + "."
+
+    def _sections(self) -> list[tuple[str, pd.DataFrame]]:
+        tables = {"Rejected rows": self.rejected, "Wrong labels": self.wrong}
+        tables["Outcomes"] = self.outcomes.reset_index()
+        if self.kind == "games" and len(self.table):
+            tables["Openings"] = self.openings.reset_index()
+            tables["Most common mistakes"] = self.mistakes
+            tables["Accuracy (moves that kept the value)"] = self.accuracy().reset_index(allow_duplicates=True)
+        sections = []
+        for name, table in tables.items():
+            most = 5 * SHOWN if name.startswith("Accuracy") else SHOWN
+            if len(table):
+                sections.append((name + f" ({most} of {len(table):,})" * (len(table) > most), table.head(most)))
+        return sections
+
+    def _page(self) -> dict[str, Any]:
+        rules = rules_of(self.table)
+        return {"review": self, "board_of": lambda text: Board(text, rules)}
+
+    def __repr__(self) -> str:
+        parts = [f"{self._headline()}\n{self.format}"]
+        for heading, table in self._sections():
+            text = table.to_string(index=False, float_format="{:.1%}".format, max_colwidth=110)
+            parts.append(f"{heading}\n{text}")
+        return printable("\n\n".join(parts))
+
+    def _repr_html_(self) -> str:
+        return render("review.html", **self._page(), links=[])
+
+
+def review(
+    source: PathLike | pd.DataFrame | GamesRead | BoardsRead,
+    *,
+    by: str | None = None,
+    result: str | None = None,
+    labels: Mapping[Any, str] | None = None,
+    best_move: str | None = None,
+    kind: str | None = None,
+    **options: Any,
+) -> Review:
+    """Review a file, a table, or what `read_games` or `read_boards` returned.
+
+    `by` is the column to group accuracy by. `result` and `best_move` name columns of yours to
+    check; `labels` maps your results to "X", "O" and "draw". `kind` is "games" or "boards" if
+    the file could be either, and `options` go to the reader.
+
+    >>> found = ttt.review(pd.DataFrame({"moves": ["0 1 3 2 6"], "winner": ["O"]}), result="winner")
+    >>> found.moves["cost"].tolist(), found.wrong["right"].tolist()
+    ([0, 1, 0, 0, 0], ['X'])
+    """
+    require_choice("kind", kind, (None, "games", "boards"))
+    read = _read(source, kind, options)
+    is_games = isinstance(read, GamesRead)
+    table = read.games if isinstance(read, GamesRead) else read.boards
+    checks = {}
+    if name := _column(table, result):
+        swapped = "marks are swapped" in read.format
+        checks[name] = wrong_results(table[name], table["outcome"], labels, swapped)
+    if name := _column(table, best_move):
+        boards = table["final_board" if is_games else "board"]
+        notation = options.get("base"), options.get("letters", "columns")
+        checks[name] = wrong_best_moves(table[name], boards, rules_of(table), *notation)
+    wrong = [
+        (line, name, claim, due)
+        for name, (rows, right, _) in checks.items()
+        for line, claim, due in zip(read.lines[rows], table[name][rows].astype(str), right, strict=True)
+    ]
+    return Review(
+        "games" if is_games else "boards",
+        table,
+        read.rejected,
+        pd.DataFrame(wrong, columns=["line", "column", "claimed", "right"]).astype({"line": int}),
+        " ".join([read.format, *(reading for *_, reading in checks.values())]),
+        _column(table, by),
+    )
+
+
+def _column(table: pd.DataFrame, name: str | None) -> str | None:
+    """The column that the user means: their own, even where ours has taken its name."""
+    if name is None:
+        return None
+    lowered = {str(column).lower(): column for column in table.columns}
+    exact = [each for each in (f"file_{name}", name) if each in table]
+    found = exact[0] if exact else lowered.get(f"file_{name}".lower(), lowered.get(name.lower(), name))
+    require_columns(table, found)
+    return found
+
+
+def _read(source: Any, kind: str | None, options: dict[str, Any]) -> GamesRead | BoardsRead:
+    if isinstance(source, GamesRead | BoardsRead):
+        return source
+    if isinstance(source, pd.DataFrame) and source.attrs.get("table") == "games" and not options:
+        nothing = pd.DataFrame(columns=["line", "text", "reason"])
+        return GamesRead(source, nothing, "A games table.", np.arange(1, len(source) + 1))
+    readers: dict[str, Any] = {"games": read_games, "boards": read_boards}
+    known = {name for reader in readers.values() for name in signature(reader).parameters}
+    if unknown := options.keys() - known:
+        raise TypeError(f"review() has no option {min(unknown)!r}")
+    results, errors = [], []
+    for name, reader in readers.items():
+        if kind in (None, name):
+            taken = {k: v for k, v in options.items() if k in signature(reader).parameters}
+            try:
+                read = reader(source, **taken)
+            except (NothingFound, NotationError) as error:
+                errors.append(error)
+                continue
+            if len(read.lines) > len(read.rejected):
+                return read  # type: ignore[no-any-return]
+            results.append(read)
+    # Boards of 0, 1 and 2 also read as games, but as games that are nearly all illegal.
+    doubts = [error for error in errors if isinstance(error, NotationError)]
+    if doubts and not any(len(read.lines) for read in results):
+        raise doubts[-1]
+    if results:
+        return max(results, key=lambda read: len(read.lines))  # type: ignore[no-any-return]
+    raise DataError(str(errors[0]) if kind else str(errors[0]).replace(" games in ", " games or boards in ", 1))

@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 
 PathLike = str | os.PathLike[str]
 PACKAGE = Path(__file__).resolve().parent
+IS_INSTALLED = (PACKAGE / "notebooks").is_dir()  # a checkout keeps them beside the package
 LEDGER = ".ttt-written"
 
 
@@ -17,13 +18,11 @@ def data_folder() -> Path:
     """TTT_DATA if set, else the checkout's data/, else the user's cache folder."""
     if chosen := os.environ.get("TTT_DATA"):
         return Path(chosen).expanduser()
-    installed = (PACKAGE / "notebooks").is_dir()  # only a built package holds its notebooks
-    return user_cache_path("ttt", appauthor=False) if installed else PACKAGE.parent / "data"
+    return user_cache_path("ttt", appauthor=False) if IS_INSTALLED else PACKAGE.parent / "data"
 
 
 def notebook_folder() -> Path:
-    packaged = PACKAGE / "notebooks"
-    return packaged if packaged.is_dir() else PACKAGE.parent / "notebooks"
+    return (PACKAGE if IS_INSTALLED else PACKAGE.parent) / "notebooks"
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -31,7 +31,10 @@ def board_lines(boards: list[Board], numbered: bool = False) -> list[str]:
     rules = boards[0].rules
     width = len(str(rules.cells - 1)) if numbered else 1
     marks = [
-        [(str(n) if numbered and mark == "." else mark).rjust(width) for n, mark in enumerate(str(board))]
+        [
+            (str(n) if numbered and mark == "." else mark).rjust(width)
+            for n, mark in enumerate(str(board))
+        ]
         for board in boards
     ]
     return [
@@ -47,7 +50,9 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
         table = table.reset_index(named, allow_duplicates=True) if named else table
     elif not pd.api.types.is_integer_dtype(table.index):
         table = table.reset_index(names="name", allow_duplicates=True)
-    table = table.apply(lambda c: c if pd.api.types.is_numeric_dtype(c) else c.astype(object).map(_inert))
+    table = table.apply(
+        lambda c: c if pd.api.types.is_numeric_dtype(c) else c.astype(object).map(_inert)
+    )
     text = table.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 

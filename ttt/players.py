@@ -32,10 +32,7 @@ from ttt.policy import (
 )
 from ttt.search.problems import line_weight
 
-__all__ = [
-    *("BUILT_IN", "depth_limited", "fastest", "highest_share"),
-    *("noisy", "perfect", "random", "win_or_block"),
-]
+__all__ = ["BUILT_IN", "depth_limited", "fastest", "highest_share", "noisy", "perfect", "random", "win_or_block"]
 
 
 def _prefers(score: Callable[[Options], Array], name: str = "", symmetric: bool = True) -> Player:

@@ -1,7 +1,6 @@
 """Solved positions: the whole table, or one board with all its moves."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from ttt.board import Board, BoardLike
 from ttt.graph import Graph, graph_of
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
 from ttt.schema import OUTCOME_DTYPE, categorical, label
+from ttt.wording import cell_words, result_words
 
 GAME_COLUMNS = ("x_wins", "o_wins", "draws")
 PROBABILITY_COLUMNS = ("p_x", "p_o", "p_draw")
@@ -130,14 +130,6 @@ def solve(board: BoardLike = None, rules: RulesLike = STANDARD) -> Solution:
         tuple(cells[fastest].tolist()),
         pd.DataFrame(columns, index=pd.Index(cells, name="cell")),
     )
-
-
-def result_words(value: int) -> str:
-    return f"{OUTCOME_OF_VALUE[value]} wins" if value else "a draw"
-
-
-def cell_words(cells: Any) -> str:
-    return ", ".join(map(str, cells))
 
 
 def _solved(graph: Graph, nodes: Array) -> dict[str, Array]:

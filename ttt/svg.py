@@ -51,7 +51,11 @@ def shapes(rules: Rules, marks: str, highlight: Collection[int] = ()) -> str:
         )
     grid = [f"M{10 * col} 1V{10 * rules.rows - 1}" for col in range(1, rules.cols)]
     grid += [f"M1 {10 * row}H{10 * rules.cols - 1}" for row in range(1, rules.rows)]
-    parts.append(stroke("".join(grid), "muted", 0.25))
+    return "".join(parts) + stroke("".join(grid), "muted", 0.25) + marks_and_lines(rules, marks)
+
+
+def marks_and_lines(rules: Rules, marks: str) -> str:
+    parts = []
     for cell, mark in enumerate(marks):
         x, y = centre(rules, cell)
         if mark == "X":
@@ -78,9 +82,11 @@ def stroke(path: str, colour: str, width: float, *, dashed: bool = False) -> str
     )
 
 
-def text(x: float, y: float, words: str, *, size: float, colour: str = "ink") -> str:
+def text(
+    x: float, y: float, words: str, *, size: float, colour: str = "ink", anchor: str = "middle"
+) -> str:
     return (
-        f'<text x="{x:g}" y="{y:g}" dy=".35em" font-size="{size}" text-anchor="middle" '
+        f'<text x="{x:g}" y="{y:g}" dy=".35em" font-size="{size}" text-anchor="{anchor}" '
         f'style="fill:{_colour(colour)}">{escape(words)}</text>'
     )
 

@@ -13,6 +13,7 @@ from ttt.errors import require_choice
 from ttt.graph import Graph, graph_from
 from ttt.rules import OUTCOMES, SIDES, Rules, as_rules
 from ttt.schema import require_columns, rules_of
+from ttt.wording import left_out_words
 
 Source = pd.DataFrame | Rules | Board | str
 Weights = Literal["probability"] | None
@@ -122,10 +123,6 @@ def rules_of_source(source: Source | Graph) -> Rules:
     if isinstance(source, pd.DataFrame):
         return rules_of(source)
     return source.rules if isinstance(source, Graph | Board) else as_rules(source)
-
-
-def left_out_words(count: int) -> str:
-    return f"{count:,} unfinished game{'s' * (count != 1)} left out"
 
 
 def _open(source: Source, weights: Weights, normalize: Normalize) -> pd.DataFrame | Graph:

@@ -26,7 +26,7 @@ from ttt.policy import MAX_ASKED_POSITIONS, as_player, name_of
 from ttt.progress import progress
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
 
-TIME_LIMIT = 30
+TIME_LIMIT = 60
 HELPER_TIME_LIMIT = 5  # nothing but the player has any thinking to do
 MAX_WORKERS = 8
 BOARD_FORMS = {
@@ -66,7 +66,9 @@ def audit(
     is_file = isinstance(player_or_path, str | os.PathLike | ModuleType)
     is_exercise = is_file and function is None
     if is_exercise and rules != STANDARD:
-        raise ValueError("the CS50 exercise is 3x3; for other rules, name the player with function=")
+        raise ValueError(
+            "the CS50 exercise is 3x3; for other rules, name the player with function="
+        )
     if function is not None and not is_file:
         raise ValueError("function= names a function in a file or module")
     function = function or ("minimax" if is_file else "player")
@@ -102,7 +104,11 @@ def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
     {'first.py': False}
     """
     folder = Path(folder).expanduser()
-    nested = [path for path in folder.rglob("tictactoe.py") if "/." not in f"/{path.relative_to(folder).as_posix()}"]
+    nested = [
+        path
+        for path in folder.rglob("tictactoe.py")
+        if "/." not in f"/{path.relative_to(folder).as_posix()}"
+    ]
     paths = sorted({*folder.glob("[!.]*.py"), *nested})
     if not paths:
         raise FileNotFoundError(f"there are no Python files in {folder}")
@@ -156,7 +162,12 @@ class _Examination:
         going = [board for board in boards if not board.outcome]
         over = [board for board in boards if board.outcome]
         # Where the exercise defines each function.
-        domains = {"initial_state": boards[:1], "utility": over, "winner": boards, "terminal": boards}
+        domains = {
+            "initial_state": boards[:1],
+            "utility": over,
+            "winner": boards,
+            "terminal": boards,
+        }
         helpers = {name: domains.get(name, going) for name in HELPERS} if is_exercise else {}
         total = sum(map(len, helpers.values())) + len(boards if is_exercise else going)
         with progress(f"Auditing {findings.name}", "answers", total=total) as self.bar:
@@ -186,15 +197,22 @@ class _Examination:
 
     def find_form(self, going: list[Board]) -> str:
         """The form of board on which the player most often gives a legal move."""
-        probes, scores = going[len(going) // 2 :: len(going) // 12 + 1], dict.fromkeys(BOARD_FORMS, 0)
+        probes, scores = (
+            going[len(going) // 2 :: len(going) // 12 + 1],
+            dict.fromkeys(BOARD_FORMS, 0),
+        )
         for form in scores:
             for board in probes:
-                answer = self.runners[0].ask(Question("move", board, form), min(self.time_limit, HELPER_TIME_LIMIT))
+                answer = self.runners[0].ask(
+                    Question("move", board, form), min(self.time_limit, HELPER_TIME_LIMIT)
+                )
                 scores[form] += bool(answer.moves)
                 if TIMED_OUT in answer.problems:
                     break
         best = max(scores, key=scores.__getitem__)
-        self.findings.notes.append(f"It was given each board as {BOARD_FORMS[best]}; `takes` changes that.")
+        self.findings.notes.append(
+            f"It was given each board as {BOARD_FORMS[best]}; `takes` changes that."
+        )
         return best
 
     def ask(self, function: str, boards: Iterable[Board], sampling: bool = False) -> None:

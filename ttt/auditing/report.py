@@ -104,7 +104,9 @@ class Audit:
         return printable("\n".join([*lines, "", *self._odds_lines(), *self.notes]))
 
     def _repr_html_(self) -> str:
-        return render("audit.html", report=self, sides=SIDES, board_of=lambda text: Board(text, self.rules))
+        return render(
+            "audit.html", report=self, sides=SIDES, board_of=lambda text: Board(text, self.rules)
+        )
 
     def _losing_boards(self, side: str) -> list[Board]:
         moves = self.losing_game[side] or ()
@@ -145,7 +147,9 @@ class Audit:
             "slow_wins": self.slow_wins["board"].nunique(),
             "faults": len(self.faults),
             "sampled": self.sampled,
-            "first_fault": "".join(f"{f} {p}" for f, p in zip(first["function"], first["problem"], strict=True)),
+            "first_fault": "".join(
+                f"{f} {p}" for f, p in zip(first["function"], first["problem"], strict=True)
+            ),
         }
 
 
@@ -218,7 +222,9 @@ def _verdict(losing_game: tuple[int, ...] | None, stuck: Board | None, sampled: 
 def _judge_moves(
     rules: Rules, chances: dict[Board, dict[int, Chance]], reachable: set[Board]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    keys = {b.play(cell)._key for b in chances for cell in b.legal_moves} | {b._key for b in chances}
+    keys = {b.play(cell)._key for b in chances for cell in b.legal_moves} | {
+        b._key for b in chances
+    }
     table = positions_table(rules, np.array(list(keys), np.int64))
     solved = dict(zip(keys, table[["value", "plies_left"]].to_numpy().tolist(), strict=True))
     mistakes, slow_wins = [], []

@@ -82,7 +82,9 @@ class Subject:
         assert self.player is not None
         while True:
             is_board = question.takes == "board"
-            answer = self.player(board) if is_board else self.call(self.player, board, question.takes)
+            answer = (
+                self.player(board) if is_board else self.call(self.player, board, question.takes)
+            )
             if board.outcome:
                 self.expect(answer, None, "returns a move on a finished board")
                 return
@@ -93,7 +95,9 @@ class Subject:
                 return
             if question.takes == "exercise" and cell_at(answer, board.rules) is None:
                 self.problems[_NOT_A_PAIR] = f"returned {_shown(answer)}"
-            self.random = self.random or self.moves[-1] != self.moves[0] or _dice() != dice
+            self.random |= self.moves[-1] != self.moves[0] or (
+                len(self.moves) == 1 and _dice() != dice
+            )
             stated = isinstance(answer, Mapping) and len(self.moves) > 1 and not self.random
             if stated or len(self.moves) >= times or perf_counter() > deadline:
                 return
@@ -124,7 +128,9 @@ class Subject:
         for action, problem in _actions_to_try(board):
             if problem is None:
                 after = self.grid(board.play(cell_at(action, board.rules)))  # type: ignore[arg-type]
-                self.expect(self.call(function, board, "grid", action), after, given=f"for {action}, ")
+                self.expect(
+                    self.call(function, board, "grid", action), after, given=f"for {action}, "
+                )
                 continue
             try:
                 function(self.grid(board), action)
@@ -132,9 +138,12 @@ class Subject:
                 continue
             self.problems.setdefault(problem, f"{action} raised no exception")
 
-    def call(self, function: Callable[..., Any], board: Board, takes: str = "grid", *more: Any) -> Any:
+    def call(
+        self, function: Callable[..., Any], board: Board, takes: str = "grid", *more: Any
+    ) -> Any:
         given, before = (
-            list(chain(*self.grid(board))) if takes == "list" else self.grid(board) for _ in range(2)
+            list(chain(*self.grid(board))) if takes == "list" else self.grid(board)
+            for _ in range(2)
         )
         answer = function(given, *more)
         if given != before:
@@ -144,7 +153,9 @@ class Subject:
     def grid(self, board: Board) -> list[list[Any]]:
         return [[self.marks[mark] for mark in row] for row in board.to_lists()]
 
-    def expect(self, got: Any, right: Any, problem: str = "gives a wrong answer", given: str = "") -> None:
+    def expect(
+        self, got: Any, right: Any, problem: str = "gives a wrong answer", given: str = ""
+    ) -> None:
         if got != right:
             self.problems.setdefault(problem, f"{given}returned {_shown(got)}, not {_shown(right)}")
 
@@ -179,7 +190,9 @@ def load(path: Path) -> ModuleType:
 
 def describe_failure(error: BaseException) -> tuple[str, str]:
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if Path(__file__).parents[1] not in Path(frame.filename).parents]
+    theirs = [
+        frame for frame in frames if Path(__file__).parents[1] not in Path(frame.filename).parents
+    ]
     where = f"line {theirs[-1].lineno}, in {theirs[-1].name}" if theirs else ""
     if isinstance(error, AskedForInput):
         return "calls input()", where
@@ -196,7 +209,10 @@ def _actions_to_try(board: Board) -> Iterator[tuple[tuple[int, int], str | None]
         problem = None if cell in board.legal_moves else "accepts a taken cell"
         yield divmod(cell, board.rules.cols), problem
     for action in _OFF_BOARD:
-        yield action, "accepts a negative cell" if min(action) < 0 else "accepts a cell off the board"
+        yield (
+            action,
+            "accepts a negative cell" if min(action) < 0 else "accepts a cell off the board",
+        )
 
 
 def _dice() -> object:

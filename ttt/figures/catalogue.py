@@ -45,12 +45,16 @@ class Entry(NamedTuple):
 CATALOGUE: dict[str, Entry] = {}
 
 
-def figure(title: str, height: float = 24, column_height: float | None = None) -> Callable[[Painter], Painter]:
+def figure(
+    title: str, height: float = 24, column_height: float | None = None
+) -> Callable[[Painter], Painter]:
     """Register a function that paints a Figure. It gives the name, and its docstring the caption."""
 
     def register(paint: Painter) -> Painter:
         caption = " ".join((paint.__doc__ or "").split())
-        CATALOGUE[paint.__name__.replace("_", "-")] = Entry(title, caption, paint, height, column_height)
+        CATALOGUE[paint.__name__.replace("_", "-")] = Entry(
+            title, caption, paint, height, column_height
+        )
         return paint
 
     return register
@@ -113,19 +117,27 @@ def files_of(
     return files
 
 
-def index_page(title: str, entries: Mapping[str, Entry], paths: set[Path], intro: str = "") -> bytes:
+def index_page(
+    title: str, entries: Mapping[str, Entry], paths: set[Path], intro: str = ""
+) -> bytes:
     present = {path.name for path in paths}
     endings = {
         name: [each for each in ("svg", "png", "pdf", "csv", "txt") if f"{name}.{each}" in present]
         for name in entries
     }
-    return render("figures.html", title=title, entries=entries, endings=endings, intro=intro).encode()
+    return render(
+        "figures.html", title=title, entries=entries, endings=endings, intro=intro
+    ).encode()
 
 
 def _entry(name: str) -> Entry:
     if name not in CATALOGUE:
-        close = "".join(f" Did you mean {each!r}?" for each in get_close_matches(name, CATALOGUE, 1))
-        raise ValueError(f"there is no figure {name!r}.{close} `ttt figures --list` names them all.")
+        close = "".join(
+            f" Did you mean {each!r}?" for each in get_close_matches(name, CATALOGUE, 1)
+        )
+        raise ValueError(
+            f"there is no figure {name!r}.{close} `ttt figures --list` names them all."
+        )
     return CATALOGUE[name]
 
 

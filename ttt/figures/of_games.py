@@ -86,7 +86,9 @@ def lines_by_first_move(fig: Figure) -> None:
             for opening, cell in OPENINGS.items()
         }
     )
-    plots.heatmap(table.rename_axis(index=None, columns="X's first move"), colour="X", ax=fig.subplots())
+    plots.heatmap(
+        table.rename_axis(index=None, columns="X's first move"), colour="X", ax=fig.subplots()
+    )
 
 
 @figure("All lines are equal at move five; then the diagonals pull ahead", 22, column_height=21)

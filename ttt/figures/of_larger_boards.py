@@ -20,7 +20,12 @@ def board_growth(fig: Figure) -> None:
         "games": {rules: by_outcome(rules).sum() for rules in BOARDS},
         "positions": {rules: by_ply(rules)["positions"].sum() for rules in BOARDS},
     }
-    plots.lines(pd.DataFrame(sizes).rename_axis("rules"), unit="count (log scale)", log=True, ax=fig.subplots())
+    plots.lines(
+        pd.DataFrame(sizes).rename_axis("rules"),
+        unit="count (log scale)",
+        log=True,
+        ax=fig.subplots(),
+    )
 
 
 @figure("X's edge fades when the line grows with the board", height=16)

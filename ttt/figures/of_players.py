@@ -78,8 +78,14 @@ def convergence(fig: Figure) -> None:
     probability, plus or minus two standard errors."""
     exact = float(odds(players.random, players.random)["X"])
     wins = (simulate(players.random, players.random, 100_000)["outcome"] == "X").cumsum()
-    played = pd.Index(np.unique(np.geomspace(20, len(wins), 200).round().astype(int)), name="games played")
-    ax = plots.lines(pd.Series(wins.to_numpy()[played - 1] / played, played, name="X"), unit="won by X", ax=fig.subplots())
+    played = pd.Index(
+        np.unique(np.geomspace(20, len(wins), 200).round().astype(int)), name="games played"
+    )
+    ax = plots.lines(
+        pd.Series(wins.to_numpy()[played - 1] / played, played, name="X"),
+        unit="won by X",
+        ax=fig.subplots(),
+    )
     error = 2 * np.sqrt(exact * (1 - exact) / played.to_numpy())
     band = ax.fill_between(played, exact - error, exact + error, color="#dfe3e8", lw=0, zorder=0)
     ax.axhline(exact, color=INK, ls="--", lw=ax.lines[0].get_linewidth() / 2)

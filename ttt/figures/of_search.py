@@ -35,7 +35,9 @@ def tree_growth(fig: Figure) -> None:
         "9 × 8 × 7 …": {depth: perm(cells, depth) for depth in nodes.index},
         "real nodes": nodes,
     }
-    plots.lines(pd.DataFrame(table, nodes.index), unit="nodes (log scale)", log=True, ax=fig.subplots())
+    plots.lines(
+        pd.DataFrame(table, nodes.index), unit="nodes (log scale)", log=True, ax=fig.subplots()
+    )
 
 
 @figure("Other games' trees dwarf tic-tac-toe's", height=13)
@@ -73,7 +75,9 @@ def first_mistake(fig: Figure) -> None:
     mistakes = all_games()["first_mistake"]
     games = mistakes.value_counts().sort_index().rename(str).astype(int)
     games["none"] = mistakes.isna().sum()
-    plots.bars(games.rename("games").rename_axis("first mistake (move)"), unit="games", ax=fig.subplots())
+    plots.bars(
+        games.rename("games").rename_axis("first mistake (move)"), unit="games", ax=fig.subplots()
+    )
 
 
 @figure("Alpha-beta never reads two of the nine leaves", height=21)

@@ -60,7 +60,9 @@ def worksheet(
     path = Path(path) if Path(path).suffix else Path(f"{path}.pdf")
     task = "Fill in each value and mark the best line."
     if options.get("algorithm") == "alphabeta":
-        task = "Left to right, fill in each [α, β] on entry and each value. Cross out what is pruned."
+        task = (
+            "Left to right, fill in each [α, β] on entry and each value. Cross out what is pruned."
+        )
     files = {}
     for blank, title, name in ((True, task, path.stem), (False, "Answer key", f"{path.stem}-key")):
         with styles.style(style):
@@ -85,7 +87,10 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
 
 
 def companions(figure: Figure, stem: Path, caption: str) -> dict[Path, bytes]:
-    return {Path(f"{stem}.csv"): csv_bytes(numbers(figure)), Path(f"{stem}.txt"): f"{caption}\n".encode()}
+    return {
+        Path(f"{stem}.csv"): csv_bytes(numbers(figure)),
+        Path(f"{stem}.txt"): f"{caption}\n".encode(),
+    }
 
 
 def _files_for(figure: Figure, path: Path, style: str, caption: str | None) -> dict[Path, bytes]:

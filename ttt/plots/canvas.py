@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from decimal import Decimal
 from typing import Any
 
 import matplotlib as mpl
@@ -13,10 +12,10 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgb
 
 from ttt.palette import COLOURS, INK, NEUTRAL
 from ttt.plots.styles import SERIES, SMALL, active, style
+from ttt.wording import count_words
 
 Format = str | Callable[[Any], str] | None
 OUTCOME_LABELS = {"X": "X wins", "O": "O wins", "draw": "draw"}
-_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
 @contextmanager
@@ -61,21 +60,6 @@ def formatter(values: Any, fmt: Format) -> Callable[[Any], str]:
         known = numbers[~pd.isna(numbers)].astype(float)
         fmt = ".1%" if ((known >= 0) & (known <= 1 + 1e-9)).all() else None
     return (lambda value: format(float(value), fmt).replace("-", "−")) if fmt else count_words
-
-
-def count_words(value: Any) -> str:
-    """In full below ten million, then to three figures."""
-    if abs(value) >= 1e15:
-        mantissa, exponent = f"{Decimal(int(value)):.1e}".split("e")
-        return f"{mantissa} × ".removeprefix("1.0 × ") + power_of_ten(int(exponent))
-    for size, name in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
-        if abs(value) >= max(size, 1e7):
-            return f"{value / size:.3g} {name}"
-    return f"{value:,.0f}" if value == round(value) or abs(value) > 100 else f"{value:.3g}"
-
-
-def power_of_ten(exponent: float) -> str:
-    return "10" + str(round(exponent)).translate(_SUPERSCRIPTS)
 
 
 def colour_of(name: object, index: int = 0) -> str:

@@ -15,25 +15,16 @@ from ttt.plots.canvas import (
     Format,
     canvas,
     colour_of,
-    count_words,
     ems,
     formatter,
     ink_on,
     legend_above,
     plain,
-    power_of_ten,
     shading,
     small,
 )
-from ttt.tables import (
-    Normalize,
-    Source,
-    Weights,
-    by_first_move,
-    by_length,
-    by_outcome,
-    left_out_words,
-)
+from ttt.tables import Normalize, Source, Weights, by_first_move, by_length, by_outcome
+from ttt.wording import count_words, left_out_words, power_of_ten
 
 
 def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
@@ -52,7 +43,15 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
         ]
         if labels:
             colours, edge = [COLOURS[name] for name in shown.index], {"edgecolor": "white"}
-            ax.pie(shown, labels=labels, colors=colours, labeldistance=1.18, startangle=90, counterclock=False, wedgeprops=edge)
+            ax.pie(
+                shown,
+                labels=labels,
+                colors=colours,
+                labeldistance=1.18,
+                startangle=90,
+                counterclock=False,
+                wedgeprops=edge,
+            )
         else:
             ax.text(0, 0, "no finished games", ha="center")
             ax.set_axis_off()
@@ -155,7 +154,12 @@ def shares(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def ranking(
-    values: "pd.Series[Any]", *, unit: str = "", log: bool = False, fmt: Format = None, ax: Axes | None = None
+    values: "pd.Series[Any]",
+    *,
+    unit: str = "",
+    log: bool = False,
+    fmt: Format = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """One labelled bar for each item, top to bottom. `log` copes with 10**360.
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from ttt.board import Board
 from ttt.palette import COLOURS, INK, MUTED
-from ttt.plots.boards import blank_axes, draw_board
+from ttt.plots.on_board import blank_axes, draw_board
 from ttt.plots.canvas import canvas, ems, ink_on, small
 from ttt.trees import MAX_LEAVES, Node, Tree, grow
 
@@ -65,7 +65,13 @@ def _numbers(grown: Tree, blank: bool) -> pd.DataFrame:
 
 class _Picture:
     def __init__(self, ax: Axes, grown: Tree, windows: bool, values: bool, blank: bool) -> None:
-        self.ax, self.tree, self.windows, self.values, self.blank = ax, grown, windows, values, blank
+        self.ax, self.tree, self.windows, self.values, self.blank = (
+            ax,
+            grown,
+            windows,
+            values,
+            blank,
+        )
         self.width, self.height = ems(ax)
         self.column = (self.width - _MARGIN) / len(grown.leaves)
         text = _LABEL + 1.2 * windows
@@ -135,7 +141,9 @@ class _Picture:
             "linestyle": ":" if pruned else "-",
         }
         ink = MUTED if pruned else ink_on(fill)
-        self.text(x, y + self.board_height + _LABEL / 2 + 0.1, self.label(node), bbox=box, color=ink)
+        self.text(
+            x, y + self.board_height + _LABEL / 2 + 0.1, self.label(node), bbox=box, color=ink
+        )
 
     def label(self, node: Node) -> str:
         state = node.state

@@ -14,7 +14,16 @@ from ttt.errors import IllegalBoardError, NotationError, require_choice
 from ttt.notation import read_marks
 from ttt.positions import positions_table
 from ttt.readers.cells import PADDING, clean
-from ttt.readers.layout import Body, Columns, Kind, NothingFound, Source, find_body, first_player_notes, settle
+from ttt.readers.layout import (
+    Body,
+    Columns,
+    Kind,
+    NothingFound,
+    Source,
+    find_body,
+    first_player_notes,
+    settle,
+)
 from ttt.readers.sheets import SAMPLE, Column
 from ttt.readers.unpacking import MAX_BYTES
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
@@ -123,7 +132,15 @@ def _kind(rules: Rules) -> Kind:
     def is_part(text: str) -> bool:
         return _symbol(text) != "?"
 
-    return Kind("boards", rules, is_part, lambda text: not text.strip(), whole_score, _WHOLE_NAME, _PART_NAME)
+    return Kind(
+        "boards",
+        rules,
+        is_part,
+        lambda text: not text.strip(),
+        whole_score,
+        _WHOLE_NAME,
+        _PART_NAME,
+    )
 
 
 def _symbols(body: Body, chosen: list[int], rows: Array, rules: Rules) -> Column:
@@ -145,8 +162,12 @@ def _readings(
 ) -> dict[str, tuple[int, tuple[Array, dict[int, str]]]]:
     """For each coding that the symbols allow: how many rows fail, each key, and why not."""
     counts = np.bincount(symbols.codes, minlength=len(symbols.texts))
-    readable = [(text, count) for text, count in zip(symbols.texts, counts, strict=True) if text[0] != "!"]
-    seen = {symbol: sum(count * text.count(symbol) for text, count in readable) for symbol in "xo12m"}
+    readable = [
+        (text, count) for text, count in zip(symbols.texts, counts, strict=True) if text[0] != "!"
+    ]
+    seen = {
+        symbol: sum(count * text.count(symbol) for text, count in readable) for symbol in "xo12m"
+    }
     if seen["x"] + seen["o"] >= seen["1"] + seen["2"] + seen["m"]:
         wanted = ["xo"]
     elif x == -1 or (seen["m"] >= seen["2"] and x != 2):

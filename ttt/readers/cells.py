@@ -9,7 +9,9 @@ from ttt.errors import NotationError
 from ttt.readers.sheets import is_pair_list
 from ttt.rules import Rules
 
-PADDING = frozenset(["", "?", "-", "--", "---", "_", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "–", "—"])
+PADDING = frozenset(
+    ["", "?", "-", "--", "---", "_", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "–", "—"]
+)
 LETTERS = {
     "columns": "the letter is the column, and row 1 is at the top",
     "chess": "the letter is the column, and row 1 is at the bottom",
@@ -44,7 +46,11 @@ class Notation(NamedTuple):
         row, col = place[0] - self.base, place[1] - self.base
         if self.form == "letters":
             rank, letter = place
-            row, col = {"columns": (rank - 1, letter), "chess": (rules.rows - rank, letter), "rows": (letter, rank - 1)}[self.letters]
+            row, col = {
+                "columns": (rank - 1, letter),
+                "chess": (rules.rows - rank, letter),
+                "rows": (letter, rank - 1),
+            }[self.letters]
         return row * rules.cols + col if 0 <= row < rules.rows and 0 <= col < rules.cols else None
 
     def __str__(self) -> str:
@@ -109,7 +115,9 @@ def clean(token: str) -> str:
 def spaced(texts: Iterable[str], sample: list[str], rules: Rules) -> list[str]:
     """Lists of moves rewritten with just spaces between the moves. `sample` shows their style."""
     text = "\0".join(texts).lower().replace("–", "-").replace("->", " ")  # one pass does them all
-    if sum(map(is_pair_list, sample)) > len(sample) / 4 or any(re.search(r"\[\s*[(\[]", s) for s in sample):
+    if sum(map(is_pair_list, sample)) > len(sample) / 4 or any(
+        re.search(r"\[\s*[(\[]", s) for s in sample
+    ):
         text = re.sub(r"(\d+)(?: *[-,:] *| +)(\d+)", r"\1:\2", text)
     text = text.translate(_SEPARATORS)
     if "-" in text:
@@ -120,9 +128,13 @@ def spaced(texts: Iterable[str], sample: list[str], rules: Rules) -> list[str]:
     if rules.cells > 10:
         return fields
     # Two digits alone are a game only among other games of bare digits.
-    shortest = 2 if any(len(each.strip()) > 2 and each.strip().isdecimal() for each in sample) else 3
+    shortest = (
+        2 if any(len(each.strip()) > 2 and each.strip().isdecimal() for each in sample) else 3
+    )
     return [
-        " ".join(digits) if (digits := field.strip().removesuffix(".0")).isdecimal() and len(digits) >= shortest else field
+        " ".join(digits)
+        if (digits := field.strip().removesuffix(".0")).isdecimal() and len(digits) >= shortest
+        else field
         for field in fields
     ]
 

@@ -22,10 +22,12 @@ from ttt.readers.sheets import Column
 from ttt.readers.unpacking import MAX_BYTES
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 from ttt.schema import NO_MOVE
-from ttt.tables import left_out_words
+from ttt.wording import left_out_words
 
 _WHOLE_NAME = re.compile(r"(?i)(game|move)?.?(moves?|sequence|history|list|actions|plays)")
-_PART_NAME = re.compile(r"(?i)(?:move|mv|m|turn|ply|step)[\W_]*(\d{1,3})(?:[\W_]+[xo]\b)?(?:\s*\(.*\))?")
+_PART_NAME = re.compile(
+    r"(?i)(?:move|mv|m|turn|ply|step)[\W_]*(\d{1,3})(?:[\W_]+[xo]\b)?(?:\s*\(.*\))?"
+)
 _STARTER_NAME = re.compile(r"(?i)(first|start(s|er|ing)?)[\W_]*(player|mover|mark)?")
 _NOT_A_CELL = -2
 _REASONS = (
@@ -119,9 +121,13 @@ def read_games(
     games = replay_games(rules, replay.moves.take(kept, axis=1))
     body.notes += [f"Moves are in {body.chosen_words()}. Cells are {notation}.", *swapped]
     if len(body.chosen) == 1 and _held_as_numbers(body):
-        body.notes.append("The games are stored as numbers, which lose a leading 0; check any that open in cell 0.")
+        body.notes.append(
+            "The games are stored as numbers, which lose a leading 0; check any that open in cell 0."
+        )
     if unfinished := int(games["outcome"].isna().sum()):
-        body.notes.append(f"Unfinished games are kept; summaries have {left_out_words(unfinished)}.")
+        body.notes.append(
+            f"Unfinished games are kept; summaries have {left_out_words(unfinished)}."
+        )
     return GamesRead(*body.finish(games, kept, reasons, rules))
 
 
@@ -129,7 +135,9 @@ def _kind(rules: Rules, blanks: frozenset[str]) -> Kind:
     def whole_score(text: str) -> float:
         if len(text) > 40 * rules.cells or cells.form_of(text, rules):
             return 0
-        moves = [each for each in cells.spaced([text], [text], rules)[0].split() if each not in blanks]
+        moves = [
+            each for each in cells.spaced([text], [text], rules)[0].split() if each not in blanks
+        ]
         on_board = [each for each in moves if cells.form_of(each, rules)]
         if len(on_board) < 0.6 * len(moves) or len(on_board) < 2:
             return 0
@@ -140,12 +148,23 @@ def _kind(rules: Rules, blanks: frozenset[str]) -> Kind:
     def is_part(text: str) -> bool:
         return bool(cells.form_of(text, rules))
 
-    return Kind("games", rules, is_part, lambda text: cells.clean(text) in blanks, whole_score, _WHOLE_NAME, _PART_NAME)
+    return Kind(
+        "games",
+        rules,
+        is_part,
+        lambda text: cells.clean(text) in blanks,
+        whole_score,
+        _WHOLE_NAME,
+        _PART_NAME,
+    )
 
 
 def _drop_trailing_labels(body: Body, rules: Rules, blanks: frozenset[str]) -> None:
     """Among unnamed columns, one that is filled where the one before it is not holds no move."""
-    filled = [body.column(index).map(lambda text: cells.clean(text) not in blanks) for index in body.chosen]
+    filled = [
+        body.column(index).map(lambda text: cells.clean(text) not in blanks)
+        for index in body.chosen
+    ]
     while not filled[0].any():
         del filled[0], body.chosen[0]
     for place in range(1, len(filled)):
@@ -166,7 +185,11 @@ def _tokens(body: Body, rules: Rules) -> list[Column]:
         return [body.column(index) for index in body.chosen]
     column = body.column(body.chosen[0])
     texts = [text.replace("\0", "?") for text in column.texts]
-    lists = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pa.array(cells.spaced(texts, column.head(), rules), pa.large_string())))
+    lists = pc.utf8_split_whitespace(
+        pc.utf8_trim_whitespace(
+            pa.array(cells.spaced(texts, column.head(), rules), pa.large_string())
+        )
+    )
     words = lists.flatten().dictionary_encode()
     codes, starts = np.append(words.indices.to_numpy(), -1), lists.offsets.to_numpy()
     vocabulary = [*words.dictionary.to_pylist(), ""]
@@ -178,7 +201,9 @@ def _tokens(body: Body, rules: Rules) -> list[Column]:
     return plies
 
 
-def _replay(tokens: list[Column], notation: Notation, blanks: frozenset[str], first: str) -> _Replay:
+def _replay(
+    tokens: list[Column], notation: Notation, blanks: frozenset[str], first: str
+) -> _Replay:
     rules, count = notation.rules, len(tokens[0].codes)
     moves = np.full((rules.cells, count), NO_MOVE, np.int8)
     faults, plies = np.zeros(count, np.int8), np.zeros(count, np.int16)
@@ -222,7 +247,10 @@ def _wrong_starters(body: Body, opening: Column, first: str) -> dict[int, str]:
     """Rows in which the moves, their header or a column says that the other side starts."""
     other = SIDES[first == "X"]
     wrong = opening.map(lambda text: cells.mark_of(text) == other)
-    wrong |= bool(re.search(rf"(?i)(\b|_){other}(\b|_|\d)", body.names[body.chosen[0]])) and len(body.chosen) > 1
+    wrong |= (
+        bool(re.search(rf"(?i)(\b|_){other}(\b|_|\d)", body.names[body.chosen[0]]))
+        and len(body.chosen) > 1
+    )
     for index, name in enumerate(body.names):
         if _STARTER_NAME.fullmatch(name):
             wrong |= body.column(index).map(lambda text: text.strip().upper() == other)

@@ -97,14 +97,24 @@ class Body:
                 "reason": pd.array([reasons[place] for place in bad], "str"),
             }
         )
-        return label(whole, table.attrs["table"], rules), rejected, " ".join(self.notes), self.sheet.lines[rows]
+        return (
+            label(whole, table.attrs["table"], rules),
+            rejected,
+            " ".join(self.notes),
+            self.sheet.lines[rows],
+        )
 
     def is_unnamed(self, index: int) -> bool:
         return self.names[index] == f"column_{index + 1}"
 
 
 def find_body(
-    source: Source, kind: Kind, columns: Columns, header: bool | None, sheet: str | None, max_bytes: int
+    source: Source,
+    kind: Kind,
+    columns: Columns,
+    header: bool | None,
+    sheet: str | None,
+    max_bytes: int,
 ) -> Body:
     require_choice("header", header, (None, True, False))
     require_whole("max_bytes", max_bytes, 1)
@@ -136,7 +146,9 @@ def settle(readings: Mapping[str, tuple[int, Reading]], doubt: str) -> tuple[str
 
 def first_player_notes(first: str) -> list[str]:
     require_choice("first", first, SIDES)
-    return ["O starts in the file, so the marks are swapped: X is whoever moved first."] * (first == "O")
+    return ["O starts in the file, so the marks are swapped: X is whoever moved first."] * (
+        first == "O"
+    )
 
 
 def _split_header(sheet: Sheet, kind: Kind, header: bool | None, notes: list[str]) -> Body:
@@ -147,7 +159,10 @@ def _split_header(sheet: Sheet, kind: Kind, header: bool | None, notes: list[str
     rows = np.delete(np.arange(len(sheet.lines)), blank)
     names, has_header = sheet.names or [], sheet.names is not None
     if sheet.names is None and len(rows):
-        sample = [list(row) for row in zip(*(c.take(rows[:SAMPLE]).head() for c in sheet.columns), strict=True)]
+        sample = [
+            list(row)
+            for row in zip(*(c.take(rows[:SAMPLE]).head() for c in sheet.columns), strict=True)
+        ]
         titles, has_header = (0, False) if header is False else _find_header(sample, kind, header)
         notes += [
             f"Line {sheet.lines[row]} is skipped as a title: {text[:60]!r}."
@@ -177,6 +192,7 @@ def _find_header(sample: list[list[str]], kind: Kind, required: bool | None) -> 
         return 0, True
     if _numbers_columns(sample[start], sample[start + 1 :], kind) or (required and not start):
         return start, True
+
     # A header is about as wide as the data, or has the usual names. A title is neither.
     def merit(index: int) -> tuple[bool, int, int]:
         known = any(
@@ -241,7 +257,9 @@ def _choose_columns(body: Body, kind: Kind) -> None:
     named = [index for index, name in enumerate(body.names) if kind.whole_name.fullmatch(name)]
     if len(numbered) > 1 and len(set(numbered.values())) == len(numbered):
         body.chosen = sorted(numbered, key=numbered.__getitem__)
-    elif usable := [index for index in named if scores[index] or (is_parts[index] and filled[index])]:
+    elif usable := [
+        index for index in named if scores[index] or (is_parts[index] and filled[index])
+    ]:
         body.chosen = [max(usable, key=scores.__getitem__)]
     if body.chosen:
         # Moves that spill past the header, as in "moves" over "0,4,8", are still moves.
@@ -254,7 +272,11 @@ def _choose_columns(body: Body, kind: Kind) -> None:
     def may_be_part(index: int) -> bool:
         texts = [text.strip() for text in body.column(index).head()]
         counts_rows = any(texts == [str(n + start) for n in range(len(texts))] for start in (0, 1))
-        is_index = index == 0 and counts_rows and (len(texts) > 3 or (body.has_header and body.is_unnamed(0)))
+        is_index = (
+            index == 0
+            and counts_rows
+            and (len(texts) > 3 or (body.has_header and body.is_unnamed(0)))
+        )
         return is_parts[index] and not (is_index or _LABELS.fullmatch(body.names[index]))
 
     runs = [list(run) for fits, run in groupby(range(len(samples)), may_be_part) if fits]

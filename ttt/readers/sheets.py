@@ -78,11 +78,15 @@ class Sheet:
     def texts(self, rows: Array) -> list[str]:
         """Rows as the file has them."""
         if self.source_lines is None:
-            fields = [[column.texts[code] for code in column.codes[rows]] for column in self.columns]
+            fields = [
+                [column.texts[code] for code in column.codes[rows]] for column in self.columns
+            ]
             return [",".join(row) for row in zip(*fields, strict=True)]
         ends = np.append(self.lines[1:], len(self.source_lines) + 1)
         spans = zip(self.lines[rows].tolist(), ends[rows].tolist(), strict=True)
-        return ["\n".join(self.source_lines[start - 1 : end - 1]).rstrip("\n") for start, end in spans]
+        return [
+            "\n".join(self.source_lines[start - 1 : end - 1]).rstrip("\n") for start, end in spans
+        ]
 
 
 def sheets(
@@ -192,7 +196,9 @@ def _from_json(path: Path, text: str) -> Sheet | None:
         if first in ("{", "[") or first.startswith(("{", "[{")):
             raise DataError(f"{path.name} is not valid JSON: {error}") from None
         return None  # a list on each line
-    if isinstance(document, list) and not any(isinstance(each, str | list | dict) for each in document):
+    if isinstance(document, list) and not any(
+        isinstance(each, str | list | dict) for each in document
+    ):
         return None  # one game
     with blaming(path.name, "a JSON table"):
         frame = _json_frame(document, path.suffix in (".jsonl", ".ndjson"))
@@ -211,7 +217,9 @@ def _json_frame(document: Any, is_one_record: bool) -> pd.DataFrame:
             document = document["data"]
         elif all(isinstance(each, dict) for each in values):
             by_column = all(key.isdecimal() for each in values for key in each)
-            return pd.DataFrame.from_dict(document, "columns" if by_column else "index").reset_index(drop=by_column)
+            return pd.DataFrame.from_dict(
+                document, "columns" if by_column else "index"
+            ).reset_index(drop=by_column)
         elif len(lists) == 1 and any(isinstance(each, list | dict) for each in lists[0]):
             document = lists[0]
         elif len(lists) == len(values):
@@ -239,8 +247,12 @@ def _from_arff(name: str, text: str) -> Sheet | None:
     opening = re.search(r"(?im)^[ \t]*@data[ \t]*$", text) if "@" in text[:100_000] else None
     if not opening:
         return None
-    attributes = re.findall(r"""(?im)^[ \t]*@attribute\s+('[^']*'|"[^"]*"|\S+)""", text[: opening.start()])
-    blanked = "\n" * text.count("\n", 0, opening.end()) + re.sub(r"(?m)^%.*", "", text[opening.end() :])
+    attributes = re.findall(
+        r"""(?im)^[ \t]*@attribute\s+('[^']*'|"[^"]*"|\S+)""", text[: opening.start()]
+    )
+    blanked = "\n" * text.count("\n", 0, opening.end()) + re.sub(
+        r"(?m)^%.*", "", text[opening.end() :]
+    )
     sheet = _delimited(name, blanked, ",", quote='"' if '"' in blanked else "'")
     sheet.names, sheet.note = [each.strip("'\"") for each in attributes], "ARFF."
     return sheet
@@ -290,7 +302,9 @@ def _delimited(name: str, text: str, delimiter: str, quote: str = '"', shown: st
     return Sheet(values, spans.cumsum() - spans + 1, note, source_lines=source, broken=broken)
 
 
-def _mend_quotes(lines: list[str], delimiter: str, quote: str, broken: dict[int, str], width: int) -> tuple[str, int]:
+def _mend_quotes(
+    lines: list[str], delimiter: str, quote: str, broken: dict[int, str], width: int
+) -> tuple[str, int]:
     """A quote that never closes would swallow the rest of the file; it costs just its own line."""
     mended = list(lines)
     odd = [index for index, line in enumerate(lines) if line.count(quote) & 1]

@@ -62,7 +62,9 @@ def unpack(path: Path, max_bytes: int, notes: list[str]) -> bytes:
                 return bounded(stream)
     if content.startswith(b"PK\x03\x04"):
         with blaming(path.name, "zip or xlsx"), zipfile.ZipFile(BytesIO(content)) as archive:
-            members = [m for m in archive.infolist() if not (m.is_dir() or "__MACOSX" in m.filename)]
+            members = [
+                m for m in archive.infolist() if not (m.is_dir() or "__MACOSX" in m.filename)
+            ]
             require_size(path.name, sum(member.file_size for member in members), max_bytes)
             if len(members) == 1:
                 notes.append("Compressed with zip.")
@@ -88,6 +90,9 @@ def decode(name: str, content: bytes) -> tuple[str, str]:
         except UnicodeDecodeError:
             continue
         opening = text[:4000]
-        if "\0" not in text and len(re.findall(r"[\x01-\x08\x0e-\x1f]", opening)) <= len(opening) / 20:
+        if (
+            "\0" not in text
+            and len(re.findall(r"[\x01-\x08\x0e-\x1f]", opening)) <= len(opening) / 20
+        ):
             return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
     raise DataError(f"{name} is a binary file. Save it as CSV, TSV, text, JSON, xlsx or parquet.")

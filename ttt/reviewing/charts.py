@@ -11,8 +11,8 @@ from ttt.errors import require_choice
 from ttt.figures.catalogue import Entry, files_of, index_page
 from ttt.figures.saving import FORMATS
 from ttt.plots import styles
-from ttt.positions import cell_words
 from ttt.schema import rules_of
+from ttt.wording import cell_words
 
 if TYPE_CHECKING:
     from ttt.reviewing.report import Review
@@ -45,7 +45,10 @@ def _entries(review: "Review") -> dict[str, Entry]:
         rows = review.mistakes.head(MOST_BOARDS).to_dict("records")
         plots.boards(
             [Board(row["board"], rules_of(review.table)).play(row["move"]) for row in rows],
-            captions=[f"{row['times']:,} × cell {row['move']}\nbetter: {_few(row['better_moves'])}" for row in rows],
+            captions=[
+                f"{row['times']:,} × cell {row['move']}\nbetter: {_few(row['better_moves'])}"
+                for row in rows
+            ],
             highlights=[[row["move"]] for row in rows],
             ax=fig.subplots(),
         )
@@ -58,16 +61,38 @@ def _entries(review: "Review") -> dict[str, Entry]:
         plots.ranking(shown, unit="moves that kept the value", ax=fig.subplots())
 
     if review.kind == "boards":
-        return {"outcomes": Entry("Results of the boards", "Finished boards by outcome, and the others by the result of perfect play.", outcomes, 13)}
+        return {
+            "outcomes": Entry(
+                "Results of the boards",
+                "Finished boards by outcome, and the others by the result of perfect play.",
+                outcomes,
+                13,
+            )
+        }
     groups = min(len(review.accuracy()), MOST_GROUPS)
     return {
-        "outcomes": Entry("Outcomes, beside random and perfect play", "Shares of the finished games.", outcomes, 15),
-        "openings": Entry("Openings, beside random and perfect play", "Shares of X's first moves.", openings),
+        "outcomes": Entry(
+            "Outcomes, beside random and perfect play",
+            "Shares of the finished games.",
+            outcomes,
+            15,
+        ),
+        "openings": Entry(
+            "Openings, beside random and perfect play", "Shares of X's first moves.", openings
+        ),
         "mistakes": Entry(
             "The most common mistakes" if len(review.mistakes) else "No move was a mistake",
-            "The shaded move gave up value, as many times as shown.", mistakes, 15, 24,
+            "The shaded move gave up value, as many times as shown.",
+            mistakes,
+            15,
+            24,
         ),
-        "accuracy": Entry("Accuracy", f"Both sides' moves, in up to {MOST_GROUPS} groups with most games.", accuracy, 7 + 1.7 * groups),
+        "accuracy": Entry(
+            "Accuracy",
+            f"Both sides' moves, in up to {MOST_GROUPS} groups with most games.",
+            accuracy,
+            7 + 1.7 * groups,
+        ),
     }
 
 

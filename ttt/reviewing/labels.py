@@ -9,11 +9,12 @@ import pandas as pd
 from ttt.bitboards import Array
 from ttt.board import Board
 from ttt.errors import require_choice
-from ttt.positions import best_move_masks, cell_words
+from ttt.positions import best_move_masks
 from ttt.readers import cells
 from ttt.readers.layout import settle
 from ttt.readers.sheets import Column
 from ttt.rules import OUTCOMES, Rules
+from ttt.wording import cell_words
 
 _X, _O, _DRAW, _NOT_X, _NONE = {"X"}, {"O"}, {"draw"}, {"O", "draw", "unfinished"}, {"unfinished"}
 
@@ -30,14 +31,22 @@ _CONVENTIONS = {
         | _words("draw,drawn,tie,tied,d,t,cat,=,1/2-1/2", _DRAW)
         | _words(",-,none,nan,null,n/a,na", _DRAW | _NONE)
     ),
-    "1 for X, -1 for O and 0 for a draw": _words("1,+1", _X) | _words("-1", _O) | _words("0", _DRAW | _NONE),
-    "1 for X, 2 for O and 0 for a draw": _words("1", _X) | _words("2", _O) | _words("0", _DRAW | _NONE),
-    "whether X won": _words("true,positive,yes,1,+1", _X) | _words("false,negative,no,0,-1", _NOT_X),
+    "1 for X, -1 for O and 0 for a draw": _words("1,+1", _X)
+    | _words("-1", _O)
+    | _words("0", _DRAW | _NONE),
+    "1 for X, 2 for O and 0 for a draw": _words("1", _X)
+    | _words("2", _O)
+    | _words("0", _DRAW | _NONE),
+    "whether X won": _words("true,positive,yes,1,+1", _X)
+    | _words("false,negative,no,0,-1", _NOT_X),
 }
 
 
 def wrong_results(
-    claims: "pd.Series[Any]", outcomes: "pd.Series[Any]", labels: Mapping[Any, str] | None, swapped: bool
+    claims: "pd.Series[Any]",
+    outcomes: "pd.Series[Any]",
+    labels: Mapping[Any, str] | None,
+    swapped: bool,
 ) -> tuple[Array, list[str], str]:
     """Which rows are wrong, the right result for each of those, and how the labels were read."""
     truth = outcomes.astype(object).fillna("unfinished")
@@ -69,7 +78,9 @@ def wrong_best_moves(
 ) -> tuple[Array, list[str], str]:
     """As `wrong_results`. A claim may list several moves, and each must keep the value."""
     codes, texts = pd.factorize(boards)
-    right = best_move_masks(rules, np.array([Board(text, rules)._key for text in texts], np.int64)).take(codes)
+    right = best_move_masks(
+        rules, np.array([Board(text, rules)._key for text in texts], np.int64)
+    ).take(codes)
     column = Column.of(claims)
 
     def tokens(text: str) -> list[str]:
@@ -91,7 +102,10 @@ def wrong_best_moves(
         {str(each): (int((rows := mismatches(each)).sum()), rows) for each in options},
         cells.doubt(options, "use both the lowest and the highest number"),
     )
-    due = [cell_words(n for n in range(rules.cells) if mask >> n & 1) or "none" for mask in right[wrong].tolist()]
+    due = [
+        cell_words(n for n in range(rules.cells) if mask >> n & 1) or "none"
+        for mask in right[wrong].tolist()
+    ]
     return wrong, due, f"The moves in {claims.name!r} are {notation}; right moves count from 0."
 
 

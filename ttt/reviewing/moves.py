@@ -41,7 +41,10 @@ def judge_moves(games: pd.DataFrame) -> pd.DataFrame:
 def common_mistakes(moves: pd.DataFrame) -> pd.DataFrame:
     errors = moves[moves["cost"] > 0].astype({"board": "str"})
     table = errors.groupby(["board", "move"], as_index=False).agg(
-        side=("side", "first"), cost=("cost", "first"), better_moves=("better_moves", "first"), times=("cost", "size")
+        side=("side", "first"),
+        cost=("cost", "first"),
+        better_moves=("better_moves", "first"),
+        times=("cost", "size"),
     )
     return table.sort_values("times", ascending=False, kind="stable", ignore_index=True)
 
@@ -50,7 +53,9 @@ def accuracy(games: pd.DataFrame, moves: pd.DataFrame, by: str | None) -> pd.Dat
     """The share of moves that kept the value: of both sides, then of each."""
     if by is not None:
         require_columns(games, by)
-    codes, groups = pd.factorize(pd.Series("all", games.index) if by is None else games[by], use_na_sentinel=False)
+    codes, groups = pd.factorize(
+        pd.Series("all", games.index) if by is None else games[by], use_na_sentinel=False
+    )
     group = codes.repeat(games["length"].to_numpy())
     sound = (moves["cost"] == 0).astype(float)
     table = pd.DataFrame(
@@ -59,11 +64,16 @@ def accuracy(games: pd.DataFrame, moves: pd.DataFrame, by: str | None) -> pd.Dat
             "moves": sound.groupby(group).size(),
             "mistakes": (1 - sound).groupby(group).sum().astype(int),
             "accuracy": sound.groupby(group).mean(),
-            **{f"{s.lower()}_accuracy": sound.where(moves["side"] == s).groupby(group).mean() for s in SIDES},
+            **{
+                f"{s.lower()}_accuracy": sound.where(moves["side"] == s).groupby(group).mean()
+                for s in SIDES
+            },
         }
     )
     table.index = pd.Index(groups, name=by or "games of")
-    return table.sort_index(key=None if pd.api.types.is_numeric_dtype(table.index) else lambda names: names.astype(str))
+    return table.sort_index(
+        key=None if pd.api.types.is_numeric_dtype(table.index) else lambda names: names.astype(str)
+    )
 
 
 def outcomes_compared(games: pd.DataFrame) -> pd.DataFrame:
@@ -71,7 +81,9 @@ def outcomes_compared(games: pd.DataFrame) -> pd.DataFrame:
     rows: dict[str, Any] = {
         "these games": own.to_numpy(),
         "random play": by_outcome(rules, "probability").to_numpy(),
-        "perfect play": [float(p) for p in odds(players.perfect, players.perfect, rules=rules).values()],
+        "perfect play": [
+            float(p) for p in odds(players.perfect, players.perfect, rules=rules).values()
+        ],
     }
     table = pd.DataFrame.from_dict(rows, "index", columns=list(OUTCOMES)).rename_axis("play")
     table.attrs = own.attrs
@@ -85,7 +97,12 @@ def openings_compared(games: pd.DataFrame) -> pd.DataFrame:
         "random play": _opening_chances(players.random, rules),
         "perfect play": _opening_chances(players.perfect, rules),
     }
-    return pd.DataFrame(columns).reindex(list(dict.fromkeys(rules.openings))).fillna(0).rename_axis("opening")
+    return (
+        pd.DataFrame(columns)
+        .reindex(list(dict.fromkeys(rules.openings)))
+        .fillna(0)
+        .rename_axis("opening")
+    )
 
 
 def _opening_chances(player: Any, rules: Rules) -> "pd.Series[float]":

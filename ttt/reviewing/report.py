@@ -20,7 +20,7 @@ from ttt.reviewing import moves as judging
 from ttt.reviewing.labels import wrong_best_moves, wrong_results
 from ttt.rules import OUTCOME_OF_VALUE, OUTCOMES
 from ttt.schema import require_columns, rules_of
-from ttt.tables import left_out_words
+from ttt.wording import left_out_words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -86,7 +86,11 @@ class Review:
         folder = Path(out).expanduser()
         tables = {self.kind: self.table, "rejected": self.rejected, "wrong": self.wrong}
         if self.kind == "games":
-            tables |= {"moves": self.moves, "all-mistakes": self.mistakes, "all-accuracy": self.accuracy()}
+            tables |= {
+                "moves": self.moves,
+                "all-mistakes": self.mistakes,
+                "all-accuracy": self.accuracy(),
+            }
         files = {folder / f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
         intro = render("review.html", **self._page(), links=[path.name for path in files])
         write_outputs(files | exported(self, folder, style, intro), force)
@@ -109,12 +113,16 @@ class Review:
         if self.kind == "games" and len(self.table):
             tables["Openings"] = self.openings.reset_index()
             tables["Most common mistakes"] = self.mistakes
-            tables["Accuracy (moves that kept the value)"] = self.accuracy().reset_index(allow_duplicates=True)
+            tables["Accuracy (moves that kept the value)"] = self.accuracy().reset_index(
+                allow_duplicates=True
+            )
         sections = []
         for name, table in tables.items():
             most = 5 * SHOWN if name.startswith("Accuracy") else SHOWN
             if len(table):
-                sections.append((name + f" ({most} of {len(table):,})" * (len(table) > most), table.head(most)))
+                sections.append(
+                    (name + f" ({most} of {len(table):,})" * (len(table) > most), table.head(most))
+                )
         return sections
 
     def _page(self) -> dict[str, Any]:
@@ -167,7 +175,9 @@ def review(
     wrong = [
         (line, name, claim, due)
         for name, (rows, right, _) in checks.items()
-        for line, claim, due in zip(read.lines[rows], table[name][rows].astype(str), right, strict=True)
+        for line, claim, due in zip(
+            read.lines[rows], table[name][rows].astype(str), right, strict=True
+        )
     ]
     return Review(
         "games" if is_games else "boards",
@@ -185,7 +195,9 @@ def _column(table: pd.DataFrame, name: str | None) -> str | None:
         return None
     lowered = {str(column).lower(): column for column in table.columns}
     exact = [each for each in (f"file_{name}", name) if each in table]
-    found = exact[0] if exact else lowered.get(f"file_{name}".lower(), lowered.get(name.lower(), name))
+    found = (
+        exact[0] if exact else lowered.get(f"file_{name}".lower(), lowered.get(name.lower(), name))
+    )
     require_columns(table, found)
     return found
 
@@ -218,4 +230,6 @@ def _read(source: Any, kind: str | None, options: dict[str, Any]) -> GamesRead |
         raise doubts[-1]
     if results:
         return max(results, key=lambda read: len(read.lines))  # type: ignore[no-any-return]
-    raise DataError(str(errors[0]) if kind else str(errors[0]).replace(" games in ", " games or boards in ", 1))
+    raise DataError(
+        str(errors[0]) if kind else str(errors[0]).replace(" games in ", " games or boards in ", 1)
+    )

@@ -51,12 +51,16 @@ def boards(
     numbers = {"board": [str(each) for each in shown], "caption": captions}
     with canvas(ax, numbers, height=11 * ceil(len(shown) / 6) or 4) as ax:
         corners = _arrange(ax, shown[0].rules if shown else STANDARD, captions)
-        for each, corner, cells in zip(shown, corners, highlights or [()] * len(shown), strict=True):
+        for each, corner, cells in zip(
+            shown, corners, highlights or [()] * len(shown), strict=True
+        ):
             draw_board(ax, each.rules, str(each), corner, highlight=cells)
     return ax
 
 
-def game(moves: Iterable[int] | str, *, rules: RulesLike = STANDARD, ax: Axes | None = None) -> Axes:
+def game(
+    moves: Iterable[int] | str, *, rules: RulesLike = STANDARD, ax: Axes | None = None
+) -> Axes:
     """A game, move by move.
 
     >>> [text.get_text() for text in ttt.plots.game([4, 0]).texts]
@@ -125,7 +129,9 @@ def winning_lines(source: Source, *, weights: Weights = None, ax: Axes | None = 
     with canvas(ax, table, height=11 * ceil(len(table) / 5)) as ax:
         totals = table.sum(axis=1)
         strengths = 0.25 + 0.75 * totals / (totals.max() or 1)
-        for (name, cells), corner in zip(rules.lines.items(), _arrange(ax, rules, captions), strict=True):
+        for (name, cells), corner in zip(
+            rules.lines.items(), _arrange(ax, rules, captions), strict=True
+        ):
             fills = dict.fromkeys(cells, shading(NEUTRAL)(strengths[name]))
             draw_board(ax, rules, "." * rules.cells, corner, fills=fills)
         note_unfinished(ax, table)
@@ -148,7 +154,10 @@ def draw_board(
     stroke = mpl.rcParams["font.size"] / 9
     look: dict[str, Any] = {"linewidth": 0, "alpha": alpha, "zorder": 3}
     for index, (mark, centre) in enumerate(zip(marks, centres, strict=True)):
-        fill, side = (fills or {}).get(index, HIGHLIGHT if index in highlight else FAINT), 0.93 * cell
+        fill, side = (
+            (fills or {}).get(index, HIGHLIGHT if index in highlight else FAINT),
+            0.93 * cell,
+        )
         tile = Rectangle(centre - side / 2, side, side, facecolor=fill, **look)
         if index in highlight:  # an outline too, which survives grey print
             tile.set(edgecolor=INK, linewidth=stroke * (1.6 if fills else 0.5), clip_on=False)
@@ -169,12 +178,19 @@ def blank_axes(ax: Axes, left: float, right: float, top: float, bottom: float) -
 
 
 def _tiles(
-    board: Board, numbers: Any, fills: Mapping[Any, Any], labels: Mapping[Any, str], highlight: Collection[int], ax: Axes | None
+    board: Board,
+    numbers: Any,
+    fills: Mapping[Any, Any],
+    labels: Mapping[Any, str],
+    highlight: Collection[int],
+    ax: Axes | None,
 ) -> Axes:
     rules = board.rules
     with canvas(ax, numbers, height=5 * rules.rows + 1) as ax:
         draw_board(ax, rules, str(board), fills=fills, highlight=highlight)
-        longest = max((len(line) for text in labels.values() for line in text.split("\n")), default=1)
+        longest = max(
+            (len(line) for text in labels.values() for line in text.split("\n")), default=1
+        )
         room = min(ems(ax)[0] / rules.cols, ems(ax)[1] / rules.rows)
         size = small() * min(max(room / (0.85 * max(longest, 5)), 1), room / 3, 1.5)
         for cell, text in labels.items():
@@ -190,7 +206,9 @@ def _tiles(
 def _arrange(ax: Axes, rules: Rules, captions: Sequence[str]) -> list[tuple[float, float]]:
     """Choose the grid that makes the boards largest, write the captions, and give the corners."""
     if len(captions) > MAX_BOARDS:
-        raise TooLargeError(f"{len(captions):,} boards are too many to read; the limit is {MAX_BOARDS}")
+        raise TooLargeError(
+            f"{len(captions):,} boards are too many to read; the limit is {MAX_BOARDS}"
+        )
     count, (width, height) = max(len(captions), 1), ems(ax)
     lines = [line for caption in captions for line in caption.splitlines()]
     caption_width = 0.58 * max(map(len, lines), default=0) + 0.5

@@ -1,0 +1,5 @@
+"""`python -m ttt`."""
+
+from ttt.cli import main
+
+raise SystemExit(main())

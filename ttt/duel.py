@@ -1,0 +1,107 @@
+"""A person against a player: the game behind both the widget and the terminal."""
+
+from itertools import pairwise
+from random import Random
+
+from ttt import players
+from ttt.bitboards import MAX_EXHAUSTIVE_CELLS
+from ttt.board import Board
+from ttt.errors import IllegalMoveError, require_choice
+from ttt.markup import board_lines
+from ttt.policy import PlayerLike, as_player, ask
+from ttt.positions import solve
+from ttt.rules import SIDES, RulesLike, as_rules
+from ttt.wording import cell_words, result_words
+
+
+class Duel:
+    def __init__(
+        self, opponent: PlayerLike | str, side: str, rules: RulesLike, seed: int | None
+    ) -> None:
+        self.rules, self.side = as_rules(rules), str(side).upper()
+        require_choice("side", self.side, SIDES)
+        self.opponent = as_player(players.chosen(opponent), self.rules)
+        self.random = Random(seed)
+        self.moves: list[int] = []
+
+    @property
+    def board(self) -> Board:
+        return Board.from_moves(self.moves, self.rules)
+
+    @property
+    def is_solved(self) -> bool:
+        return self.rules.cells <= MAX_EXHAUSTIVE_CELLS
+
+    def play(self, cell: int) -> None:
+        """Make the person's move."""
+        self.board.play(cell)
+        if self.board.turn != self.side:
+            raise IllegalMoveError("it is the opponent's turn")
+        self.moves.append(cell)
+
+    def reply(self) -> None:
+        """Let the opponent move, if it is their turn."""
+        board = self.board
+        if not board.outcome and board.turn != self.side:
+            chances = ask(self.opponent, board)
+            self.moves += self.random.choices(list(chances), [*map(float, chances.values())])
+
+    def hint(self) -> list[int]:
+        adviser = players.fastest if self.is_solved else players.depth_limited(2)
+        return [] if self.board.outcome else list(adviser(self.board))
+
+    def status(self) -> str:
+        board = self.board
+        if not board.outcome:
+            last = f"{SIDES[~board.ply & 1]} played {self.moves[-1]}. " if self.moves else ""
+            return last + (f"Your move, as {self.side}." if board.turn == self.side else "")
+        if board.outcome == "draw":
+            return "A draw."
+        return f"You {'win' if board.outcome == self.side else 'lose'}: {' + '.join(board.winning_lines)}."
+
+    def review(self) -> list[str]:
+        """Every move that changed the result of perfect play, and what would have held it."""
+        if not self.is_solved:
+            return [f"Boards of more than {MAX_EXHAUSTIVE_CELLS} cells are too large to review."]
+        solved = [
+            solve(Board.from_moves(self.moves[:n], self.rules)) for n in range(len(self.moves) + 1)
+        ]
+        slips = [
+            (before, after) for before, after in pairwise(solved) if before.value != after.value
+        ]
+        lines = []
+        for before, after in slips:
+            board = before.board
+            who = "you" if board.turn == self.side else "the opponent"
+            decided = after.value and after is slips[-1][1]
+            lines.append(
+                f"Move {board.ply + 1}{' lost the game' if decided else ' was a mistake'}: {who} played "
+                f"{self.moves[board.ply]}, and '{result_words(before.value)}' became "
+                f"'{result_words(after.value)}'. What would have held: {cell_words(before.best_moves)}."
+            )
+        return lines or ["Neither side made a mistake."]
+
+
+def play_in_terminal(duel: Duel, hints: bool) -> None:
+    print("Type a cell's number, h for a hint, or q to stop.")
+    duel.reply()
+    while not duel.board.outcome:
+        print("", *board_lines([duel.board], numbered=True), "", sep="\n")
+        if hints:
+            print(f"Hint: {cell_words(duel.hint())}")
+        try:
+            typed = input(f"{duel.status()} > ").strip().lower()
+        except (EOFError, KeyboardInterrupt, UnicodeError):
+            typed = "q"
+        if typed in ("q", "quit", "exit"):
+            print("\nThe game is left unfinished.")
+            return
+        if typed in ("h", "hint"):
+            print(f"Hint: {cell_words(duel.hint())}")
+        elif typed in map(str, duel.board.legal_moves):
+            duel.play(int(typed))
+            duel.reply()
+        else:
+            problem = "is taken" if typed in map(str, duel.moves) else "is not a cell"
+            print(f"{typed[:20]!a} {problem}. Choose from {cell_words(duel.board.legal_moves)}.")
+    print("", *board_lines([duel.board]), "", duel.status(), *duel.review(), sep="\n")

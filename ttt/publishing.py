@@ -1,0 +1,95 @@
+"""Running the notebooks: to refresh their stored outputs, or to publish them as HTML."""
+
+import os
+import re
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+
+from ttt.files import PACKAGE, notebook_folder, write_atomically, write_outputs
+from ttt.markup import render
+from ttt.progress import progress
+
+_LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def notebook_paths(folder: Path | None = None) -> list[Path]:
+    folder = folder or notebook_folder()
+    if not (paths := sorted(folder.glob("*.ipynb"))):
+        raise FileNotFoundError(f"there are no notebooks in {folder}")
+    return paths
+
+
+def run(path: Path) -> Any:
+    """The notebook after a run in a fresh kernel, with nothing in it that varies by machine."""
+    notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    # With no folders to search, the kernel is this very Python, not some other "python3".
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(
+        notebook, kernel, record_timing=False, store_widget_state=False, coalesce_streams=True
+    )
+    with TemporaryDirectory() as scratch:
+        # An installed package's own folder is no place for what a notebook writes.
+        folder = scratch if PACKAGE in path.parents else path.parent
+        try:
+            client.execute(cwd=str(folder), env=os.environ | {"TQDM_DISABLE": "1"}, cleanup_kc=True)
+        except CellExecutionError as error:
+            raise ValueError(f"{path.name} failed with {error.ename}: {error.evalue}") from None
+    notebook.metadata.language_info = nbformat.from_dict({"name": "python"})  # type: ignore[no-untyped-call]
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(_LIVE_WIDGET, None)  # leaves the still picture
+    return notebook
+
+
+def refresh(paths: list[Path]) -> None:
+    for path in progress("Running", "notebooks", paths):
+        write_atomically(path, f"{nbformat.writes(run(path))}\n".encode())  # type: ignore[no-untyped-call]
+
+
+def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -> Path:
+    """Run the notebooks and write linked pages that need no network. Returns the first."""
+    from nbconvert import HTMLExporter
+    from pygments.formatters import HtmlFormatter
+
+    paths = notebook_paths(source)
+    names = {path.name: f"{path.stem}.html" for path in paths} | {paths[0].name: "index.html"}
+    # The basic template is the bare cells; the others load scripts from the internet.
+    exporter = HTMLExporter(
+        template_name="basic",
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+        exclude_anchor_links=True,
+    )  # type: ignore[no-untyped-call]
+    titles, bodies = {}, {}
+    for path in progress("Running", "notebooks", paths):
+        notebook, page = run(path), names[path.name]
+        heading = re.search(r"(?m)^# (.+)", notebook.cells[0].source if notebook.cells else "")
+        titles[page] = heading[1] if heading else path.stem
+        body, _ = exporter.from_notebook_node(notebook)
+        bodies[page] = re.sub(
+            r'href="([^"/]+\.ipynb)', lambda link: f'href="{names.get(link[1], link[1])}', body
+        )
+    shared = {
+        "titles": titles,
+        "hide_code": hide_code,
+        "highlighting": HtmlFormatter().get_style_defs(".highlight"),
+    }
+    pages = {
+        out / page: render(
+            "report.html", title=titles[page], page=page, body=body, **shared
+        ).encode()
+        for page, body in bodies.items()
+    }
+    return write_outputs(pages, force)[0]
+
+
+if __name__ == "__main__":
+    refresh([Path(name).resolve() for name in sys.argv[1:]] or notebook_paths())

@@ -1,0 +1,66 @@
+"""Play against any player."""
+
+from ttt import players, svg
+from ttt.board import Board
+from ttt.duel import Duel
+from ttt.errors import require_choice
+from ttt.policy import PlayerLike, as_player, name_of
+from ttt.rules import SIDES, STANDARD, RulesLike
+from ttt.widgets.view import View
+
+
+def play(
+    opponent: PlayerLike | str = "perfect",
+    side: str = "X",
+    rules: RulesLike = STANDARD,
+    *,
+    hint: bool = False,
+    seed: int | None = None,
+) -> "Game":
+    """Play as `side` against a player, or a built-in player's name. The end is reviewed.
+
+    >>> game = ttt.play("perfect", side="X")
+    >>> game.act("play", 0)
+    >>> game.board
+    Board('X...O....')
+    """
+    return Game(opponent, Duel(opponent, side, rules, seed), hint)
+
+
+class Game(View):
+    template = "game.html"
+
+    def __init__(self, opponent: PlayerLike | str, duel: Duel, hint: bool) -> None:
+        self.duel, self.hinting = duel, hint
+        names = [name for name, each in players.BUILT_IN.items() if each is duel.opponent]
+        own_name = opponent if isinstance(opponent, str) else f"yours: {name_of(opponent)}"
+        self.opponent_name = names[0] if names else own_name
+        self.opponents = players.BUILT_IN | {self.opponent_name: duel.opponent}
+        super().__init__()
+        self.act("restart")
+
+    @property
+    def board(self) -> Board:
+        """The position on show."""
+        return self.duel.board
+
+    def on_play(self, cell: str) -> None:
+        self.duel.play(int(cell))
+        self.duel.reply()
+
+    def on_restart(self, side: str) -> None:
+        require_choice("side", side or self.duel.side, SIDES)
+        self.duel.side, self.duel.moves = side or self.duel.side, []
+        self.duel.reply()
+
+    def on_opponent(self, name: str) -> None:
+        self.duel.opponent, self.opponent_name = as_player(self.opponents[name]), name
+        self.on_restart("")
+
+    def on_hint(self, _: str) -> None:
+        self.hinting = not self.hinting
+
+    def still(self) -> tuple[str, str]:
+        duel = self.duel
+        words = f"Against {self.opponent_name}. {duel.status()}"
+        return svg.picture(duel.rules, str(duel.board), cell_size=70), words

@@ -1,0 +1,98 @@
+"""Steps through an alpha-beta search, forwards and back."""
+
+from typing import Any
+
+from ttt.lessons import TEXTBOOK_TREE
+from ttt.search import Step
+from ttt.trees import Node, grow
+from ttt.widgets.drawing import TreeDrawing
+from ttt.widgets.view import View
+
+
+def stepper(root: Any = TEXTBOOK_TREE, **options: Any) -> "Stepper":
+    """Step through `ttt.search.alphabeta(root, **options)`, with each window and each cut.
+
+    >>> steps = ttt.widgets.stepper([[3, 12, 8], [2, 4, 6]])
+    >>> steps.act("cut")
+    >>> steps.explanation()
+    'Cut: α = 3 ≥ β = 2. MAX already has something as good elsewhere, so 2 moves are pruned.'
+    """
+    return Stepper(root, options)
+
+
+class Stepper(View):
+    template = "stepper.html"
+
+    def __init__(self, root: Any, options: dict[str, Any]) -> None:
+        self.tree, self.place = grow(root, "alphabeta", **options), 0
+        self.drawing = TreeDrawing(self.tree, 76 if self.tree.on_boards else 60, 30)
+        super().__init__()
+
+    @property
+    def step(self) -> Step:
+        """The step on show."""
+        return self.tree.trace[self.place]
+
+    def on_go(self, place: str) -> None:
+        self.place = min(max(int(place), 0), len(self.tree.trace) - 1)
+
+    def on_step(self, by: str) -> None:
+        self.on_go(str(self.place + int(by)))
+
+    def on_cut(self, _: str) -> None:
+        self.place = next(iter(self.cuts_ahead()), self.place)
+
+    def cuts_ahead(self) -> list[int]:
+        return [
+            n for n, step in enumerate(self.tree.trace) if n > self.place and step.kind == "cut"
+        ]
+
+    def explanation(self) -> str:
+        tree, step = self.tree, self.step
+        role, value, window = tree.role(len(step.path)), tree.value(step), tree.window(step)
+        if step.kind == "cut":
+            count = len(step.skipped)
+            return (
+                f"Cut: α = {tree.number(step.alpha)} ≥ β = {tree.number(step.beta)}. "
+                f"{tree.role(len(step.path) - 1)} already has something as good elsewhere, so "
+                f"{count} {'move is' if count == 1 else 'moves are'} pruned."
+            )
+        bound = "" if step.bound == "exact" else ", which is only a bound"
+        return {
+            "enter": f"{role} opens a node with the window {window}.",
+            "leaf": f"A leaf: it scores {value}.",
+            "hit": f"The table already has this position: {value}.",
+            "update": f"{role}'s best so far is {value}; the window is now {window}.",
+            "exit": f"{role} returns {value}{bound}."
+            + f" Done: the move is {step.move}." * (not step.path),
+        }[step.kind]
+
+    def picture(self) -> str:
+        tree, nodes = self.tree, list(self.tree.root.walk())
+        labels: dict[Node, list[str]] = {}
+        pruned: set[Node] = set()
+        for node in nodes:
+            if past := [step for n, step in node.steps.items() if n <= self.place]:
+                last = past[-1]
+                is_number = (
+                    not tree.on_boards
+                    and last.kind == "leaf"
+                    and not isinstance(node.state, list | tuple)
+                )
+                value = tree.value(last) + "…" * (last.kind in ("enter", "update", "cut"))
+                labels[node] = (
+                    [] if is_number else [value, tree.window(last)][: 1 + bool(node.children)]
+                )
+                cut = {move for step in past for move in step.skipped}
+                for child in (child for child in node.children if child.path[-1] in cut):
+                    pruned.update(child.walk())
+                    labels[child] = ["✂ pruned"]
+        waiting = {node for node in nodes if node in pruned or node not in labels}
+        current = next(node for node in nodes if self.place in node.steps)
+        return self.drawing.svg(nodes, labels=labels, faded=waiting, pruned=pruned, current=current)
+
+    def still(self) -> tuple[str, str]:
+        return (
+            self.picture(),
+            f"Step {self.place + 1} of {len(self.tree.trace)}. {self.explanation()}",
+        )

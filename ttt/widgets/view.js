@@ -1,0 +1,66 @@
+// Shows the model's HTML, and sends back whatever is done to an element with a data-action.
+
+// Patching, not replacing, keeps the focus, a half-typed text and a slider that is being dragged.
+function patch(old, fresh) {
+  const same = old.nodeName === fresh.nodeName && old.dataset?.action === fresh.dataset?.action;
+  if (!same || old.nodeName === "svg") return old.replaceWith(fresh);
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return;
+  }
+  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
+  const value = fresh.value;
+  patchChildren(old, fresh);
+  if (old.matches("select, [type=range]") && old !== document.activeElement) old.value = value;
+}
+
+function patchChildren(old, fresh) {
+  const children = [...fresh.childNodes];
+  while (old.childNodes.length > children.length) old.lastChild.remove();
+  children.forEach((child, n) => (old.childNodes[n] ? patch(old.childNodes[n], child) : old.append(child)));
+}
+
+function render({ model, el }) {
+  el.classList.add("ttt", "tex2jax_ignore", "mathjax_ignore");
+  el.dataset.lmSuppressShortcuts = "true"; // or Lab would take the arrows and Enter for itself
+
+  const show = () => {
+    const hadFocus = el.contains(document.activeElement);
+    const page = document.createElement("template");
+    page.innerHTML = model.get("html");
+    patchChildren(el, page.content);
+    if (hadFocus && !el.contains(document.activeElement)) {
+      (el.querySelector("[data-next]") ?? el.querySelector("button"))?.focus();
+    }
+  };
+  const send = (source, value) => {
+    if (source.ariaDisabled !== "true") model.send({ action: source.dataset.action, value });
+  };
+
+  el.addEventListener("click", ({ target }) => {
+    const button = target.closest("button[data-action]");
+    if (button) send(button, button.value);
+  });
+  el.addEventListener("input", ({ target }) => target.dataset.action && send(target, target.value));
+  el.addEventListener("submit", (event) => {
+    event.preventDefault();
+    send(event.target, event.target.elements[0].value);
+  });
+  el.addEventListener("keydown", (event) => {
+    const grid = event.target.closest("[data-cols]");
+    const cols = Number(grid?.dataset.cols);
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -cols, ArrowDown: cols }[event.key];
+    if (!grid || !step) return;
+    const cells = [...grid.querySelectorAll("button")];
+    cells[cells.indexOf(event.target) + step]?.focus();
+    event.preventDefault();
+    event.stopPropagation();
+  });
+
+  model.on("change:html", show);
+  show();
+  return () => model.off("change:html", show);
+}
+
+export default { render };

@@ -1,0 +1,57 @@
+"""What every widget shares: rendering, errors on show, and a still picture for static pages."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+import anywidget
+import traitlets
+
+from ttt import svg
+from ttt.board import Board
+from ttt.markup import render
+
+_HERE = Path(__file__).parent
+
+
+class View(anywidget.AnyWidget):
+    """A subclass names a template, draws a `still`, and has an `on_<action>` for each control."""
+
+    template: ClassVar[str]
+    _esm = (_HERE / "view.js").read_text(encoding="utf-8")
+    _css = (_HERE / "view.css").read_text(encoding="utf-8")
+    html = traitlets.Unicode().tag(sync=True)
+    error = ""
+
+    def __init__(self) -> None:
+        super().__init__(html=self._page())
+        self.on_msg(lambda _, message, __: self.act(message["action"], message.get("value", "")))
+
+    def act(self, action: str, value: object = "") -> None:
+        """Do what a control does. An error shows in the widget, since Lab would hide it."""
+        self.error = ""
+        try:
+            getattr(self, f"on_{action}")(str(value))
+            self.html = self._page()
+        except (Exception, SystemExit) as error:
+            self.error = f"{type(error).__name__}: {error}"
+            self.html = self._page()
+
+    def still(self) -> tuple[str, str]:
+        """An SVG of the present state, and the same in words."""
+        raise NotImplementedError
+
+    def _page(self) -> str:
+        return render(f"widgets/{self.template}", view=self, marks_over=_marks_over)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        picture, words = self.still()
+        page = render("widgets/still.html", image=svg.image(picture, words), words=words)
+        return data | {"text/html": page, "text/plain": words}, metadata
+
+
+def _marks_over(board: Board) -> str:
+    """The marks alone, to lie over a board of buttons."""
+    rules = board.rules
+    box = f"0 0 {10 * rules.cols} {10 * rules.rows}"
+    return f'<svg viewBox="{box}" aria-hidden="true">{svg.marks_and_lines(rules, str(board))}</svg>'

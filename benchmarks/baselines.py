@@ -1,6 +1,7 @@
 """What ttt is measured against: the same work, done the obvious way."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, cycle, takewhile
 from os import cpu_count
 from pathlib import Path
 from random import Random
@@ -83,15 +84,11 @@ def open_spiel_random_games(count: int) -> list[float]:
 
 def pyarrow_write(groups: list[pa.Table], rows: int, folder: Path, **options: object) -> None:
     """Write ready-made row groups again and again, on every core, until `rows` are written."""
-    per_file = sum(map(len, groups))
+    sizes = accumulate(map(len, cycle(groups)), initial=0)
+    starts = takewhile(lambda start: start < rows, sizes)
 
-    def write(first_row: int) -> None:
-        left = rows - first_row
-        with pq.ParquetWriter(folder / f"{first_row}.parquet", groups[0].schema, **options) as file:
-            for group in groups:
-                if left > 0:
-                    file.write_table(group.slice(0, left))
-                left -= len(group)
+    def write(start: int, group: pa.Table) -> None:
+        pq.write_table(group.slice(0, rows - start), folder / f"{start}.parquet", **options)
 
     with ThreadPoolExecutor(cpu_count()) as pool:
-        list(pool.map(write, range(0, rows, per_file)))
+        list(pool.map(write, starts, cycle(groups)))

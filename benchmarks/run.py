@@ -1,8 +1,8 @@
 """Prints the table of speed ratios: `make benchmark`, or `python benchmarks/run.py [NAME...]`.
 
 Each benchmark has a process of its own, in which the contenders take turns and the median
-time counts. Every cache in ttt is emptied before every turn. Peak memory is that of another
-fresh process, which does ttt's part once; it needs Linux or macOS.
+time counts. Every cache in ttt is emptied before every turn. The first call and the peak
+memory are those of another fresh process, which does ttt's part once. It needs Linux or macOS.
 """
 
 import resource
@@ -23,7 +23,7 @@ import baselines
 import pandas as pd
 
 import ttt
-from ttt import dataset, parquet
+from ttt import dataset, matches, parquet, positions, readers, tables  # noqa: F401 - importing is not timed
 from ttt.selfplay import machine
 
 Work = Callable[[], Any]
@@ -75,8 +75,10 @@ def stream(scratch: Path) -> Race:
         shutil.rmtree(folder)
 
     def rivals() -> dict[str, Work]:
-        # One file's worth of real row groups, taken from all over the table.
-        groups = [dataset.row_group(rules, [n, (n + 5) % 12, (n + 7) % 12]) for n in range(10)]
+        # Real row groups of the size that ttt writes, one for each first move.
+        length = rules.cells - dataset.GROUP_CELLS
+        openings = [[(first + 5 * n) % 12 for n in range(length)] for first in range(12)]
+        groups = [dataset.row_group(rules, opening) for opening in openings]
         rows, options = int(ttt.by_outcome(rules).sum()), parquet.WRITER_OPTIONS
         return {
             "pyarrow alone": lambda: in_new_folder(
@@ -97,7 +99,9 @@ def alphabeta(_: Path) -> Race:
 
 def simulate(_: Path) -> Race:
     rivals = {"100,000 in OpenSpiel": lambda: baselines.open_spiel_random_games(100_000)}
-    return Race("simulate 1,000,000 games", lambda: ttt.simulate("random", "random", 10**6), lambda: rivals)
+    return Race(
+        "simulate 1,000,000 games", lambda: ttt.simulate("random", "random", 10**6), lambda: rivals
+    )
 
 
 def read_columns(scratch: Path) -> Race:
@@ -138,15 +142,17 @@ def cold_seconds(work: Work) -> float:
 def times(make: Callable[[Path], Race], scratch: Path) -> tuple[str, float, dict[str, float]]:
     race = make(scratch)
     contenders = {"": race.ours} | race.rivals()
-    rounds = [{name: cold_seconds(work) for name, work in contenders.items()} for _ in range(race.rounds)]
+    rounds = [
+        {name: cold_seconds(work) for name, work in contenders.items()} for _ in range(race.rounds)
+    ]
     medians = {name: median(each[name] for each in rounds) for name in contenders}
     return race.title, medians.pop(""), {name: race.scale * s for name, s in medians.items()}
 
 
-def peak_megabytes(make: Callable[[Path], Race], scratch: Path) -> float:
-    cold_seconds(make(scratch).ours)
+def first_call(make: Callable[[Path], Race], scratch: Path) -> str:
+    seconds = cold_seconds(make(scratch).ours)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return f"{duration(seconds)} | {peak / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB"
 
 
 def clicks() -> Iterator[str]:
@@ -156,11 +162,16 @@ def clicks() -> Iterator[str]:
     scripts = {
         "explorer": (ttt.explore(), [*moves, ("reset", ""), *modes, ("reset", ""), ("games", "")]),
         "game": (ttt.play(hint=True, seed=0), [("play", cell) for cell in range(9)]),
-        "lesson": (ttt.widgets.tree_lesson(), [("play", 4), *[("grow", n // 3) for n in range(42)]]),
+        "lesson": (
+            ttt.widgets.tree_lesson(),
+            [("play", 4), *[("grow", n // 3) for n in range(42)]],
+        ),
         "stepper": (ttt.widgets.stepper("XXOO.XO.."), [("step", 1)] * 30),
     }
     for name, (widget, script) in scripts.items():
-        seconds = [cold_seconds(lambda widget=widget, click=click: widget.act(*click)) for click in script]
+        seconds = [
+            cold_seconds(lambda widget=widget, click=click: widget.act(*click)) for click in script
+        ]
         yield f"| {name} | {1e3 * median(seconds):.1f} ms | {1e3 * max(seconds):.1f} ms |"
 
 
@@ -175,15 +186,21 @@ def duration(seconds: float) -> str:
 
 def main(names: list[str]) -> None:
     print(f"{machine()}, pandas {pd.__version__}\n")
-    print("| Work | ttt | Peak memory | Against | Its time | Ratio |\n|---|---|---|---|---|---|")
+    print(
+        "| Work | ttt | First call | Peak memory | Against | Its time | Ratio |\n|---|---|---|---|---|---|---|"
+    )
     for make in (each for each in RACES if not names or each.__name__ in names):
         with TemporaryDirectory() as scratch:
             title, ours, rivals = apart(times, make, Path(scratch))
-            row = f"{title} | {duration(ours)} | {apart(peak_megabytes, make, Path(scratch)):.0f} MB"
+            row = f"{title} | {duration(ours)} | {apart(first_call, make, Path(scratch))}"
         for rival, theirs in rivals.items():
-            ratio = f"{theirs / ours:.3g}× as fast" if theirs > ours else f"{ours / theirs:.3g}× its time"
+            ratio = (
+                f"{theirs / ours:.3g}× as fast"
+                if theirs > ours
+                else f"{ours / theirs:.3g}× its time"
+            )
             print(f"| {row} | {rival} | {duration(theirs)} | {ratio} |", flush=True)
-            row = " | | "
+            row = " | | | "
     if not names or "clicks" in names:
         print("\n| Widget | Median click | Slowest click |\n|---|---|---|", *clicks(), sep="\n")
 

@@ -30,6 +30,21 @@ def require_small(rules: Rules) -> None:
         )
 
 
+def pick(values: Array, rows: Array, out: Array | None = None) -> Array:
+    """`values[rows]` for rows known to be in range: about twice as fast, as it checks none."""
+    return values.take(rows, out=out, mode="clip")
+
+
+def look_up(table: Array, codes: Array) -> Array:
+    """`table[codes]` for one-byte items and codes, where code -1 is the table's last item.
+
+    bytes.translate is several times faster than `take`, which first widens every code.
+    """
+    items = table.tobytes()
+    translated = bytearray(np.ascontiguousarray(codes).data).translate(items.ljust(256, items[-1:]))
+    return np.frombuffer(translated, table.dtype)
+
+
 def marks(rules: Rules, keys: Array, side: int) -> Array:
     """The cells of X (side 0) or O (side 1), as bit masks."""
     return keys >> rules.cells if side else keys & (1 << rules.cells) - 1
@@ -67,7 +82,7 @@ def lines_completed(rules: Rules, keys: Array) -> Array:
     """For each position, a mask with bit i set if the i-th line is complete."""
     both = marks(rules, keys, 0), marks(rules, keys, 1)
     table = _lines_table(rules)
-    return table.take(both[0]) | table.take(both[1])  # type: ignore[no-any-return]
+    return table.take(both[0]) | table.take(both[1])
 
 
 def canonical(
@@ -98,7 +113,7 @@ def texts(rules: Rules, keys: Array) -> "pd.Index[str]":
     letters = ord(".") + xs * (ord("X") - ord(".")) + os * (ord("O") - ord("."))
     offsets = np.arange(len(keys) + 1) * rules.cells
     buffers = pa.py_buffer(offsets), pa.py_buffer(letters.ravel())
-    return pd.Index(pa.LargeStringArray.from_buffers(len(keys), *buffers), dtype="str")
+    return pd.Index(pa.LargeStringArray.from_buffers(len(keys), *buffers), dtype="str")  # type: ignore[no-any-return]
 
 
 def cell_lists(masks: Array) -> Array:

@@ -29,7 +29,8 @@ class Board:
 
     def __init__(self, marks: object = None, rules: RulesLike = STANDARD) -> None:
         if isinstance(marks, Board):
-            marks, rules = str(marks), marks.rules if rules is STANDARD else rules
+            rules = marks.rules if rules is STANDARD else rules
+            marks = str(marks)
         self._rules = rules = as_rules(rules)
         text = "" if marks is None else read_marks(marks, rules)
         xs, os = (sum(1 << n for n, mark in enumerate(text) if mark == side) for side in SIDES)

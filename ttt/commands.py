@@ -77,7 +77,7 @@ def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any)
     if path.is_dir():
         table = ttt.audit_folder(path, **options)
         shown = table.to_json(orient="index", indent=2) if json else printable(table.to_string())
-        passed, saved = table["passed"].all(), csv_bytes(table)
+        passed, saved = bool(table["passed"].all()), csv_bytes(table)
     else:
         report = ttt.audit(path, **options)
         shown = report.to_json() if json else str(report)

@@ -12,7 +12,19 @@ from ttt.notation import cell_at
 from ttt.rules import SIDES, STANDARD, VALUES
 from ttt.search import alphabeta
 
-__all__ = ["EMPTY", "O", "X", "actions", "initial_state", "minimax", "player", "result", "terminal", "utility", "winner"]
+__all__ = [
+    "EMPTY",
+    "O",
+    "X",
+    "actions",
+    "initial_state",
+    "minimax",
+    "player",
+    "result",
+    "terminal",
+    "utility",
+    "winner",
+]
 
 X = "X"
 O = "O"  # noqa: E741 - the exercise fixes the name

@@ -22,9 +22,11 @@ from ttt.schema import FORMAT_VERSION
 
 MAX_DATASET_ROWS = 10_000_000_000
 MAX_THREADS = 16
-# A file covers the games from a position with this many empty cells; a row group, one fewer.
-PART_CELLS = 10
-BYTES_PER_ROW = 3  # a cautious round figure: 3x4k3 takes less
+CORES = os.cpu_count() or 1
+PART_CELLS = 10  # a file holds the games from a position with this many empty cells
+# Whole files are built fastest, but many cores must share the memory, so they work in pieces.
+GROUP_CELLS = PART_CELLS if CORES <= 4 else PART_CELLS - 1
+BYTES_PER_ROW = 4  # a cautious round figure: 3x4k3 takes less
 MANIFEST = "_dataset.json"
 
 
@@ -77,7 +79,7 @@ def _write_parts(
     rules: Rules, folder: Path, prefixes: list[list[int]], executor: Executor | None
 ) -> None:
     # NumPy and pyarrow release the GIL, so threads fill the cores and share the graph.
-    threads = min(os.cpu_count() or 1, MAX_THREADS)
+    threads = min(CORES, MAX_THREADS)
     rows = sum(count_games(Board.from_moves(prefix, rules)) for prefix in prefixes)
     with (
         nullcontext(executor) if executor else ThreadPoolExecutor(threads) as pool,
@@ -94,7 +96,7 @@ def _write_parts(
 
 def _write_part(rules_text: str, prefix: list[int], folder: Path) -> int:
     rules = as_rules(rules_text)
-    groups = _prefixes(rules, prefix, max(len(prefix), rules.cells - PART_CELLS + 1))
+    groups = _prefixes(rules, prefix, max(len(prefix), rules.cells - GROUP_CELLS))
     notes = {"table": "dataset part", "rules": rules_text, "format_version": FORMAT_VERSION}
     content = parquet.encode((row_group(rules, group) for group in groups), notes)
     write_atomically(folder / _part_name(rules, prefix), content)

@@ -10,8 +10,8 @@ from ttt.errors import IllegalMoveError, require_choice
 from ttt.markup import board_lines
 from ttt.policy import PlayerLike, as_player, ask
 from ttt.positions import solve
-from ttt.rules import SIDES, RulesLike, as_rules
-from ttt.wording import cell_words, result_words
+from ttt.rules import OUTCOME_OF_VALUE, SIDES, RulesLike, as_rules
+from ttt.wording import cell_words
 
 
 class Duel:
@@ -57,7 +57,8 @@ class Duel:
             return last + (f"Your move, as {self.side}." if board.turn == self.side else "")
         if board.outcome == "draw":
             return "A draw."
-        return f"You {'win' if board.outcome == self.side else 'lose'}: {' + '.join(board.winning_lines)}."
+        lines = " + ".join(board.winning_lines)
+        return f"You {'win' if board.outcome == self.side else 'lose'}: {lines}."
 
     def review(self) -> list[str]:
         """Every move that changed the result of perfect play, and what would have held it."""
@@ -73,13 +74,17 @@ class Duel:
         for before, after in slips:
             board = before.board
             who = "you" if board.turn == self.side else "the opponent"
-            decided = after.value and after is slips[-1][1]
+            verdict = "lost the game" if after.value and after is slips[-1][1] else "was a mistake"
             lines.append(
-                f"Move {board.ply + 1}{' lost the game' if decided else ' was a mistake'}: {who} played "
-                f"{self.moves[board.ply]}, and '{result_words(before.value)}' became "
-                f"'{result_words(after.value)}'. What would have held: {cell_words(before.best_moves)}."
+                f"Move {board.ply + 1} {verdict}: {who} played {self.moves[board.ply]}, which "
+                f"turned {_prospect(before.value)} into {_prospect(after.value)}. "
+                f"What would have held: {cell_words(before.best_moves)}."
             )
         return lines or ["Neither side made a mistake."]
+
+
+def _prospect(value: int) -> str:
+    return f"a win for {OUTCOME_OF_VALUE[value]}" if value else "a draw"
 
 
 def play_in_terminal(duel: Duel, hints: bool) -> None:

@@ -1,6 +1,7 @@
 """The package's errors. Each is a ValueError whose message names the cause."""
 
 from collections.abc import Collection
+from numbers import Integral
 
 
 class NotationError(ValueError):
@@ -58,9 +59,7 @@ def require_choice(name: str, value: object, choices: Collection[object]) -> Non
 
 def is_whole(value: object) -> bool:
     """Whether `value` is a Python or NumPy integer. True and False are not."""
-    return hasattr(value, "__index__") and not (
-        isinstance(value, bool) or getattr(value, "ndim", 0)
-    )
+    return isinstance(value, Integral) and not isinstance(value, bool)
 
 
 def require_whole(name: str, value: object, least: int) -> None:

@@ -1,6 +1,7 @@
 """Games as rows: every game from an opening, or given games replayed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from math import factorial
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ttt import bitboards
-from ttt.bitboards import GOES_ON, Array
+from ttt.bitboards import GOES_ON, Array, look_up, pick
 from ttt.board import Board
 from ttt.errors import TooLargeError
 from ttt.graph import Graph, graph_from, graph_of
@@ -39,23 +40,27 @@ def generate_games(
             f"ttt.by_outcome('{rules}'), narrow them with start=, or stream them to disk with "
             "ttt.write_dataset."
         )
-    return games_table(rules, _with_all_endings(rules, _list_games(root, opening)))
+    return _table(rules, _list_games(root, opening))
 
 
-def replay_games(rules: Rules, moves: Array) -> pd.DataFrame:
-    """The games table of legal, possibly unfinished games, given as one row of cells a ply."""
-    stretch = _replay(rules, moves)
-    endings, final_keys = pd.factorize(stretch.ends)
-    played = Played(list(moves), endings, final_keys, stretch.mistake, stretch.lower == 0)
-    return games_table(rules, _with_all_endings(rules, played))
+def replay_games(rules: Rules, moves: Array, rows: Array | None = None) -> pd.DataFrame:
+    """The games table of legal, possibly unfinished games, given as one row of cells a ply.
+
+    `rows` picks from those games, so that one that repeats is replayed only once.
+    """
+    stretch, keys = _replay(rules, moves)
+    endings, final_keys = pd.factorize(keys)
+    if rows is not None:
+        stretch, endings = stretch.take(rows), endings.take(rows)
+    return _table(rules, stretch.played(final_keys, endings))
 
 
 def keys_after_each_move(rules: Rules, moves: Array) -> Iterator[Array]:
-    """Every game's position after each ply. A game that has stopped keeps its last one."""
+    """Every game's position after each ply, in one array that is updated in place."""
     keys = np.zeros(moves.shape[1], np.int64)
     bit_of = np.append(1 << np.arange(rules.cells), 0)
     for ply, cells in enumerate(moves):
-        keys = keys | (bit_of << rules.cells * (ply & 1)).take(cells)
+        keys |= (bit_of << rules.cells * (ply & 1)).take(cells)
         yield keys
 
 
@@ -80,51 +85,54 @@ class _Stretch(NamedTuple):
     """
 
     moves: list[Array]
-    ends: Array
     mistake: Array
     lower: Array
     fixed: Array
 
     @classmethod
-    def empty(cls, ends: Array) -> "_Stretch":
-        zeros = np.zeros(len(ends), np.int8)
-        return cls([], ends, zeros, zeros, ~zeros)
+    def empty(cls, games: int) -> "_Stretch":
+        return cls([], *(np.full(games, fill, np.int8) for fill in (0, 0, -1)))
+
+    def map(self, change: Callable[[Array], Array]) -> "_Stretch":
+        return _Stretch([change(cells) for cells in self.moves], *map(change, self[1:]))
 
     def take(self, rows: Array) -> "_Stretch":
-        return _Stretch([m.take(rows) for m in self.moves], *(a.take(rows) for a in self[1:]))
-
-    def repeat(self, counts: Array) -> "_Stretch":
-        """Each game `counts` times over, to be continued by `then`, which brings new ends."""
-        moves = [cells.repeat(counts) for cells in self.moves]
-        return _Stretch(moves, self.ends[:0], *(each.repeat(counts) for each in self[2:]))
+        return self.map(lambda array: pick(array, rows))
 
     def then(self, more: "_Stretch") -> "_Stretch":
-        return _Stretch(
-            self.moves + more.moves,
-            more.ends,
-            self.mistake + more.mistake * (self.mistake == 0),
-            self.lower | self.fixed & more.lower,
-            self.fixed & more.fixed,
-        )
+        """These plies followed by `more`. It works in place: fresh memory is the main cost."""
+        _, mistake, lower, fixed = self
+        mistake += more.mistake * (mistake == 0)
+        lower |= fixed & more.lower
+        fixed &= more.fixed
+        return self._replace(moves=self.moves + more.moves)
+
+    def played(self, final_keys: Array, endings: Array) -> Played:
+        return Played(self.moves, endings, final_keys, self.mistake, self.lower == 0)
 
 
-def _single_moves(rules: Rules, cells: Array, ends: Array, mistake: Array) -> _Stretch:
+def _single_moves(rules: Rules, cells: Array, mistake: Array) -> _Stretch:
+    lower, fixed = _symmetry_bits(rules)
+    return _Stretch([cells], mistake, look_up(lower, cells), look_up(fixed, cells))
+
+
+@lru_cache(maxsize=16)
+def _symmetry_bits(rules: Rules) -> tuple[Array, Array]:
+    """`lower` and `fixed` for a move in each cell, and lastly for NO_MOVE."""
     images, own = np.array(rules.symmetries), np.arange(rules.cells)
-    lower, fixed = (
-        np.append(np.packbits(test, axis=0, bitorder="little"), after_the_end).astype(np.int8)
-        for test, after_the_end in ((images < own, 0), (images == own, -1))
-    )
-    return _Stretch([cells], ends, mistake.astype(np.int8), lower.take(cells), fixed.take(cells))
+    lower, fixed = (np.packbits(test, 0, "little") for test in (images < own, images == own))
+    return np.append(lower, 0).astype(np.int8), np.append(fixed, -1).astype(np.int8)
 
 
-def _replay(rules: Rules, moves: Array) -> _Stretch:
-    stretch = _Stretch.empty(np.zeros(moves.shape[1], np.int64))
+def _replay(rules: Rules, moves: Array) -> tuple[_Stretch, Array]:
+    """The games as a stretch, and their last positions."""
+    stretch, keys = _Stretch.empty(moves.shape[1]), np.zeros(moves.shape[1], np.int64)
     for ply, keys in enumerate(keys_after_each_move(rules, moves)):
         graph = graph_of(rules)
         # Up to the first mistake, the value is that of the empty board.
-        changed = graph.values.take(graph.locate(keys)) != graph.values[0]
-        stretch = stretch.then(_single_moves(rules, moves[ply], keys, changed * np.int8(ply + 1)))
-    return stretch
+        changed = pick(graph.values, graph.locate(keys)) != graph.values[0]
+        stretch = stretch.then(_single_moves(rules, moves[ply], changed * np.int8(ply + 1)))
+    return stretch, keys
 
 
 def _list_games(root: Board, opening: Sequence[int]) -> Played:
@@ -134,35 +142,34 @@ def _list_games(root: Board, opening: Sequence[int]) -> Played:
     table, and each full-length array is written just once.
     """
     rules, graph = root.rules, graph_from(root, False)
-    moves, degrees = _edges(graph)
+    moves, children, degrees = _edges(graph)
     first_edge = degrees.cumsum() - degrees
 
-    def extend(stretch: _Stretch, plies: int) -> tuple[_Stretch, Array]:
-        origins = np.arange(len(stretch.ends))
+    def extend(stretch: _Stretch, nodes: Array, plies: int) -> tuple[_Stretch, Array, Array]:
+        """Every way to play on: the moves, the node reached, and the row it grew from."""
+        origins = np.arange(len(nodes))
         for _ in range(plies):
-            counts = degrees.take(stretch.ends)
-            edges = _ranges(first_edge.take(stretch.ends), counts)
+            counts = degrees.take(nodes)
+            edges = _ranges(first_edge.take(nodes), counts)
             parents = np.arange(len(counts)).repeat(counts)
-            stretch, origins = stretch.take(parents).then(moves.take(edges)), origins.take(parents)
-        return stretch, origins
+            stretch = stretch.take(parents).then(moves.take(edges))
+            nodes, origins = children.take(edges), origins.take(parents)
+        return stretch, nodes, origins
 
     remaining = rules.cells - root.ply
-    opened = _replay(rules, np.array(opening, np.int8).reshape(-1, 1))
-    heads, _ = extend(opened._replace(ends=np.array([0])), (remaining + 1) // 2)
-    meeting, middles = pd.factorize(heads.ends)
-    tails, origins = extend(_Stretch.empty(middles), remaining // 2)
+    opened, _ = _replay(rules, np.array(opening, np.int8).reshape(-1, 1))
+    heads, nodes, _ = extend(opened, np.array([0]), (remaining + 1) // 2)
+    meeting, middles = pd.factorize(nodes)
+    tails, ends, origins = extend(_Stretch.empty(len(middles)), middles, remaining // 2)
     sizes = np.bincount(origins)
     counts = sizes.take(meeting)
-    is_final = graph.outcomes != GOES_ON
-    tails = tails._replace(ends=(is_final.cumsum() - 1).take(tails.ends))
-    whole = heads.repeat(counts).then(
-        tails.take(_ranges((sizes.cumsum() - sizes).take(meeting), counts))
-    )
-    return Played(whole.moves, whole.ends, graph.keys[is_final], whole.mistake, whole.lower == 0)
+    rows = _ranges((sizes.cumsum() - sizes).take(meeting), counts)
+    whole = heads.map(lambda array: array.repeat(counts)).then(tails.take(rows))
+    return whole.played(graph.keys.take(ends), rows)
 
 
-def _edges(graph: Graph) -> tuple[_Stretch, Array]:
-    """All moves in order of node and cell, and how many each node has.
+def _edges(graph: Graph) -> tuple[_Stretch, Array, Array]:
+    """All moves in order of node and cell, where each leads, and how many each node has.
 
     A finished position gets one empty move back to itself, so it keeps its place in the order.
     """
@@ -174,20 +181,21 @@ def _edges(graph: Graph) -> tuple[_Stretch, Array]:
     cells[is_move] = np.concatenate([layer.moves.T.ravel() for layer in graph.layers])
     changed = graph.values.take(parents) != graph.values.take(children)
     mistake = changed * graph.plies.take(children)
-    return _single_moves(graph.rules, cells, children, mistake), degrees
+    return _single_moves(graph.rules, cells, mistake), children, degrees
 
 
 def _ranges(starts: Array, counts: Array) -> Array:
-    """range(start, start + count) for each pair, end to end."""
-    joined = (starts - counts.cumsum() + counts).repeat(counts)
-    joined += np.arange(len(joined), dtype=np.int32)
-    return joined  # type: ignore[no-any-return]
+    """range(start, start + count) for each pair, end to end. No count may be 0."""
+    firsts = counts.cumsum() - counts
+    steps = np.ones(counts.sum(), np.intp)
+    steps[firsts] = starts - np.append(0, (starts + counts - 1)[:-1])
+    return steps.cumsum(out=steps)
 
 
-def _with_all_endings(rules: Rules, played: Played) -> Played:
-    """On small boards, make every finished board a category, so all tables share their dtypes."""
-    if rules.cells > STANDARD.cells:
-        return played
-    graph = graph_from(Board(rules=rules), False)
-    keys = np.concatenate([played.final_keys, graph.keys[graph.outcomes != GOES_ON]])
-    return played._replace(final_keys=pd.unique(keys))
+def _table(rules: Rules, played: Played) -> pd.DataFrame:
+    """On small boards every finished board is a category, so that all tables share dtypes."""
+    if rules.cells <= STANDARD.cells:
+        graph = graph_from(Board(rules=rules), False)
+        keys = np.concatenate([played.final_keys, graph.keys[graph.outcomes != GOES_ON]])
+        played = played._replace(final_keys=keys)
+    return games_table(rules, played)

@@ -66,6 +66,8 @@ class Graph:
 
     def locate(self, keys: Array) -> Array:
         """The node of each key, which must be a position that can follow the root."""
+        if 4 * keys.size > 4**self.rules.cells:
+            return bitboards.pick(self._node_of_key, keys)
         codes, distinct = pd.factorize(keys.ravel())
         folded = bitboards.canonical(self.rules, self.symmetries, distinct)
         return np.searchsorted(self._ranks, _rank(folded)).take(codes).reshape(keys.shape)
@@ -78,7 +80,7 @@ class Graph:
 
     @cached_property
     def plies(self) -> Array:
-        return np.bitwise_count(self.keys).astype(np.int8)  # type: ignore[no-any-return]
+        return np.bitwise_count(self.keys).astype(np.int8)
 
     @cached_property
     def scores(self) -> Array:
@@ -92,7 +94,7 @@ class Graph:
 
     @cached_property
     def values(self) -> Array:
-        return np.sign(self.scores)  # type: ignore[no-any-return]
+        return np.sign(self.scores)
 
     @cached_property
     def games(self) -> Array:
@@ -126,6 +128,14 @@ class Graph:
         for layer in self.layers:
             totals[layer.nodes] *= weight_by_ply[layer.ply]
         return self.back_up(totals, lambda _, children: children.sum(axis=0))
+
+    @cached_property
+    def _node_of_key(self) -> Array:
+        """A table with a place for every key, which pays when there are about as many to find."""
+        table = np.zeros(4**self.rules.cells, np.intp)
+        for image in self.symmetries:
+            table[bitboards.canonical(self.rules, [image], self.keys)] = np.arange(len(self))
+        return table
 
     @cached_property
     def _ranks(self) -> Array:

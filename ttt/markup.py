@@ -54,7 +54,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
         lambda c: c if pd.api.types.is_numeric_dtype(c) else c.astype(object).map(_inert)
     )
     text = table.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # type: ignore[no-any-return]
 
 
 def printable(text: str) -> str:

@@ -198,7 +198,7 @@ def _draw(player: Player, options: Options, columns: Array, dice: Array) -> Arra
     rows = np.zeros(len(columns), np.int8)
     for threshold in thresholds[:-1] / thresholds[-1]:
         rows += dice >= threshold.take(lookup)
-    return rows.astype(int) * len(options.keys) + columns
+    return rows.astype(int) * len(options.keys) + columns  # type: ignore[no-any-return]
 
 
 def _ask_for_each_game(player: Player, options: Options, columns: Array) -> Array:

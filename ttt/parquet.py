@@ -25,7 +25,7 @@ _VERSION = re.compile(rb'"format_version": (\d{1,9})')
 WRITER_OPTIONS: dict[str, Any] = {"compression": "zstd", "write_page_checksum": True}
 
 
-def encode(tables: Iterable["pa.Table"], notes: dict[str, Any]) -> bytes:
+def encode(tables: Iterable["pa.Table"], notes: dict[Any, Any]) -> bytes:
     """A sealed file that holds the tables, one after another, with `notes` in its footer."""
     sink, remaining = pa.BufferOutputStream(), iter(tables)
     first = next(remaining)

@@ -32,7 +32,16 @@ from ttt.policy import (
 )
 from ttt.search.problems import line_weight
 
-__all__ = ["BUILT_IN", "depth_limited", "fastest", "highest_share", "noisy", "perfect", "random", "win_or_block"]
+__all__ = [
+    "BUILT_IN",
+    "depth_limited",
+    "fastest",
+    "highest_share",
+    "noisy",
+    "perfect",
+    "random",
+    "win_or_block",
+]
 
 
 def _prefers(score: Callable[[Options], Array], name: str = "", symmetric: bool = True) -> Player:
@@ -119,7 +128,7 @@ def depth_limited(depth: int, evaluate: Callable[[Board], float] | None = None) 
             ]
             for board in options.boards()
         ]
-        return options.sign * np.array(scores).T
+        return options.sign * np.array(scores).T  # type: ignore[no-any-return]
 
     return _prefers(score, f"depth_limited({depth})", symmetric=evaluate is None)
 

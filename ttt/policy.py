@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import isfinite, lcm
+from math import inf, lcm
 from numbers import Rational, Real
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -158,7 +158,7 @@ def distribution(answer: Any, board: Board) -> dict[int, Chance]:
     if not isinstance(answer, Mapping):
         return {_legal(answer, board): Fraction(1)}
     weights = list(answer.values())
-    numbers = all(isinstance(each, Real) and isfinite(each) and each >= 0 for each in weights)
+    numbers = all(isinstance(each, Real) and 0 <= float(each) < inf for each in weights)
     exact = all(isinstance(each, Rational) for each in weights)
     if not numbers or abs(sum(weights) - 1) > (0 if exact else 1e-6):
         raise IllegalMoveError(

@@ -80,7 +80,7 @@ def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -
     shared = {
         "titles": titles,
         "hide_code": hide_code,
-        "highlighting": HtmlFormatter().get_style_defs(".highlight"),
+        "highlighting": HtmlFormatter().get_style_defs(".highlight"),  # type: ignore[no-untyped-call]
     }
     pages = {
         out / page: render(

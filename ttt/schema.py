@@ -1,13 +1,13 @@
 """What marks a DataFrame as one of the package's tables, and the games table's columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ttt import bitboards
-from ttt.bitboards import DRAW, GOES_ON, Array
+from ttt.bitboards import DRAW, GOES_ON, Array, look_up, pick
 from ttt.rules import OUTCOMES, STANDARD, Rules, as_rules
 
 FORMAT_VERSION = 1
@@ -16,7 +16,7 @@ NO_MOVE = -1
 
 
 class Played(NamedTuple):
-    """Games as bare arrays, one element a game. `endings` index `final_keys`."""
+    """Games as bare arrays, one element a game. `endings` index `final_keys`, which may repeat."""
 
     moves: Sequence[Array]
     endings: Array
@@ -58,7 +58,7 @@ def moves_of(games: pd.DataFrame) -> Array:
 
 def games_table(rules: Rules, played: Played) -> pd.DataFrame:
     """The games table. Whatever the last position decides is worked out once per position."""
-    keys, endings = played.final_keys, played.endings
+    distinct, keys = pd.factorize(played.final_keys)
     lengths = np.bitwise_count(keys).astype(np.int8)
     lines = bitboards.lines_completed(rules, keys)
     no_line = np.where(lengths == rules.cells, DRAW, GOES_ON)
@@ -67,33 +67,55 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
     boards = bitboards.texts(rules, keys)
     order = boards.argsort()
     openings = list(dict.fromkeys(rules.openings))
-    opening_codes = bytes(map(openings.index, rules.openings)).ljust(256, b"\xff")
-    # bytes.translate maps one-byte codes several times faster than take, which widens them.
-    opening = np.frombuffer(bytearray(played.moves[0].data).translate(opening_codes), np.int8)
+    opening_codes = np.array([*map(openings.index, rules.openings), NO_MOVE], np.int8)
 
-    columns: dict[str, Any] = {
-        name: pd.arrays.IntegerArray(moves, moves == NO_MOVE)
-        for name, moves in zip(move_columns(rules), played.moves, strict=True)
+    # Touching fresh memory costs more than filling it, and one large block is the cheapest kind.
+    new_column = _block(len(played.endings), bytes_per_row=rules.cells + 20)
+
+    def per_game(values: Array) -> Array:
+        return pick(values.take(distinct), played.endings, new_column(values.dtype))
+
+    def nullable(values: Array, missing: int) -> pd.arrays.IntegerArray:
+        return pd.arrays.IntegerArray(values, np.equal(values, missing, out=new_column(bool)))
+
+    def categories(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
+        return categorical(per_game(categorical(codes, dtype).codes), dtype)
+
+    moves = zip(move_columns(rules), played.moves, strict=True)
+    columns = {
+        **{name: nullable(cells, NO_MOVE) for name, cells in moves},
+        "length": per_game(lengths),
+        "outcome": categories(outcomes, OUTCOME_DTYPE),
+        "winning_line": categories(*_line_names(rules, lines)),
+        "opening": categorical(
+            look_up(opening_codes, played.moves[0]), pd.CategoricalDtype(openings)
+        ),
+        "final_board": categories(order.argsort(), pd.CategoricalDtype(boards[order])),
+        "probability": per_game(chances.take(lengths)),
+        "first_mistake": nullable(played.first_mistake, 0),
+        "canonical": played.canonical,
     }
-    columns["length"] = lengths.take(endings)
-    columns["outcome"] = categorical(outcomes, OUTCOME_DTYPE).take(endings)
-    columns["winning_line"] = _line_names(rules, lines).take(endings)
-    columns["opening"] = categorical(opening, pd.CategoricalDtype(openings))
-    columns["final_board"] = categorical(order.argsort(), pd.CategoricalDtype(boards[order])).take(
-        endings
-    )
-    columns["probability"] = chances.take(lengths).take(endings)
-    mistakes = played.first_mistake
-    columns["first_mistake"] = pd.arrays.IntegerArray(mistakes, mistakes == 0)
-    columns["canonical"] = played.canonical
     return label(pd.DataFrame(columns, copy=False), "games", rules)
 
 
 def categorical(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)  # type: ignore[arg-type]
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
 
 
-def _line_names(rules: Rules, lines: Array) -> pd.Categorical:
+def _block(rows: int, bytes_per_row: int) -> Callable[[Any], Array]:
+    """A function that cuts columns of a given dtype from one allocation."""
+    aligned = (rows + 7) // 8 * 8
+    free = np.empty(aligned * bytes_per_row, np.uint8)
+
+    def cut(dtype: Any) -> Array:
+        nonlocal free
+        column, free = np.split(free, [aligned * np.dtype(dtype).itemsize])
+        return column.view(dtype)[:rows]  # type: ignore[no-any-return]
+
+    return cut
+
+
+def _line_names(rules: Rules, lines: Array) -> tuple[Array, pd.CategoricalDtype]:
     """Every single line is a category, in order; then the combinations that occur."""
     names = list(rules._masks)
     codes, distinct = pd.factorize(lines)
@@ -101,4 +123,4 @@ def _line_names(rules: Rules, lines: Array) -> pd.Categorical:
     sets = [(i,) for i in range(len(names))] + sorted(each for each in found if len(each) > 1)
     place = {each: index for index, each in enumerate(sets)}
     dtype = pd.CategoricalDtype([" + ".join(names[i] for i in each) for each in sets])
-    return categorical(np.array([place.get(each, -1) for each in found], int).take(codes), dtype)
+    return np.array([place.get(each, -1) for each in found], int).take(codes), dtype

@@ -101,9 +101,8 @@ def _load(kind: str, path: PathLike | None, rules: RulesLike | None) -> pd.DataF
         table = parquet.read_frame(path)
         found = table.attrs["table"], rules_of(table)
         if found != (kind, wanted or found[1]):
-            raise DataError(
-                f"{path} holds the {found[0]} of {found[1]}, not the {kind} of {wanted or found[1]}."
-            )
+            expected = f"the {kind} of {wanted or found[1]}"
+            raise DataError(f"{path} holds the {found[0]} of {found[1]}, not {expected}.")
     except DataError as error:
         options = "" if wanted in (None, STANDARD) else f" --rules {wanted}"
         raise DataError(

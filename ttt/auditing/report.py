@@ -119,7 +119,8 @@ class Audit:
             reachable = table.loc[table["reachable"], "board"].nunique()
             count = table["board"].nunique()
             shown = f"; the first {SHOWN} moves are shown" * (len(table) > SHOWN)
-            return f"{count:,} position{'s' * (count > 1)}, {reachable:,} reachable in its own play{shown}"
+            positions = f"{count:,} position{'s' * (count > 1)}"
+            return f"{positions}, {reachable:,} reachable in its own play{shown}"
 
         return [
             (f"Mistakes: {summary(self.mistakes)}", self.mistakes.head(SHOWN)),
@@ -167,7 +168,8 @@ def conclude(findings: Findings) -> Audit:
         reachable.update(own)
 
         def against(player: Any, side: str = side) -> dict[str, Chance]:
-            return odds(*(player, players.random)[:: VALUES[side]], rules=rules)
+            x, o = (player, players.random) if side == "X" else (players.random, player)
+            return odds(x, o, rules=rules)
 
         against_random[side] = None if stuck else against(lambda board: chances[board])
         best[side] = against(best_response(players.random, side, rules=rules))[side]

@@ -48,7 +48,7 @@ CATALOGUE: dict[str, Entry] = {}
 def figure(
     title: str, height: float = 24, column_height: float | None = None
 ) -> Callable[[Painter], Painter]:
-    """Register a function that paints a Figure. It gives the name, and its docstring the caption."""
+    """Register a painter. Its name is the figure's, its docstring the caption."""
 
     def register(paint: Painter) -> Painter:
         caption = " ".join((paint.__doc__ or "").split())
@@ -106,7 +106,7 @@ def files_of(
 ) -> dict[Path, bytes]:
     for name in formats:
         require_choice("format", name, FORMATS)
-    files = {}
+    files: dict[Path, bytes] = {}
     with styles.style(style) as chosen:
         for name, entry in progress("Drawing", "figures", entries.items()):
             drawn = entry.draw(chosen)

@@ -41,12 +41,12 @@ def numbers(drawn: Any) -> pd.DataFrame:
             name = ax.get_title().replace("\n", " ") or str(index)
             panels[f"{name} ({index})" if name in panels else name] = table
     if len(panels) > 1:
-        return pd.concat(panels, names=["panel"])
+        return pd.concat(panels, names=["panel"])  # type: ignore[no-any-return]
     return next(iter(panels.values()), pd.DataFrame())
 
 
 def title_of(figure: Figure) -> str:
-    titles = [ax.get_title(side) for ax in figure.axes[:1] for side in ("left", "center")]  # type: ignore[arg-type]
+    titles = [ax.get_title(side) for ax in figure.axes[:1] for side in ("left", "center")]
     return " ".join((figure.get_suptitle() or "".join(titles)).split())
 
 
@@ -81,7 +81,7 @@ def _shown(ax: Axes) -> Iterator[Any]:
     for collection in ax.collections:
         shades = collection.get_array()
         yield collection.get_offsets()
-        yield collection.get_facecolor() if shades is None else shades  # type: ignore[attr-defined]
+        yield collection.get_facecolor() if shades is None else shades
         yield from (path.vertices for path in collection.get_paths())
     yield from (image.get_array() for image in ax.images)
 
@@ -94,7 +94,7 @@ def _tick_names(axis: Any) -> dict[float, str]:
     return dict(zip(places, axis.get_major_formatter().format_ticks(places), strict=True))
 
 
-def _marks(ax: Axes) -> Iterator[tuple[Any, Any, Any]]:
+def _marks(ax: Axes) -> Iterator[tuple[Any, ...]]:
     """(series, x, y) for each bar, point, slice and shaded cell of any chart."""
     x_names, y_names = _tick_names(ax.xaxis), _tick_names(ax.yaxis)
     groups = [each for each in ax.containers if isinstance(each, BarContainer)]

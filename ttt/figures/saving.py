@@ -63,7 +63,7 @@ def worksheet(
         task = (
             "Left to right, fill in each [α, β] on entry and each value. Cross out what is pruned."
         )
-    files = {}
+    files: dict[Path, bytes] = {}
     for blank, title, name in ((True, task, path.stem), (False, "Answer key", f"{path.stem}-key")):
         with styles.style(style):
             figure = figure_of(plots.tree(root, blank=blank, whole=True, **options))

@@ -36,7 +36,7 @@ def canvas(
 
 def ems(ax: Axes) -> tuple[float, float]:
     """About how wide and high the Axes will be, in ems. The layout is settled only later."""
-    width, height = ax.figure.bbox.size / ax.figure.dpi * 72 / mpl.rcParams["font.size"]
+    width, height = np.array(ax.figure.bbox.size) / ax.figure.dpi * 72 / mpl.rcParams["font.size"]
     rows, cols = spec.get_geometry()[:2] if (spec := ax.get_subplotspec()) else (1, 1)
     titled = bool(ax.figure.get_suptitle())
     return width / cols - 1, (height - 3 * titled) / rows - 1

@@ -108,7 +108,7 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
                 words = [label(value) if value else "" for value in column.fillna(0)]
                 ax.bar_label(drawn, words, padding=2, size=small(), rotation=0 if upright else 90)
         ax.margins(x=0.02, y=0.09 if upright else 0.036 * longest)
-        ax.set_ylim(bottom=min(0, frame.min(axis=None)) if frame.size else 0)  # type: ignore[type-var]
+        ax.set_ylim(bottom=frame.fillna(0).to_numpy(float).min(initial=0))
         names = [plain(name) for name in frame.index]
         if max(map(len, names), default=0) * 0.58 > group_ems:
             ax.set_xticks(range(groups), names, rotation=35, ha="right", rotation_mode="anchor")

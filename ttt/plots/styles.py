@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-import matplotlib as mpl
+from matplotlib import rcsetup
+from matplotlib.style import context
 
 from ttt.errors import require_choice
 from ttt.palette import COLOURS, FAINT, INK, MUTED, NEUTRAL
@@ -47,7 +48,7 @@ class Style(NamedTuple):
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.axisbelow": True,
-            "axes.prop_cycle": mpl.rcsetup.cycler(color=SERIES),
+            "axes.prop_cycle": rcsetup.cycler(color=SERIES),
             "grid.color": FAINT,
             "grid.linewidth": line,
             "lines.linewidth": 2 * line,
@@ -85,7 +86,7 @@ def style(name: str = "report") -> Iterator[Style]:
     chosen = style_named(name)
     token = active.set(chosen)
     try:
-        with mpl.style.context(["default", chosen.rc]):
+        with context(["default", chosen.rc]):
             yield chosen
     finally:
         active.reset(token)

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 
 from ttt.board import Board
 from ttt.palette import COLOURS, INK, MUTED
-from ttt.plots.on_board import blank_axes, draw_board
 from ttt.plots.canvas import canvas, ems, ink_on, small
+from ttt.plots.on_board import blank_axes, draw_board
 from ttt.trees import MAX_LEAVES, Node, Tree, grow
 
 _MARGIN = 3  # for MAX and MIN
@@ -157,4 +157,5 @@ class _Picture:
         return self.tree.value(node.result) if node.result and not self.blank else " " * 5
 
     def text(self, x: float, y: float, words: str, **look: Any) -> None:
-        self.ax.text(x, y, words, ha="center", va="center", zorder=6, **{"size": small()} | look)
+        look.setdefault("size", small())
+        self.ax.text(x, y, words, ha="center", va="center", zorder=6, **look)

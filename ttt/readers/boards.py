@@ -147,14 +147,14 @@ def _symbols(body: Body, chosen: list[int], rows: Array, rules: Rules) -> Column
     """Each row's board as a string of symbols."""
     columns = [body.sheet.columns[index].take(rows) for index in chosen]
     if len(columns) == 1:
-        codes, used = pd.factorize(columns[0].codes)
-        return Column(codes, [_field_symbols(columns[0].texts[code], rules) for code in used])
+        codes, used = columns[0].used()
+        return Column.of([_field_symbols(text, rules) for text in used.texts]).take(codes)
     alphabet, packed = "xo012m.?", np.zeros(len(rows), np.int64)
     for column in columns:
         packed = packed << 3 | column.map(lambda text: alphabet.index(_symbol(text)))
     codes, distinct = pd.factorize(packed)
     texts = ["".join(alphabet[int(digit)] for digit in f"{n:0{len(columns)}o}") for n in distinct]
-    return Column(codes, texts)
+    return Column.of(texts).take(codes)
 
 
 def _readings(

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from ttt.errors import NotationError
@@ -25,7 +26,7 @@ _MOVE = re.compile(
     )""",
     re.VERBOSE,
 )
-_SEPARATORS = str.maketrans(dict.fromkeys(",;|[]()'\">→", " "))
+_SEPARATORS = str.maketrans(dict.fromkeys(",;|[]()'\">→\xa0", " "))
 
 
 class Notation(NamedTuple):
@@ -88,6 +89,7 @@ def doubt(options: list[Notation], cause: str) -> str:
     return f"the cells {cause}, so they could be {readings}: say which with base=0 or base=1"
 
 
+@lru_cache(maxsize=4096)
 def form_of(token: str, rules: Rules) -> str:
     """The form in which a token is a cell of the board, from either base; "" if none."""
     for form in ("numbers", "pairs", "letters"):
@@ -112,31 +114,26 @@ def clean(token: str) -> str:
     return token.strip().strip("'\"").strip().lower().replace("−", "-")
 
 
-def spaced(texts: Iterable[str], sample: list[str], rules: Rules) -> list[str]:
-    """Lists of moves rewritten with just spaces between the moves. `sample` shows their style."""
-    text = "\0".join(texts).lower().replace("–", "-").replace("->", " ")  # one pass does them all
-    if sum(map(is_pair_list, sample)) > len(sample) / 4 or any(
-        re.search(r"\[\s*[(\[]", s) for s in sample
-    ):
+def split_moves(text: str, rules: Rules) -> list[str]:
+    """The tokens of one list of moves."""
+    return spaced(text, [text], rules).split()
+
+
+def spaced(text: str, sample: list[str], rules: Rules) -> str:
+    """Lists of moves, joined by NULs, with just spaces between moves. `sample` shows the style."""
+    text = text.lower().replace("–", "-").replace("->", " ")
+    nested = any(re.search(r"\[\s*[(\[]", each) for each in sample)
+    if nested or sum(map(is_pair_list, sample)) > len(sample) / 4:
         text = re.sub(r"(\d+)(?: *[-,:] *| +)(\d+)", r"\1:\2", text)
     text = text.translate(_SEPARATORS)
     if "-" in text:
-        text = re.sub(r"(?<=[\w?])-(?=[\w?])", " ", text)
-    if re.search(r"\d[a-z]\d", text[:5000]):
+        text = re.sub(r"-(?<=[\w?]-)(?=[\w?])", " ", text)
+    if any(re.search(r"\d[a-zA-Z]\d", each) for each in sample):
         text = re.sub(r"(?<=\d)(?=[a-z])", " ", text)
-    fields = text.split("\0")
-    if rules.cells > 10:
-        return fields
-    # Two digits alone are a game only among other games of bare digits.
-    shortest = (
-        2 if any(len(each.strip()) > 2 and each.strip().isdecimal() for each in sample) else 3
-    )
-    return [
-        " ".join(digits)
-        if (digits := field.strip().removesuffix(".0")).isdecimal() and len(digits) >= shortest
-        else field
-        for field in fields
-    ]
+    if rules.cells <= 10 and any(re.fullmatch(r"\W*\d{3,}(\.0)?\W*", each) for each in sample):
+        fields = (field.strip().removesuffix(".0") for field in text.split("\0"))
+        text = "\0".join(" ".join(field) if field.isdecimal() else field for field in fields)
+    return text
 
 
 def _place(token: str, form: str) -> tuple[int, int] | None:

@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ttt import bitboards
-from ttt.bitboards import GOES_ON, Array
+from ttt.bitboards import Array
 from ttt.errors import NotationError, require_choice
 from ttt.games import replay_games
 from ttt.readers import cells
 from ttt.readers.cells import LETTERS, PADDING, Notation
 from ttt.readers.layout import Body, Columns, Kind, Source, find_body, first_player_notes, settle
-from ttt.readers.sheets import Column
+from ttt.readers.sheets import Column, split_at
 from ttt.readers.unpacking import MAX_BYTES
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 from ttt.schema import NO_MOVE
@@ -35,9 +35,10 @@ _REASONS = (
     "move {number} ({token!r}) is off the board",
     "move {number} ({token!r}) cannot be read as a cell",
     "move {number} ({token!r}) follows a gap",
-    "move {number} ({token!r}) comes after the game had ended: play went on after a win or a full board",
+    "move {number} ({token!r}) comes after the game had ended: play went on",
     "move {number} ({token!r}) repeats a cell that is taken",
     "move {number} ({token!r}) is out of turn",
+    "there are no moves",
 )
 
 
@@ -99,30 +100,27 @@ def read_games(
     body = find_body(path, _kind(rules, blanks), columns, header, sheet, max_bytes)
     if not body.certain:
         _drop_trailing_labels(body, rules, blanks)
-    tokens = _tokens(body, rules)
-
-    counts = Counter[str]()
-    for column in tokens:
-        used = np.bincount(column.codes % len(column.texts), minlength=len(column.texts))
-        for text, count in zip(column.texts, used.tolist(), strict=True):
-            if count and cells.clean(text) not in blanks:
-                counts[text] += count
-    options = cells.notations(counts, rules, base, letters)
+    tokens, places = _tokens(body, rules)
+    options = cells.notations(_count(tokens, blanks), rules, base, letters)
     replays = {str(each): _replay(tokens, each, blanks, first) for each in options}
     notation, replay = settle(
-        {name: (np.count_nonzero(each.faults), each) for name, each in replays.items()},
+        {
+            name: (int(np.count_nonzero(each.faults.take(places))), each)
+            for name, each in replays.items()
+        },
         cells.doubt(options, "use both the lowest and the highest number"),
     )
 
-    reasons = _reasons(tokens, replay) | _wrong_starters(body, tokens[0], first) | body.faults()
-    for place in np.flatnonzero((replay.moves[0] == NO_MOVE) & (replay.faults == 0)).tolist():
-        reasons.setdefault(place, "there are no moves")
+    starters = _wrong_starters(body, tokens[0].take(places), first)
+    reasons = _reasons(tokens, replay, places) | starters | body.faults()
     kept = np.delete(np.arange(len(body.rows)), np.array(list(reasons), int))
-    games = replay_games(rules, replay.moves.take(kept, axis=1))
+    is_used = np.bincount(places[kept], minlength=len(replay.faults)) > 0
+    rows = (is_used.cumsum() - 1)[places[kept]]
+    games = replay_games(rules, replay.moves.compress(is_used, axis=1), rows)
     body.notes += [f"Moves are in {body.chosen_words()}. Cells are {notation}.", *swapped]
     if len(body.chosen) == 1 and _held_as_numbers(body):
         body.notes.append(
-            "The games are stored as numbers, which lose a leading 0; check any that open in cell 0."
+            "The games are stored as numbers, which lose a leading 0: check cell 0 openings."
         )
     if unfinished := int(games["outcome"].isna().sum()):
         body.notes.append(
@@ -135,9 +133,7 @@ def _kind(rules: Rules, blanks: frozenset[str]) -> Kind:
     def whole_score(text: str) -> float:
         if len(text) > 40 * rules.cells or cells.form_of(text, rules):
             return 0
-        moves = [
-            each for each in cells.spaced([text], [text], rules)[0].split() if each not in blanks
-        ]
+        moves = [each for each in cells.split_moves(text, rules) if each not in blanks]
         on_board = [each for each in moves if cells.form_of(each, rules)]
         if len(on_board) < 0.6 * len(moves) or len(on_board) < 2:
             return 0
@@ -179,26 +175,25 @@ def _drop_trailing_labels(body: Body, rules: Rules, blanks: frozenset[str]) -> N
         )
 
 
-def _tokens(body: Body, rules: Rules) -> list[Column]:
-    """A column for each ply."""
+def _tokens(body: Body, rules: Rules) -> tuple[list[Column], Array]:
+    """A column of tokens for each ply, and each row's place in them: equal lists share one."""
     if len(body.chosen) > 1:
-        return [body.column(index) for index in body.chosen]
-    column = body.column(body.chosen[0])
-    texts = [text.replace("\0", "?") for text in column.texts]
-    lists = pc.utf8_split_whitespace(
-        pc.utf8_trim_whitespace(
-            pa.array(cells.spaced(texts, column.head(), rules), pa.large_string())
-        )
+        return [body.column(index) for index in body.chosen], np.arange(len(body.rows))
+    places, lists = body.column(body.chosen[0]).used()
+    whole = pa.LargeListArray.from_arrays(
+        [0, len(lists.distinct)], pc.replace_substring(lists.distinct, "\0", "?")
     )
-    words = lists.flatten().dictionary_encode()
-    codes, starts = np.append(words.indices.to_numpy(), -1), lists.offsets.to_numpy()
-    vocabulary = [*words.dictionary.to_pylist(), ""]
-    lengths, plies = np.diff(starts), []
-    for ply in range(min(lengths.max(), 4 * rules.cells)):
-        token = codes.take(np.where(ply < lengths, starts[:-1] + ply, -1))
-        if ply <= rules.cells or (token.take(column.codes) >= 0).any():
-            plies.append(Column(token.take(column.codes), vocabulary))
-    return plies
+    joined = pc.binary_join(whole, pa.scalar("\0", pa.large_string()))[0].as_py()
+    spaced = split_at(cells.spaced(joined, lists.head(), rules), "\0")
+    split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(spaced))
+    words, starts = (
+        Column.of(pa.concat_arrays([split.flatten(), pa.array([""], pa.large_string())])),
+        split.offsets.to_numpy(),
+    )
+    # A row longer than this has a fault well before its end.
+    lengths = np.diff(starts)
+    plies = range(min(lengths.max(), 4 * rules.cells))
+    return [words.take(np.where(ply < lengths, starts[:-1] + ply, -1)) for ply in plies], places
 
 
 def _replay(
@@ -207,7 +202,7 @@ def _replay(
     rules, count = notation.rules, len(tokens[0].codes)
     moves = np.full((rules.cells, count), NO_MOVE, np.int8)
     faults, plies = np.zeros(count, np.int8), np.zeros(count, np.int16)
-    keys, stopped, ended = np.zeros(count, np.int64), np.zeros(count, bool), np.zeros(count, bool)
+    marks, (stopped, ended) = np.zeros((2, count), np.uint16), np.zeros((2, count), bool)
 
     def read(text: str) -> int:
         if cells.clean(text) in blanks:
@@ -218,28 +213,45 @@ def _replay(
     for ply, column in enumerate(tokens):
         cell = column.map(read, np.int8)
         played, waiting = cell != NO_MOVE, SIDES[(SIDES.index(first) + ply + 1) & 1]
-        bit = np.append(1 << np.arange(rules.cells), [0, 0, 0]).take(cell)
+        bit = np.append(1 << np.arange(rules.cells), [0, 0, 0]).astype(np.uint16).take(cell)
         checks = [cell == _NOT_A_CELL, cell < _NOT_A_CELL, played & stopped, played & ended]
-        checks.append((keys | keys >> rules.cells) & bit != 0)
+        checks.append((marks[0] | marks[1]) & bit != 0)
         if any(map(cells.mark_of, column.texts)):
             checks.append(column.map(cells.mark_of) == waiting)
         for code, failed in enumerate(checks, 1):
-            rows = np.flatnonzero(failed & (faults == 0))
-            faults[rows], plies[rows] = code, ply
+            if failed.any():
+                rows = np.flatnonzero(failed & (faults == 0))
+                faults[rows], plies[rows] = code, ply
         stopped |= ~played
         if ply < rules.cells:
             moves[ply] = cell
-            keys |= bit << rules.cells * (ply & 1)
-            ended |= played & (bitboards.outcomes(rules, keys, ply + 1) != GOES_ON)
+            marks[ply & 1] |= bit
+            ended |= bitboards.has_line(rules, marks[ply & 1]) | (ply + 1 == rules.cells)
+    faults[(moves[0] == NO_MOVE) & (faults == 0)] = len(_REASONS) - 1
     return _Replay(moves, faults, plies)
 
 
-def _reasons(tokens: list[Column], replay: _Replay) -> dict[int, str]:
+def _count(tokens: list[Column], blanks: frozenset[str]) -> Counter[str]:
+    counts = Counter[str]()
+    for column in tokens:
+        used = np.bincount(column.codes, minlength=len(column.texts)).tolist()
+        counts.update(
+            {
+                text: n
+                for text, n in zip(column.texts, used, strict=True)
+                if n and cells.clean(text) not in blanks
+            }
+        )
+    return counts
+
+
+def _reasons(tokens: list[Column], replay: _Replay, places: Array) -> dict[int, str]:
     reasons = {}
-    for row in np.flatnonzero(replay.faults).tolist():
-        ply = replay.plies[row]
-        token = tokens[ply].texts[tokens[ply].codes[row]].strip()[:30]
-        reasons[row] = _REASONS[replay.faults[row]].format(number=ply + 1, token=token)
+    for row in np.flatnonzero(replay.faults.take(places)).tolist():
+        place = places[row]
+        ply = replay.plies[place]
+        token = tokens[ply].texts[tokens[ply].codes[place]].strip()[:30]
+        reasons[row] = _REASONS[replay.faults[place]].format(number=ply + 1, token=token)
     return reasons
 
 
@@ -259,5 +271,7 @@ def _wrong_starters(body: Body, opening: Column, first: str) -> dict[int, str]:
 
 
 def _held_as_numbers(body: Body) -> bool:
-    value = body.sheet.values.iloc[body.rows[0], body.chosen[0]]
-    return isinstance(value, int | float | np.number)
+    """Whether the container may have stored the games as numbers."""
+    is_text = body.sheet.frame is None and body.sheet.source is not None
+    texts = body.column(body.chosen[0]).head()
+    return not is_text and all(text.isdecimal() and text[0] != "0" for text in texts)

@@ -84,10 +84,10 @@ class Body:
                 new_name = f"file_{new_name}"
             if new_name != name:
                 self.notes.append(f"The file's column {name!r} is kept as {new_name!r}.")
-            if not self.sheet.typed:
+            if self.sheet.frame is None:
                 others[new_name] = _typed(column.take(rows))
             else:
-                others[new_name] = self.sheet.values.iloc[rows, index].array
+                others[new_name] = self.sheet.frame.iloc[rows, index].array
         whole = pd.concat([table, pd.DataFrame(others, table.index)], axis="columns")
         bad = np.array(sorted(reasons), int)
         rejected = pd.DataFrame(
@@ -154,7 +154,7 @@ def first_player_notes(first: str) -> list[str]:
 def _split_header(sheet: Sheet, kind: Kind, header: bool | None, notes: list[str]) -> Body:
     blank = np.arange(len(sheet.lines))
     for column in sheet.columns:
-        blank = blank[~column.take(blank).filled()]
+        blank = blank[~column.take(blank).filled()] if len(blank) else blank
     blank = blank[~np.isin(sheet.lines[blank], list(sheet.broken))]
     rows = np.delete(np.arange(len(sheet.lines)), blank)
     names, has_header = sheet.names or [], sheet.names is not None
@@ -184,11 +184,13 @@ def _split_header(sheet: Sheet, kind: Kind, header: bool | None, notes: list[str
 def _find_header(sample: list[list[str]], kind: Kind, required: bool | None) -> tuple[int, bool]:
     """How many title rows there are, and whether a header follows them."""
     filled = [[field for field in row if field.strip()] for row in sample]
-    for start, fields in enumerate(filled):
+
+    def holds_data(fields: list[str]) -> bool:
         parts = [field for field in fields if kind.is_part(field) or kind.is_blank(field)]
-        if len(parts) >= min(3, len(fields)) or any(map(kind.whole_score, fields)):
-            break
-    else:
+        return len(parts) >= min(3, len(fields)) or any(map(kind.whole_score, fields))
+
+    start = next((index for index, fields in enumerate(filled) if holds_data(fields)), None)
+    if start is None:
         return 0, True
     if _numbers_columns(sample[start], sample[start + 1 :], kind) or (required and not start):
         return start, True
@@ -296,8 +298,9 @@ def _choose_columns(body: Body, kind: Kind) -> None:
 
 def _typed(column: Column) -> Any:
     """Numbers where nothing is lost by it; otherwise the text, such as 007."""
-    used, codes = np.unique(column.codes % len(column.texts), return_inverse=True)
-    texts = pd.Series([column.texts[code].strip() or None for code in used.tolist()], dtype="str")
+    codes, used = column.used()
+    texts = pd.Series(used.distinct, dtype="str").str.strip()
+    texts = texts.where(texts != "")
     if texts.dropna().str.fullmatch(r"[-+]?(0|[1-9][0-9]{0,14})(\.[0-9]+)?").all():
         texts = pd.to_numeric(texts)
     return texts.array.take(codes)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ttt import parquet
-from ttt.bitboards import Array
+from ttt.bitboards import Array, pick
 from ttt.errors import DataError, TooLargeError
 from ttt.files import PathLike
 from ttt.games import MAX_ROWS
@@ -34,59 +36,72 @@ class Column:
     """A column as its distinct texts, so that each is interpreted just once."""
 
     codes: Array
-    texts: list[str]
+    distinct: "pa.Array"
 
     @classmethod
-    def of(cls, values: "pd.Series[Any]") -> "Column":
-        try:
-            codes, distinct = pd.factorize(values)
-        except (TypeError, pa.ArrowException):  # lists cannot be hashed
-            codes, distinct = pd.factorize(np.array([_text(each) for each in values], object))
-        texts = [each if type(each) is str else _text(each) for each in distinct.tolist()]
-        return cls(codes, [*texts, ""])  # a missing value's code is -1
+    def of(cls, values: Any) -> "Column":
+        """From Arrow text, or from a Series of anything."""
+        if isinstance(values, pd.Series) and values.dtype != "str":
+            try:
+                codes, distinct = pd.factorize(values)
+                texts = [*map(_text, distinct.tolist()), ""]
+                return cls(codes % len(texts), pa.array(texts, pa.large_string()))
+            except (TypeError, pa.ArrowException):  # lists cannot be hashed
+                values = [_text(each) for each in values]
+        text = values if isinstance(values, pa.Array) else pa.array(values, pa.large_string())
+        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        encoded = text.fill_null("").dictionary_encode()
+        code_type = np.min_scalar_type(-len(encoded.dictionary) - 1)
+        return cls(encoded.indices.to_numpy().astype(code_type), encoded.dictionary)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(self.distinct.to_pylist())
 
     def take(self, rows: Array) -> "Column":
-        return Column(self.codes.take(rows), self.texts)
+        return Column(self.codes.take(rows), self.distinct)
 
     def map(self, function: Callable[[str], Any], dtype: Any = None) -> Array:
-        return np.array([function(text) for text in self.texts], dtype).take(self.codes)
+        return pick(np.array([function(text) for text in self.texts], dtype), self.codes)
 
     def filled(self) -> Array:
-        if len(self.codes) < len(self.texts):
-            return np.array([bool(self.texts[code].strip()) for code in self.codes.tolist()], bool)
-        return self.map(lambda text: bool(text.strip()))
+        lengths = pc.binary_length(pc.utf8_trim_whitespace(self.distinct)).to_numpy()
+        return pick(lengths > 0, self.codes)
+
+    def used(self) -> tuple[Array, "Column"]:
+        """The texts that occur, once each, and the place of each row's among them."""
+        occurs = np.bincount(self.codes, minlength=len(self.distinct)) > 0
+        texts = self.distinct.filter(occurs)
+        return pick(occurs.cumsum() - 1, self.codes), Column(np.arange(len(texts)), texts)
+
+    def at(self, rows: Any) -> list[str]:
+        return list(self.distinct.take(self.codes[rows]).to_pylist())
 
     def head(self) -> list[str]:
-        return [self.texts[code] for code in self.codes[:SAMPLE]]
+        return self.at(slice(SAMPLE))
 
 
 @dataclass
 class Sheet:
     """`names` is None unless the container itself says what the columns are called."""
 
-    values: pd.DataFrame
+    columns: list[Column]
     lines: Array
     note: str
     names: list[str] | None = None
-    typed: bool = False  # whether the values have their own types, and are not just text
-    source_lines: list[str] | None = None
+    frame: pd.DataFrame | None = None  # the values with their own types, if they have any
+    source: str | None = None  # the file's text
     broken: dict[int, str] = field(default_factory=dict)  # why a line is unreadable, by number
-
-    def __post_init__(self) -> None:
-        self.columns = [Column.of(column) for _, column in self.values.items()]
 
     def texts(self, rows: Array) -> list[str]:
         """Rows as the file has them."""
-        if self.source_lines is None:
-            fields = [
-                [column.texts[code] for code in column.codes[rows]] for column in self.columns
-            ]
+        if self.source is None or not len(rows):
+            fields = [column.at(rows) for column in self.columns]
             return [",".join(row) for row in zip(*fields, strict=True)]
-        ends = np.append(self.lines[1:], len(self.source_lines) + 1)
+        source = self.source.split("\n")
+        ends = np.append(self.lines[1:], len(source) + 1)
         spans = zip(self.lines[rows].tolist(), ends[rows].tolist(), strict=True)
-        return [
-            "\n".join(self.source_lines[start - 1 : end - 1]).rstrip("\n") for start, end in spans
-        ]
+        return ["\n".join(source[start - 1 : end - 1]).rstrip("\n") for start, end in spans]
 
 
 def sheets(
@@ -105,8 +120,8 @@ def sheets(
     else:
         text, encoding = decode(path.name, content)
         notes.append(f"Text in {encoding}.")
-        _require_shape(text.count("\n"), 1)
-        if not text.strip():
+        _require_shape(text.count("\n") if len(text) > MAX_ROWS else 0, 1)
+        if not text or text.isspace():
             raise DataError(f"{path.name} is empty")
         if sheet := _from_json(path, text) or _from_arff(path.name, text):
             yield sheet
@@ -140,12 +155,18 @@ def _require_shape(rows: int, columns: int) -> None:
         )
 
 
+def _columns(frame: pd.DataFrame) -> list[Column]:
+    return [Column.of(column) for _, column in frame.items()]
+
+
 def _from_frame(frame: pd.DataFrame, note: str, lines: Any = None, **more: Any) -> Sheet:
     _require_shape(*frame.shape)
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     numbers = np.arange(1, len(frame) + 1) if lines is None else np.array(lines, int)
-    return Sheet(frame, numbers, note, [str(name) for name in frame.columns], True, **more)
+    return Sheet(
+        _columns(frame), numbers, note, [str(name) for name in frame.columns], frame, **more
+    )
 
 
 def _from_parquet(path: Path, content: bytes, max_bytes: int) -> Sheet:
@@ -181,11 +202,13 @@ def _from_workbook(name: str, content: bytes, worksheet: str | None) -> Iterator
                 _require_shape(len(rows), width := max(width, len(row)))
         others = f" of {', '.join(map(repr, titles))}; sheet= picks another" * (len(titles) > 1)
         values = pd.DataFrame([list(row) for row in rows], dtype=object)
-        yield Sheet(values, np.arange(1, len(rows) + 1), f"Excel, the sheet {title!r}{others}.")
+        yield Sheet(
+            _columns(values), np.arange(1, len(rows) + 1), f"Excel, the sheet {title!r}{others}."
+        )
 
 
 def _from_json(path: Path, text: str) -> Sheet | None:
-    if not text.lstrip().startswith(("{", "[")):
+    if not re.match(r"\s*[{[]", text):
         return None
     try:
         document = json.loads(text)
@@ -230,8 +253,8 @@ def _json_frame(document: Any, is_one_record: bool) -> pd.DataFrame:
 
 
 def _from_json_lines(text: str) -> Sheet:
-    source, records, broken = text.split("\n"), {}, {}
-    for number, line in enumerate(source, 1):
+    records, broken = {}, {}
+    for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
                 records[number] = json.loads(line)
@@ -240,7 +263,7 @@ def _from_json_lines(text: str) -> Sheet:
             if not isinstance(records[number], dict):
                 records[number], broken[number] = {}, "the line is not a JSON object"
     frame = pd.DataFrame(list(records.values()))
-    return _from_frame(frame, "JSON Lines.", list(records), source_lines=source, broken=broken)
+    return _from_frame(frame, "JSON Lines.", list(records), source=text, broken=broken)
 
 
 def _from_arff(name: str, text: str) -> Sheet | None:
@@ -275,47 +298,61 @@ def _from_text(name: str, text: str) -> Iterator[Sheet]:
             yield _delimited(name, text, delimiter)
     elif all(line.startswith('"') for line in sample[-2:]):  # one quoted column
         yield _delimited(name, text, ",")
-    lines = text.split("\n")
-    values = pd.DataFrame({0: lines}, dtype=object)
-    yield Sheet(values, np.arange(1, len(lines) + 1), "One field on each line.", source_lines=lines)
-    yield _delimited(name, "\n".join(" ".join(line.split()) for line in lines), " ", shown=text)
+    lines = split_at(text)
+    numbers = np.arange(1, len(lines) + 1)
+    yield Sheet([Column.of(lines)], numbers, "One field on each line.", source=text)
+    spaced = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    yield _delimited(name, spaced, " ", shown=text)
+
+
+def split_at(text: str, separator: str = "\n") -> "pa.Array":
+    return pc.split_pattern(pa.array([text], pa.large_string()), separator).flatten()
 
 
 def _delimited(name: str, text: str, delimiter: str, quote: str = '"', shown: str = "") -> Sheet:
-    lines, broken = text.split("\n"), {}
+    note, source = f"Fields separated by {_DELIMITERS.get(delimiter, 'spaces')}.", shown or text
+    if quote in text:
+        return _quoted(name, text, delimiter, quote, note, source)
+    # With no quotes a row is a line, and lines that repeat need splitting only once.
+    lines = Column.of(split_at(text))
+    fields = pc.split_pattern(lines.distinct, delimiter)
+    starts, words = fields.offsets.to_numpy(), fields.flatten()
+    widths = np.diff(starts)
+    _require_shape(len(lines.codes), widths.max())
+    columns = []
+    for index in range(widths.max()):
+        column = Column.of(words.take(pa.array(starts[:-1] + index, mask=widths <= index)))
+        columns.append(column.take(lines.codes))
+    return Sheet(columns, np.arange(1, len(lines.codes) + 1), note, source=source)
+
+
+def _quoted(name: str, text: str, delimiter: str, quote: str, note: str, source: str) -> Sheet:
+    # People type a space after the comma, which would leave the quote inside the field.
+    lines = re.sub(rf"(?<=[{delimiter}]) +(?={quote}[^{quote}{delimiter}\n])", "", text).split("\n")
+    broken = _mend_quotes(lines, delimiter, quote)
     width = max(line.count(delimiter) for line in lines) + 1
     _require_shape(len(lines), width)
     options: dict[str, Any] = {"sep": delimiter, "quotechar": quote, "header": None}
-    options |= {"dtype": object, "na_filter": False, "skip_blank_lines": False, "index_col": False}
+    options |= {"dtype": "str", "na_filter": False, "skip_blank_lines": False, "index_col": False}
     with blaming(name, "delimited text"):
-        if quote in text:
-            # People type a space after the comma, which would leave the quote inside the field.
-            lines = text.replace(f"{delimiter} {quote}", delimiter + quote).split("\n")
-            shown = shown or text
-            text, width = _mend_quotes(lines, delimiter, quote, broken, width)
-        values = pd.read_csv(StringIO(text), names=range(width), **options)
-    spans = np.ones(len(values), int)
-    if len(values) < len(lines) - (not lines[-1]):  # some quoted field holds a line break
-        spans += sum(Column.of(column).map(lambda t: t.count("\n")) for _, column in values.items())
-    note = f"Fields separated by {_DELIMITERS.get(delimiter, 'spaces')}."
-    source = shown.split("\n") if shown else lines
-    return Sheet(values, spans.cumsum() - spans + 1, note, source_lines=source, broken=broken)
+        columns = _columns(pd.read_csv(StringIO("\n".join(lines)), names=range(width), **options))
+    spans = np.ones(len(columns[0].codes), int)
+    if len(spans) < len(lines) - (not lines[-1]):  # some quoted field holds a line break
+        spans += sum(column.map(lambda field: field.count("\n")) for column in columns)
+    return Sheet(columns, spans.cumsum() - spans + 1, note, source=source, broken=broken)
 
 
-def _mend_quotes(
-    lines: list[str], delimiter: str, quote: str, broken: dict[int, str], width: int
-) -> tuple[str, int]:
+def _mend_quotes(lines: list[str], delimiter: str, quote: str) -> dict[int, str]:
     """A quote that never closes would swallow the rest of the file; it costs just its own line."""
-    mended = list(lines)
-    odd = [index for index, line in enumerate(lines) if line.count(quote) & 1]
-    resume = 0
-    for index in odd:
+    broken, resume = {}, 0
+    for index in [index for index, line in enumerate(lines) if line.count(quote) & 1]:
         if index >= resume:
-            rest = (f"{lines[each]}\n" for each in range(index, min(index + 100, len(lines))))
+            rest = (f"{line}\n" for line in lines[index : index + 100])
             reader = csv.reader(rest, delimiter=delimiter, quotechar=quote, strict=True)
             try:
-                width, resume = max(width, len(next(reader))), index + reader.line_num
+                next(reader)
+                resume = index + reader.line_num
             except csv.Error:
-                mended[index] = lines[index].replace(quote, "")
+                lines[index] = lines[index].replace(quote, "")
                 broken[index + 1] = "a quote is not closed"
-    return "\n".join(mended), width
+    return broken

@@ -94,5 +94,7 @@ def decode(name: str, content: bytes) -> tuple[str, str]:
             "\0" not in text
             and len(re.findall(r"[\x01-\x08\x0e-\x1f]", opening)) <= len(opening) / 20
         ):
-            return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
+            for ending in ("\r\r\n", "\r\n", "\r") if "\r" in text else ():
+                text = text.replace(ending, "\n")
+            return text, encoding
     raise DataError(f"{name} is a binary file. Save it as CSV, TSV, text, JSON, xlsx or parquet.")

@@ -56,7 +56,7 @@ def _entries(review: "Review") -> dict[str, Entry]:
     def accuracy(fig: Figure) -> None:
         busiest = review.accuracy().nlargest(MOST_GROUPS, "games")["accuracy"]
         names = [" ".join(str(name).split()) for name in busiest.index]
-        busiest.index = [name if len(name) < 22 else f"{name[:20]}…" for name in names]  # type: ignore[assignment]
+        busiest.index = [name if len(name) < 22 else f"{name[:20]}…" for name in names]
         shown = busiest.rename_axis(review.by).sort_values(ascending=False, kind="stable")
         plots.ranking(shown, unit="moves that kept the value", ax=fig.subplots())
 

@@ -85,7 +85,7 @@ def wrong_best_moves(
 
     def tokens(text: str) -> list[str]:
         is_one = cells.form_of(text, rules) and not text.lstrip().startswith("[")
-        words = [text] if is_one else cells.spaced([text], [text], rules)[0].split()
+        words = [text] if is_one else cells.split_moves(text, rules)
         return [word for word in words if cells.clean(word) not in cells.PADDING]
 
     def mismatches(notation: cells.Notation) -> Array:
@@ -96,7 +96,7 @@ def wrong_best_moves(
         claimed = column.map(mask, np.int64)
         return (claimed & ~right != 0) | ((claimed == 0) & (right != 0))  # type: ignore[no-any-return]
 
-    counts = {token: 1 for text in column.texts for token in tokens(text)}
+    counts = {token: 1 for text in column.used()[1].texts for token in tokens(text)}
     options = cells.notations(counts, rules, base, letters)
     notation, wrong = settle(
         {str(each): (int((rows := mismatches(each)).sum()), rows) for each in options},

@@ -20,7 +20,9 @@ def judge_moves(games: pd.DataFrame) -> pd.DataFrame:
     """One row for each move. Its cost is the value it gave up: 1, or 2 from a win to a loss."""
     rules, moves = rules_of(games), moves_of(games)
     graph, played = graph_of(rules), moves.T != NO_MOVE
-    keys = np.array([np.zeros(len(games), np.int64), *keys_after_each_move(rules, moves)]).T
+    keys = np.array(
+        [np.zeros(len(games), np.int64), *map(np.copy, keys_after_each_move(rules, moves))]
+    ).T
     game, ply = played.nonzero()
     values = graph.values.take(graph.locate(keys))
     cost = abs(np.diff(values))[played]

@@ -46,7 +46,7 @@ class Review:
 
     @cached_property
     def moves(self) -> pd.DataFrame:
-        """Every move: its game, number, side, board, cost, and the better moves if it had a cost."""
+        """Every move: its game, number, side, board and cost, and any better moves."""
         return judging.judge_moves(self._games)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
@@ -234,7 +235,7 @@ class _Search:
     def run(self, order: Order, seed: int, window: tuple[float, float], trace: bool) -> Result:
         # Best and worst order need the answer in advance; that search's nodes are not counted.
         oracle = _Search(self.problem, self.max_nodes, cache=True, symmetry=False, prune=False)
-        self.order = orderer(self.problem, order, seed, lambda *at: oracle.visit(*at, -inf, inf))
+        self.order = orderer(self.problem, order, seed, partial(oracle.visit, alpha=-inf, beta=inf))
         self.trace = [] if trace else None
         score = self.visit(self.problem.root, 0, *window)
         value = (score > 0) - (score < 0) if self.problem.decisive else score

@@ -19,7 +19,8 @@ def orderer(
     """A function from a node and its depth to its moves in order; None for natural order."""
     moves = problem.moves
     if callable(order):
-        return lambda node, _: _checked(list(order(node)), moves(node), node)
+        arrange = order
+        return lambda node, _: _checked(list(arrange(node)), moves(node), node)
     if isinstance(order, str):
         order = {"center": "centre"}.get(order, order)
         require_choice("order", order, ORDERS)

@@ -65,7 +65,8 @@ class TreeDrawing:
         if isinstance(state, Board):
             shapes = svg.shapes(state.rules, str(state), node.path[-1:])
             scale = width / (10 * state.rules.cols)
-            return f'{frame}<g transform="translate({x - width / 2:g} {y:g}) scale({scale:.3f})">{shapes}</g>'
+            move = f"translate({x - width / 2:g} {y:g}) scale({scale:.3f})"
+            return f'{frame}<g transform="{move}">{shapes}</g>'
         number = "" if isinstance(state, list | tuple) else self.tree.number(state)
         return frame + svg.text(x, y + height / 2, number, size=13)
 

@@ -107,13 +107,14 @@ class Explorer(View):
     def on_games(self, _: str) -> None:
         games = self.games
         self.preview = (
-            games.drop(columns=["probability", "canonical", "opening"])
-            .head()
+            games.head()
+            .drop(columns=["probability", "canonical", "opening"])
             .astype(object)
             .fillna("")
         )
         self.preview.columns = self.preview.columns.str.removeprefix("move_")
-        self.message = f"{len(games):,} games. For all of them: ttt.generate_games('{self.rules}', start={list(self.moves)})"
+        call = f"ttt.generate_games('{self.rules}', start={list(self.moves)})"
+        self.message = f"{len(games):,} games. For the whole DataFrame: {call}"
 
     def on_save(self, name: str) -> None:
         self.message = f"Saved {', '.join(map(str, self.save(name.strip() or 'position.png')))}."
@@ -153,7 +154,7 @@ class Explorer(View):
         """Rows of bars: the outcomes, lengths and winning lines from here on."""
         board, weights = self.board, self._weights
         totals = by_outcome(board, weights)
-        tables = {
+        tables: dict[str, Any] = {
             "Outcomes": {name: {name: amount} for name, amount in totals.items()},
             "Lengths": {
                 f"{n} moves": row for n, row in by_length(board, weights).to_dict("index").items()

@@ -65,9 +65,10 @@ class TreeLesson(View):
         return next((stage for stage, is_due in due.items() if is_due), "done")
 
     def instruction(self) -> str:
+        grown = f"{len(self.shown)} of {len(self.nodes)} nodes."
         return {
             "bet": f"Step 1 of 4. You are {self.board.turn}. Bet on the best move: click a cell.",
-            "grow": f"Step 2 of 4. Grow the tree: each + adds one move. {len(self.shown)} of {len(self.nodes)} nodes.",
+            "grow": f"Step 2 of 4. Grow the tree: each + adds one move. {grown}",
             "mark": "Step 3 of 4. Mark each ending: X, O or draw.",
             "pick": f"Step 4 of 4. Click the move after which {self.rival} can never win.",
             "done": "You have solved the position.",
@@ -162,8 +163,9 @@ class Quiz(View):
             self.feedback = f"✓ Right: only cell {cell} holds the draw."
         else:
             self.lives -= 1
+            punishment = solve(after).fastest_moves[0]
             self.feedback = (
-                f"✗ After cell {cell}, {after.turn} plays {solve(after).fastest_moves[0]} and wins. "
+                f"✗ After cell {cell}, {after.turn} plays {punishment} and wins. "
                 f"The safe move was {cell_words(self.answer())}."
             )
 
@@ -176,8 +178,10 @@ class Quiz(View):
 
     def instruction(self) -> str:
         if self.is_over:
-            return f"{'Finished' if self.lives else 'Out of lives'}: {self.score} of {self.questions} right."
-        return f"Question {self.place + 1} of {self.questions}. Find the safe move for {self.board.turn}."
+            ending = "Finished" if self.lives else "Out of lives"
+            return f"{ending}: {self.score} of {self.questions} right."
+        number = f"Question {self.place + 1} of {self.questions}"
+        return f"{number}. Find the safe move for {self.board.turn}."
 
     def still(self) -> tuple[str, str]:
         return svg.picture(self.board.rules, str(self.board), cell_size=60), self.instruction()

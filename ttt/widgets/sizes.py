@@ -77,7 +77,8 @@ class Guesses(View):
             self.guessed[game] = self.exponent
             miss = self.exponent - round(log10(self.sizes[game]))
             verdict = f"{count_words(10 ** abs(miss))} times too {'large' if miss > 0 else 'small'}"
-            self.feedback = f"For {game} the usual estimate is {count_words(self.sizes[game])}: your guess was {verdict if miss else 'right'}."
+            estimate = f"For {game} the usual estimate is {count_words(self.sizes[game])}"
+            self.feedback = f"{estimate}: your guess was {verdict if miss else 'right'}."
 
     def still(self) -> tuple[str, str]:
         bars = []
@@ -109,8 +110,8 @@ def _log_bars(bars: list[tuple[str, float, str]], top: int, tick: int) -> str:
                 colour="muted",
             )
         )
-    for row, (name, exponent, words) in enumerate(bars):
-        y, length = 30 * row + 15, round(span * min(exponent / top, 1), 1)
+    for row, (name, power, words) in enumerate(bars):
+        y, length = 30 * row + 15, round(span * min(power / top, 1), 1)
         parts.append(svg.stroke(f"M{left} {y}h{length}", "X", 12))
         parts.append(svg.text(left - 12, y, name, size=13, anchor="end"))
         parts.append(svg.text(left + length + 12, y, words, size=13, anchor="start"))

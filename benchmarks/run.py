@@ -187,7 +187,8 @@ def duration(seconds: float) -> str:
 def main(names: list[str]) -> None:
     print(f"{machine()}, pandas {pd.__version__}\n")
     print(
-        "| Work | ttt | First call | Peak memory | Against | Its time | Ratio |\n|---|---|---|---|---|---|---|"
+        "| Work | ttt | First call | Peak memory | Against | Its time | Ratio |\n"
+        "|---|---|---|---|---|---|---|"
     )
     for make in (each for each in RACES if not names or each.__name__ in names):
         with TemporaryDirectory() as scratch:

@@ -28,16 +28,13 @@ class Board:
     _rules: Rules
 
     def __init__(self, marks: object = None, rules: RulesLike = STANDARD) -> None:
-        if isinstance(marks, Board):
-            rules = marks.rules if rules is STANDARD else rules
-            marks = str(marks)
-        self._rules = rules = as_rules(rules)
-        text = "" if marks is None else read_marks(marks, rules)
-        xs, os = (sum(1 << n for n, mark in enumerate(text) if mark == side) for side in SIDES)
-        if cause := _why_impossible(rules, xs, os):
-            raise IllegalBoardError(f"{text} is impossible: {cause}")
-        self._key = xs | os << rules.cells
-        self._outcome = _outcome(rules, self._key)
+        if isinstance(marks, Board) and rules is STANDARD:
+            self._rules, self._key, self._outcome = marks._rules, marks._key, marks._outcome
+            return
+        self._rules = as_rules(rules)
+        given = str(marks) if isinstance(marks, Board) else marks
+        text = "" if given is None else read_marks(given, self._rules)
+        self._key, self._outcome = _parse(text, self._rules)
 
     @classmethod
     def from_moves(cls, moves: Iterable[int] | str, rules: RulesLike = STANDARD) -> "Board":
@@ -121,8 +118,7 @@ class Board:
         return [marks[start : start + cols] for start in range(0, len(marks), cols)]
 
     def __str__(self) -> str:
-        key, cells = self._key, self._rules.cells
-        return "".join(".XO"[(key >> n & 1) + 2 * (key >> cells + n & 1)] for n in range(cells))
+        return _text(self._key, self._rules.cells)
 
     def __repr__(self) -> str:
         rules = "" if self._rules == STANDARD else f", rules='{self._rules}'"
@@ -142,6 +138,20 @@ class Board:
 
 
 BoardLike = Any  # a Board, or anything that Board() reads
+
+
+@lru_cache(maxsize=8192)
+def _parse(text: str, rules: Rules) -> tuple[int, str | None]:
+    xs, os = (sum(1 << n for n, mark in enumerate(text) if mark == side) for side in SIDES)
+    if cause := _why_impossible(rules, xs, os):
+        raise IllegalBoardError(f"{text} is impossible: {cause}")
+    key = xs | os << rules.cells
+    return key, _outcome(rules, key)
+
+
+@lru_cache(maxsize=8192)
+def _text(key: int, cells: int) -> str:
+    return "".join(".XO"[(key >> n & 1) + 2 * (key >> cells + n & 1)] for n in range(cells))
 
 
 def _last_movers_marks(rules: Rules, key: int) -> int:

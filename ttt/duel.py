@@ -4,11 +4,12 @@ from itertools import pairwise
 from random import Random
 
 from ttt import players
+from ttt.answers import PlayerLike, ask
 from ttt.bitboards import MAX_EXHAUSTIVE_CELLS
 from ttt.board import Board
 from ttt.errors import IllegalMoveError, require_choice
 from ttt.markup import board_lines
-from ttt.policy import PlayerLike, as_player, ask
+from ttt.policy import as_player
 from ttt.positions import solve
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, RulesLike, as_rules
 from ttt.wording import cell_words

@@ -59,7 +59,7 @@ def require_choice(name: str, value: object, choices: Collection[object]) -> Non
 
 def is_whole(value: object) -> bool:
     """Whether `value` is a Python or NumPy integer. True and False are not."""
-    return isinstance(value, Integral) and not isinstance(value, bool)
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 
 def require_whole(name: str, value: object, least: int) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ttt import bitboards
+from ttt.answers import Chance, Player, PlayerLike, ask, distribution
 from ttt.bitboards import GOES_ON, Array
 from ttt.board import Board, BoardLike
 from ttt.errors import IllegalMoveError, TooLargeError, require_choice, require_whole
@@ -15,15 +16,10 @@ from ttt.games import MAX_ROWS, Opening, read_opening, replay_games
 from ttt.graph import Graph, graph_from
 from ttt.players import chosen
 from ttt.policy import (
-    Chance,
     Options,
-    Player,
-    PlayerLike,
     Table,
     Weights,
     as_player,
-    ask,
-    distribution,
     evenly,
     is_symmetric,
     name_of,

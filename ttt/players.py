@@ -12,15 +12,13 @@ from numbers import Rational, Real
 import numpy as np
 
 from ttt import bitboards, search
+from ttt.answers import Chance, Player, PlayerLike
 from ttt.bitboards import MAX_EXHAUSTIVE_CELLS, Array
 from ttt.board import Board
 from ttt.errors import require_choice, require_whole
 from ttt.graph import best_for_mover
 from ttt.policy import (
-    Chance,
     Options,
-    Player,
-    PlayerLike,
     Table,
     Weights,
     as_player,

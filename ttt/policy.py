@@ -1,28 +1,22 @@
 """How a player is asked for its moves: on one board, or on a whole layer of positions at once."""
 
-import reprlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import inf, lcm
-from numbers import Rational, Real
+from math import lcm
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ttt import bitboards
+from ttt.answers import Chance, Player, PlayerLike, ask
 from ttt.bitboards import Array
 from ttt.board import Board, BoardLike
 from ttt.errors import IllegalMoveError, TooLargeError
 from ttt.graph import Graph, graph_of
-from ttt.notation import cell_at
 from ttt.rules import STANDARD, Rules
-
-Chance = Fraction | float
-Player = Callable[[Board], Any]
-PlayerLike = Player | Mapping[Any, Any]
 
 MAX_ASKED_POSITIONS = 200_000
 
@@ -149,32 +143,6 @@ def as_player(player: PlayerLike, rules: Rules = STANDARD) -> Player:
     return player
 
 
-def ask(player: Player, board: Board) -> dict[int, Chance]:
-    """The player's answer on one board, checked, as a chance for each move."""
-    return distribution(player(board), board)
-
-
-def distribution(answer: Any, board: Board) -> dict[int, Chance]:
-    if not isinstance(answer, Mapping):
-        return {_legal(answer, board): Fraction(1)}
-    weights = list(answer.values())
-    numbers = all(isinstance(each, Real) and 0 <= float(each) < inf for each in weights)
-    exact = all(isinstance(each, Rational) for each in weights)
-    if not numbers or abs(sum(weights) - 1) > (0 if exact else 1e-6):
-        raise IllegalMoveError(
-            f"the weights {reprlib.repr(answer)} on {board} are not a distribution: "
-            "they must be numbers of at least 0 that add up to 1"
-        )
-    chances: dict[int, Chance] = {}
-    total = sum(weights) if exact else sum(map(float, weights))
-    for move, weight in answer.items():
-        if weight:
-            cell = _legal(move, board)
-            chance = _fraction(weight) if exact else float(weight) / total
-            chances[cell] = chances.get(cell, 0) + chance
-    return chances
-
-
 def weigh(player: Player, options: Options) -> Weights:
     """Any player's weights. One that is not built in is called for each position."""
     if table := table_of(player):
@@ -206,14 +174,3 @@ def evenly(chosen: Array) -> Weights:
     counts = chosen.sum(axis=0)
     denominator = lcm(*np.flatnonzero(np.bincount(counts)).tolist())
     return Weights(chosen * (denominator // counts), denominator)
-
-
-def _legal(move: Any, board: Board) -> int:
-    cell = cell_at(move, board.rules)
-    cell = move if cell is None else cell
-    board.play(cell)
-    return int(cell)
-
-
-def _fraction(weight: Any) -> Fraction:
-    return Fraction(int(weight.numerator), int(weight.denominator))

@@ -32,6 +32,8 @@ def run(path: Path) -> Any:
     notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
     # With no folders to search, the kernel is this very Python, not some other "python3".
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    if kernel.has_trait("transport_encryption"):  # newer kernels warn if it is off
+        kernel.transport_encryption = "auto"
     client = NotebookClient(
         notebook, kernel, record_timing=False, store_widget_state=False, coalesce_streams=True
     )

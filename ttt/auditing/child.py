@@ -6,7 +6,6 @@ import pickle
 import random
 import sys
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -14,7 +13,15 @@ from typing import IO, Any
 
 import numpy as np
 
-from ttt.auditing.subject import Answer, AskedForInput, Hush, Subject, describe_failure, load
+from ttt.auditing.subject import (
+    Answer,
+    AskedForInput,
+    Hush,
+    Subject,
+    describe_failure,
+    functions_in,
+    load,
+)
 
 MAX_MEMORY = 4 << 30
 
@@ -43,14 +50,15 @@ def main(path: Path, function: str) -> None:
         module = load(path)
     except BaseException as error:
         return send(Answer(dict([describe_failure(error)])))
-    send([name for name, value in vars(module).items() if callable(value)])
-    subject = Subject(module, getattr(module, function, None))
+    send(functions_in(module))
+    hush.heard = False
+    subject = Subject(module, function)
     while True:
         question = questions.get()
         # Seeded by the question, a random player gets the same report every time.
         random.seed(f"{question.board}{question.sampling}")
         np.random.seed(random.getrandbits(32))  # noqa: NPY002
-        send(hush.around(partial(subject.answer, question)))
+        send(hush.noting(subject.answer(question)))
 
 
 def _listen(incoming: IO[bytes], questions: "SimpleQueue[Any]") -> None:

@@ -2,22 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import chain
 from math import inf
 from numbers import Real
 from pathlib import Path
 from queue import SimpleQueue
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import pandas as pd
 
 from ttt.auditing.report import Audit, Findings, conclude
 from ttt.auditing.runners import CRASHED, TIMED_OUT, ChildRunner, Runner, ThreadRunner
-from ttt.auditing.subject import HELPERS, Answer, Question, Subject
+from ttt.auditing.subject import HELPERS, Answer, Question
 from ttt.board import Board
 from ttt.errors import TooLargeError, require_choice
 from ttt.files import PathLike
@@ -74,7 +75,10 @@ def audit(
     function = function or ("minimax" if is_file else "player")
 
     with ExitStack() as stack:
-        name, runners, loaded = _prepare(player_or_path, function, time_limit, rules, stack)
+        name, runners = _prepare(player_or_path, function, time_limit, rules)
+        for runner in runners:
+            stack.callback(runner.close)
+        loaded = runners[0].start()
         findings = Findings(name, function, rules)
         if isinstance(loaded, Answer):
             findings.record("import", Board(rules=rules), loaded)
@@ -127,24 +131,21 @@ def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
 
 
 def _prepare(
-    given: Any, function: str, time_limit: float, rules: Rules, stack: ExitStack
-) -> tuple[str, Sequence[Runner], list[str] | Answer]:
-    """The subject's name, its runners, and the functions that it has."""
+    given: Any, function: str, time_limit: float, rules: Rules
+) -> tuple[str, Sequence[Runner]]:
+    """The subject's name, and what will run it."""
     if isinstance(given, ModuleType) and not getattr(given, "__file__", None):
-        names = [name for name, value in vars(given).items() if callable(value)]
-        return given.__name__, [ThreadRunner(Subject(given, vars(given).get(function)))], names
+        return given.__name__, [ThreadRunner(given, function)]
     if not isinstance(given, str | os.PathLike | ModuleType):
-        return name_of(given), [ThreadRunner(Subject(None, as_player(given, rules)))], [function]
+        holder = SimpleNamespace(**{function: as_player(given, rules)})
+        return name_of(given), [ThreadRunner(holder, function)]
     path = Path(str(given.__file__) if isinstance(given, ModuleType) else given).expanduser()
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder; ttt.audit_folder audits each file in it")
     if not path.is_file():
         raise FileNotFoundError(f"there is no file {path}")
-    children = [
-        stack.enter_context(closing(ChildRunner(path.resolve(), function, time_limit)))
-        for _ in range(min(os.cpu_count() or 1, MAX_WORKERS))
-    ]
-    return path.name, children, children[0].start()
+    workers = min(os.cpu_count() or 1, MAX_WORKERS)
+    return path.name, [ChildRunner(path.resolve(), function, time_limit) for _ in range(workers)]
 
 
 @dataclass
@@ -203,8 +204,8 @@ class _Examination:
         )
         for form in scores:
             for board in probes:
-                answer = self.runners[0].ask(
-                    Question("move", board, form), min(self.time_limit, HELPER_TIME_LIMIT)
+                [answer] = self.runners[0].ask(
+                    [Question("move", board, form)], min(self.time_limit, HELPER_TIME_LIMIT)
                 )
                 scores[form] += bool(answer.moves)
                 if TIMED_OUT in answer.problems:
@@ -215,28 +216,38 @@ class _Examination:
         )
         return best
 
-    def ask(self, function: str, boards: Iterable[Board], sampling: bool = False) -> None:
+    def ask(self, function: str, boards: list[Board], sampling: bool = False) -> None:
         name = self.findings.function if function == "move" else function
         seconds = self.time_limit if function == "move" else min(self.time_limit, HELPER_TIME_LIMIT)
         idle: SimpleQueue[Runner] = SimpleQueue()
         for runner in self.runners:
             idle.put(runner)
 
-        def put(board: Board) -> Answer:
-            if any(self.stalls[name, kind] >= most for kind, most in _GIVE_UP_AFTER.items()):
-                return Answer({"was not asked": "it had hung or crashed too often"})
-            runner = idle.get()
+        def put(chunk: list[Board]) -> list[Answer]:
+            questions = [Question(function, board, self.takes, sampling) for board in chunk]
+            runner, answers = idle.get(), list[Answer]()
             try:
-                answer = runner.ask(Question(function, board, self.takes, sampling), seconds)
-                self.stalls.update((name, problem) for problem in answer.problems)
-                return answer
+                while len(answers) < len(chunk) and not self.has_given_up(name):
+                    more = runner.ask(questions[len(answers) :], seconds)
+                    self.stalls.update((name, problem) for problem in more[-1].problems)
+                    answers += more
             finally:
                 idle.put(runner)
+            unasked = Answer({"was not asked": "it had hung or crashed too often"})
+            return answers + [unasked] * (len(chunk) - len(answers))
 
-        boards, pool = list(boards), ThreadPoolExecutor(len(self.runners))
+        # Questions travel in chunks, which are small enough to keep every core busy.
+        size = min(len(boards) // (8 * len(self.runners)) + 1, 100)
+        chunks = [boards[start : start + size] for start in range(0, len(boards), size)]
+        pool = ThreadPoolExecutor(len(self.runners))
         try:
-            for board, answer in zip(boards, pool.map(put, boards), strict=True):
+            for board, answer in zip(
+                boards, chain.from_iterable(pool.map(put, chunks)), strict=True
+            ):
                 self.findings.record(name, board, answer)
                 self.bar.update()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # an interrupt must not wait
+
+    def has_given_up(self, function: str) -> bool:
+        return any(self.stalls[function, kind] >= most for kind, most in _GIVE_UP_AFTER.items())

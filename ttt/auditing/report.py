@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ttt import players
+from ttt.answers import Chance
 from ttt.auditing.subject import SAMPLES, Answer
 from ttt.board import Board
 from ttt.markup import board_lines, printable, render
 from ttt.matches import best_response, odds
-from ttt.policy import Chance
 from ttt.positions import positions_table
 from ttt.rules import SIDES, VALUES, Rules
 

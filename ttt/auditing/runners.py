@@ -5,13 +5,14 @@ import os
 import pickle
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from itertools import takewhile
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Event, Thread
 from typing import IO, Any
 
-from ttt.auditing.subject import Answer, Hush, Question, Subject
+from ttt.auditing.subject import Answer, Hush, Question, Subject, functions_in
 from ttt.files import PACKAGE
 
 TIMED_OUT = "runs out of time"
@@ -52,17 +53,20 @@ class ChildRunner:
             self.stop()
         return loaded
 
-    def ask(self, question: Question, seconds: float) -> Answer:
+    def ask(self, questions: list[Question], seconds: float) -> list[Answer]:
+        """The answers, up to and including the first hang or crash."""
         if self.closed:
-            return Answer({})
+            return [Answer({})] * len(questions)
         if self.child is None and isinstance(failure := self.start(), Answer):
-            return failure
+            return [failure]
         assert self.child is not None and self.child.stdin is not None
         with suppress(OSError):  # if the child is dead, the reply says so
-            pickle.dump(question, self.child.stdin)
+            self.child.stdin.write(b"".join(map(pickle.dumps, questions)))
             self.child.stdin.flush()
-        answer: Answer = self.reply(seconds)
-        return answer
+        answers: list[Answer] = []
+        while self.child is not None and len(answers) < len(questions):
+            answers.append(self.reply(seconds))
+        return answers
 
     def reply(self, seconds: float) -> Any:
         try:
@@ -90,28 +94,43 @@ class ChildRunner:
 class ThreadRunner:
     """Runs a function of this process, such as a notebook's, which no child could import."""
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
+    def __init__(self, module: Any, function: str) -> None:
+        self.module, self.function = module, function
+        self.thread: Thread | None = None
 
-    def ask(self, question: Question, seconds: float) -> Answer:
-        return Hush().around(lambda: self._ask(question, seconds))
+    def start(self) -> list[str] | Answer:
+        return functions_in(self.module)
 
-    def _ask(self, question: Question, seconds: float) -> Answer:
+    def ask(self, questions: list[Question], seconds: float) -> list[Answer]:
+        """The answers, up to and including the first hang."""
+        subject, hush = Subject(self.module, self.function), Hush()
+        replies: SimpleQueue[Answer] = SimpleQueue()
         answers: list[Answer] = []
-        subject = Subject(self.subject.module, self.subject.player)
-        thread = Thread(target=lambda: answers.append(subject.answer(question)), daemon=True)
-        thread.start()
-        try:
-            thread.join(seconds)
-            return answers[0] if answers else _timed_out(seconds)
-        finally:
-            if not answers:  # a thread cannot be killed, but it can be made to raise
-                interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-                interrupt(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
-                thread.join(0.1)
+        self.abandon = abandon = Event()
+
+        def work() -> None:
+            for question in takewhile(lambda _: not abandon.is_set(), questions):
+                replies.put(hush.noting(subject.answer(question)))
+
+        self.thread = Thread(target=work, daemon=True)
+        with redirect_stdout(hush), redirect_stderr(hush):
+            self.thread.start()
+            try:
+                while len(answers) < len(questions):
+                    answers.append(replies.get(timeout=seconds))
+                self.thread.join()
+            except Empty:
+                answers.append(_timed_out(seconds))
+                self.close()
+        return answers
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """A thread cannot be killed, but it can be made to raise."""
+        if self.thread is not None and self.thread.is_alive():
+            self.abandon.set()
+            interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+            interrupt(ctypes.c_ulong(self.thread.ident or 0), ctypes.py_object(SystemExit))
+            self.thread.join(0.1)
 
 
 Runner = ChildRunner | ThreadRunner

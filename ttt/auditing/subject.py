@@ -5,7 +5,6 @@ import reprlib
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from itertools import chain
 from pathlib import Path
@@ -15,16 +14,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ttt.answers import distribution
 from ttt.board import Board
 from ttt.errors import IllegalMoveError
 from ttt.notation import cell_at
-from ttt.policy import distribution
 from ttt.rules import VALUES
 
 HELPERS = ("initial_state", "player", "actions", "result", "winner", "terminal", "utility")
 SAMPLES = 50
 # (times to ask, seconds to spend) on a position, before and after randomness has been seen
-_PATIENCE = {False: (6, 0.005), True: (SAMPLES, 0.2)}
+_PATIENCE = {False: (3, 0.005), True: (SAMPLES, 0.2)}
 _CHANGES_INPUT = "changes its input"
 _NOT_A_PAIR = "does not return (row, col)"
 _OFF_BOARD = ((-1, 2), (0, -1), (3, 0), (0, 3))
@@ -57,8 +56,8 @@ class Answer(NamedTuple):
 
 
 class Subject:
-    def __init__(self, module: Any, player: Callable[[Any], Any] | None) -> None:
-        self.module, self.player = module, player
+    def __init__(self, module: Any, function: str) -> None:
+        self.module, self.player = module, getattr(module, function, None)
         usual = {"X": "X", "O": "O", "EMPTY": None}
         self.marks = {mark: getattr(module, name, mark) for name, mark in usual.items()}
 
@@ -67,17 +66,15 @@ class Subject:
         self.problems: dict[str, str] = {}
         self.moves: list[dict[int, Any]] = []
         self.random = False
-        self.watch(self.move if question.function == "move" else self.helper, question)
-        return Answer(self.problems, tuple(self.moves), self.random)
-
-    def watch(self, action: Callable[..., None], *arguments: Any) -> None:
         try:
-            action(*arguments)
+            (self.move if question.function == "move" else self.helper)(question)
         except BaseException as error:  # sys.exit() and KeyboardInterrupt too
             self.problems.update([describe_failure(error)])
+        return Answer(self.problems, tuple(self.moves), self.random)
 
     def move(self, question: Question) -> None:
         board, (times, seconds) = question.board, _PATIENCE[question.sampling]
+        times = max(times, 12 * (board.ply < 2))  # many players are random only at the start
         deadline, dice = perf_counter() + seconds, _dice()
         assert self.player is not None
         while True:
@@ -169,10 +166,10 @@ class Hush(StringIO):
         self.heard = True
         return len(text)
 
-    def around(self, ask: Callable[[], Answer]) -> Answer:
-        self.heard = False
-        with redirect_stdout(self), redirect_stderr(self):
-            return ask()._replace(printed=self.heard)
+    def noting(self, answer: Answer) -> Answer:
+        """The answer, marked if anything was printed since the last one."""
+        heard, self.heard = self.heard, False
+        return answer._replace(printed=heard)
 
 
 class AskedForInput(BaseException):
@@ -186,6 +183,10 @@ def load(path: Path) -> ModuleType:
     sys.path.insert(0, str(path.parent))
     exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
     return module
+
+
+def functions_in(module: Any) -> list[str]:
+    return [name for name, value in vars(module).items() if callable(value)]
 
 
 def describe_failure(error: BaseException) -> tuple[str, str]:

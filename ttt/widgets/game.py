@@ -1,10 +1,11 @@
 """Play against any player."""
 
 from ttt import players, svg
+from ttt.answers import PlayerLike
 from ttt.board import Board
 from ttt.duel import Duel
 from ttt.errors import require_choice
-from ttt.policy import PlayerLike, as_player, name_of
+from ttt.policy import as_player, name_of
 from ttt.rules import SIDES, STANDARD, RulesLike
 from ttt.widgets.view import View
 

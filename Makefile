@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# uv gets a small environment of its own, since a system pip may refuse to install it.
+UV := .tools/bin/uv
+SYNC := $(UV) sync --frozen --inexact --python $(PYTHON)
+READY := .venv/.ready
+
+.PHONY: all lab test test-exhaustive lint refresh report benchmark
+
+all: $(READY)  ## Export every figure, write the data and print the headline tables
+	$(BIN)/ttt figures
+	$(BIN)/ttt generate
+
+lab: $(READY)  ## Open JupyterLab at the first notebook
+	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ServerApp.root_dir=.
+
+test: $(READY)  ## Run the tests and re-run the notebooks
+	$(BIN)/pytest -n auto --dist loadfile
+
+test-exhaustive: $(READY)  ## Every search option on every position, and all of 3x4k3
+	$(BIN)/pytest -n auto -m exhaustive tests
+
+lint: $(READY)
+	$(SYNC) --group lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+refresh: $(READY)  ## Store fresh outputs in the notebooks
+	$(BIN)/python -m ttt.publishing
+
+report: $(READY)  ## Write the notebooks as linked HTML pages
+	$(BIN)/ttt report
+
+benchmark: $(READY)
+	$(SYNC) --group benchmark
+	$(BIN)/python benchmarks/run.py
+
+$(READY): pyproject.toml uv.lock | $(UV)
+	$(SYNC)
+	touch $@
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet uv

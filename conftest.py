@@ -1,0 +1,26 @@
+"""Set-up shared by the tests, the doctests and the notebooks."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+import ttt
+
+os.environ["TQDM_DISABLE"] = "1"  # a bar appears only on slow runs, so outputs would vary
+os.environ.setdefault("MPLBACKEND", "agg")
+os.environ.pop("TTT_DATA", None)
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _scratch_folder(doctest_namespace, tmp_path, monkeypatch):
+    from matplotlib import pyplot as plt
+
+    doctest_namespace.update(ttt=ttt, pd=pd, Path=Path)
+    monkeypatch.chdir(tmp_path)
+    yield
+    plt.close("all")

@@ -1,0 +1,40 @@
+# The conda route: conda env create -f environment.yml && conda activate ttt
+# tests/test_project.py keeps this list in step with pyproject.toml.
+name: ttt
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9.18
+  - cachetools>=6.0
+  - ipywidgets>=8.1.5
+  - jinja2>=3.1.6
+  - jupyter_client>=8.6
+  - jupyterlab>=4.4
+  - lazy-loader>=0.4
+  - matplotlib>=3.11
+  - nbclient>=0.10.2
+  - nbconvert>=7.16.6
+  - nbformat>=5.10.4
+  - numpy>=2.2
+  - openpyxl>=3.1.5
+  - pandas>=3.0
+  - platformdirs>=4.3
+  - pyarrow>=22
+  - pygments>=2.19
+  - seaborn>=0.13.2
+  - tqdm>=4.67
+  - traitlets>=5.14
+  # For the tests
+  - distributed>=2026.1
+  - hypothesis>=6.130
+  - nbval>=0.11
+  - pytest>=8.4
+  - pytest-xdist>=3.6
+  - python-duckdb>=1.4
+  - pyyaml>=6.0.2
+  - pip
+  - pip:
+      - playwright>=1.50
+      - -e .

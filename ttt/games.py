@@ -28,8 +28,8 @@ def generate_games(
 
     >>> len(ttt.generate_games())
     255168
-    >>> ttt.generate_games(start=[4, 0]).loc[0, ["length", "outcome", "winning_line"]].tolist()
-    [np.int8(7), 'X', 'middle row']
+    >>> ttt.generate_games(start=[0, 3, 1, 4, 2])["winning_line"].tolist()
+    ['top row']
     """
     rules, opening = as_rules(rules), read_opening(start)
     root = Board.from_moves(opening, rules)

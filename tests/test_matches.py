@@ -1,0 +1,168 @@
+import functools
+import random
+from collections import Counter
+from fractions import Fraction as F
+
+import pandas as pd
+import pytest
+import slow
+
+import ttt
+from ttt import players
+from ttt.search import line_score
+
+GAME = slow.STANDARD
+SOME = [text for text in GAME.positions() if GAME.moves(text)][::11]
+
+
+def slow_random(board):
+    return slow.evenly(GAME.moves(board))
+
+
+def slow_win_or_block(board):
+    for mark in (GAME.turn(board), "XO"[GAME.turn(board) == "X"]):
+        cells = [n for n in GAME.moves(board) if GAME.completed(board[:n] + mark + board[n + 1 :])]
+        if cells:
+            return slow.evenly(cells)
+    return slow_random(board)
+
+
+def slow_fastest(board):
+    value, plies = GAME.solve(board)
+    after = {cell: GAME.solve(GAME.play(board, cell)) for cell in GAME.moves(board)}
+    return slow.evenly([cell for cell in after if after[cell] == (value, plies - 1)])
+
+
+@pytest.mark.parametrize(
+    ("player", "expected"),
+    [
+        (players.random, slow_random),
+        (players.win_or_block, slow_win_or_block),
+        (players.perfect, lambda board: slow.evenly(GAME.best_moves(board))),
+        (players.fastest, slow_fastest),
+    ],
+)
+def test_built_in_players(player, expected):
+    for text in SOME:
+        assert player(ttt.Board(text)) == expected(text)
+    assert ttt.odds(player, players.win_or_block) == GAME.odds(expected, slow_win_or_block)
+
+
+def test_highest_share():
+    for text in SOME[40::9]:
+        ends = {
+            n: Counter(row[1] for row in GAME.games(GAME.play(text, n))) for n in GAME.moves(text)
+        }
+        shares = {cell: F(each[GAME.turn(text)], each.total()) for cell, each in ends.items()}
+        assert list(players.highest_share(text)) == [
+            n for n in shares if shares[n] == max(shares.values())
+        ]
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3])
+@pytest.mark.parametrize("rules", ["3x3k3", "3x3k3-misere"])
+def test_depth_limited_on_the_graph_agrees_with_search(depth, rules):
+    swept, searched = players.depth_limited(depth), players.depth_limited(depth, line_score)
+    for text in SOME:
+        assert swept(ttt.Board(text, rules)) == searched(ttt.Board(text, rules))
+
+
+@pytest.mark.parametrize(
+    ("x", "o", "start", "expected"),
+    [
+        ("random", "random", "X........", (F(17, 28), F(37, 140), F(9, 70))),
+        ("random", "random", [1], (F(15, 28), F(47, 140), F(9, 70))),
+        ("perfect", "random", None, (F(75257, 77760), 0, F(2503, 77760))),
+        ("random", "perfect", None, (0, F(2645, 3402), F(757, 3402))),
+        ("random", "random", "XXXOO....", (1, 0, 0)),
+    ],
+)
+def test_reference_odds(x, o, start, expected):
+    found = ttt.odds(x, o, start)
+    assert tuple(found.values()) == expected
+    assert all(type(chance) is F for chance in found.values())
+
+
+def test_a_lopsided_player_with_noise():
+    def expected(board):
+        moves = GAME.moves(board)
+        return {n: F(1, 3 * len(moves)) + F(2, 3) * (n == moves[0]) for n in moves}
+
+    def first(board):
+        return board.legal_moves[0]
+
+    exact = GAME.odds(expected, slow_random)
+    assert ttt.odds(players.noisy(first, F(1, 3)), players.random) == exact
+    rough = ttt.odds(players.noisy(first, 1 / 3), players.random)
+    assert rough == pytest.approx(exact)
+    assert type(rough["X"]) is float
+
+
+def test_a_wrapper_is_not_mistaken_for_what_it_wraps():
+    @functools.wraps(players.perfect)
+    def careless(board):
+        return players.random(board)
+
+    assert ttt.odds(careless, careless)["X"] == F(737, 1260)
+
+
+def test_best_responses():
+    hunter = ttt.best_response(players.random, "X")
+    wins = [ttt.odds(hunter, players.random, [cell])["X"] for cell in (0, 1, 4)]
+    assert wins == [F(191, 192), F(379, 384), F(95, 96)]
+    for opponent in (players.random, lambda board: slow_random(str(board))):
+        assert ttt.odds(opponent, ttt.best_response(opponent, "O"))["O"] == F(887, 945)
+        safe = ttt.odds(opponent, ttt.best_response(opponent, "O", safe=True))
+        assert (safe["O"], safe["X"]) == (F(866, 945), 0)
+    floating = players.noisy(players.perfect, 1.0)
+    assert list(ttt.best_response(floating, "X")(ttt.Board())) == [0, 2, 6, 8]
+
+
+def test_larger_boards():
+    chances = ttt.odds("random", "random", rules="3x4k3")
+    assert list(chances.values()) == pytest.approx(ttt.by_outcome("3x4k3", "probability").tolist())
+    assert ttt.odds("fastest", "depth-2", rules="4x4k3")["X"] == 1
+    assert players.win_or_block(ttt.Board.from_moves([0, 5, 1, 6, 2], "5x5k4")) == {3: 1}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [4, 9, None, "a", 1.5, {}, {0: 0.5}, {0: 2, 1: -1}, {0: float("nan")}, {4: 1}, {0: "1"}],
+    ids=repr,
+)
+@pytest.mark.parametrize("run", [ttt.odds, ttt.simulate])
+def test_a_bad_answer_shows_the_board(answer, run):
+    with pytest.raises(ttt.IllegalMoveError, match=r"\.{4}X\.{4}"):
+        run(lambda _: 4, lambda _: answer)
+
+
+def test_hidden_dice_are_refused_by_odds_and_rolled_by_simulate():
+    dice = random.Random(0)
+
+    def player(board):
+        return dice.choice(board.legal_moves)
+
+    with pytest.raises(ValueError, match="two different answers"):
+        ttt.odds(player, player)
+    assert ttt.simulate(player, player, 200)["move_1"].nunique() == 9
+
+
+def test_simulated_games_are_real_seeded_and_fair(games):
+    played = ttt.simulate("perfect", "random", 40_000, seed=3)
+    pd.testing.assert_frame_equal(played, ttt.simulate("perfect", "random", 40_000, seed=3))
+    assert not played.equals(ttt.simulate("perfect", "random", 40_000, seed=4))
+    assert len(played.merge(games)) == len(played)
+    assert played.dtypes.equals(games.dtypes)
+    assert (played["outcome"] == "X").mean() == pytest.approx(75257 / 77760, abs=0.003)
+    assert played["move_1"].value_counts(normalize=True).tolist() == pytest.approx(
+        [1 / 9] * 9, abs=0.007
+    )
+
+
+def test_simulation_edges():
+    assert len(ttt.simulate("random", "random", 0)) == 0
+    assert set(ttt.simulate("random", "random", 9, start=[4, 0])["move_2"]) == {0}
+    with pytest.raises(ttt.TooLargeError):
+        ttt.simulate("random", "random", 10**12)
+    with pytest.raises(ValueError, match="epsilon"):
+        players.noisy(players.random, 1.5)

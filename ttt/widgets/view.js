@@ -38,16 +38,17 @@ function render({ model, el }) {
     if (source.ariaDisabled !== "true") model.send({ action: source.dataset.action, value });
   };
 
+  const submit = (entry) => send(entry, entry.querySelector("input").value);
+
+  // Lab swallows the submit events of real forms, so an .entry is submitted by hand.
   el.addEventListener("click", ({ target }) => {
-    const button = target.closest("button[data-action]");
-    if (button) send(button, button.value);
+    const button = target.closest("button");
+    if (button?.dataset.action) send(button, button.value);
+    else if (button) submit(button.closest(".entry"));
   });
   el.addEventListener("input", ({ target }) => target.dataset.action && send(target, target.value));
-  el.addEventListener("submit", (event) => {
-    event.preventDefault();
-    send(event.target, event.target.elements[0].value);
-  });
   el.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.target.matches(".entry input")) submit(event.target.parentElement);
     const grid = event.target.closest("[data-cols]");
     const cols = Number(grid?.dataset.cols);
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -cols, ArrowDown: cols }[event.key];

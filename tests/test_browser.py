@@ -1,0 +1,198 @@
+"""Drives a real JupyterLab on loopback. Set TTT_SCREENSHOTS to a folder to keep pictures."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+BROWSER = shutil.which(os.environ.get("TTT_BROWSER", "chromium"))
+pytestmark = pytest.mark.skipif(
+    not BROWSER and not os.environ.get("TTT_REQUIRE_BROWSER"),
+    reason="the browser tests need Chromium: put it on PATH, or name it in TTT_BROWSER",
+)
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def server(root, tmp_path_factory):
+    home, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
+    shutil.copytree(root / "notebooks", home / "notebooks")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+    command = [
+        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+        *("--expose-app-in-browser", "--ip=127.0.0.1", f"--port={port}"),
+        f"--IdentityProvider.token={token}",
+        "--LabApp.news_url=",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    environment = os.environ | {name: str(home / name) for name in folders}
+    with subprocess.Popen(command, cwd=home / "notebooks", env=environment) as lab:
+        for _ in range(600):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}/", token
+        lab.terminate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER)
+
+
+@pytest.fixture
+def run(server, browser):
+    """Opens a notebook, runs it, and returns its widgets."""
+    base, token = server
+    page = browser.new_page(viewport={"width": 1200, "height": 1000}, device_scale_factor=1.5)
+    page.set_default_timeout(90_000)
+    page.route(lambda url: not url.startswith(base), lambda route: route.abort())
+
+    def open_and_run(name, count):
+        page.goto(f"{base}doc/tree/{name}.ipynb?token={token}&reset")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
+            " === 'idle'"
+        )
+        # Cells out of view are not rendered unless windowing is off.
+        page.evaluate(
+            "const book = jupyterapp.shell.currentWidget.content;"
+            "book.notebookConfig = {...book.notebookConfig, windowingMode: 'none'}"
+        )
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        expect(page.locator(".ttt")).to_have_count(count)
+        return page.locator(".ttt").all()
+
+    yield open_and_run
+    page.close()
+
+
+def cell(widget, number):
+    return widget.locator(f".board button[value='{number}']")
+
+
+def button(widget, name):
+    return widget.get_by_role("button", name=name, exact=True)
+
+
+def expect_board(widget, marks):
+    expect(widget.locator(".board")).to_have_attribute("data-board", marks)
+
+
+def keep_picture(widget, name):
+    if folder := os.environ.get("TTT_SCREENSHOTS"):
+        widget.screenshot(path=Path(folder, f"{name}.png"))
+
+
+def test_the_explorer_and_a_whole_game(run):
+    explorer, game = run("11_explore_and_play", 2)
+    page = explorer.page
+    expect(explorer).to_contain_text("131,184")
+    cell(explorer, 0).click()
+    expect(explorer).to_contain_text("14,652")
+    expect(cell(explorer, 4)).to_contain_text("draw")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(explorer.locator(".status")).to_have_text("X to move. With perfect play: X wins in 5.")
+    expect(cell(explorer, 1)).to_be_focused()
+    keep_picture(explorer, "explorer")
+    button(explorer, "Undo").click()
+    expect_board(explorer, "X........")
+    button(explorer, "Redo").click()
+    expect_board(explorer, "XO.......")
+    button(explorer, "Reset").click()
+    button(explorer, "Random play").click()
+    expect(cell(explorer, 4)).to_contain_text("X 69.3%")
+
+    typing = explorer.get_by_label("A board or moves")
+    typing.fill("<b>bold</b>")
+    typing.press("Enter")
+    expect(explorer.get_by_role("alert")).to_contain_text("<b>bold</b>")
+    typing.fill("XXOO.XO..")
+    typing.press("Enter")
+    button(explorer, "Show games").click()
+    expect(explorer.locator(".message")).to_contain_text("6 games")
+    button(explorer, "Save figure").click()
+    expect(explorer.locator(".message")).to_have_text("Saved position.png.")
+
+    expect_board(game, ".........")
+    game.get_by_label("Opponent").select_option("fastest")
+    button(game, "Hint").click()
+    expect(cell(game, 0)).to_contain_text("hint")
+    while not game.locator(".review p").count():
+        before = game.locator(".board").get_attribute("data-board")
+        cell(game, before.index(".")).click()
+        expect(game.locator(".board")).not_to_have_attribute("data-board", before)
+    expect(game.locator(".status")).to_contain_text("You lose")
+    expect(game.locator(".review")).to_contain_text("Move 5 lost the game: you played 3")
+    expect_board(explorer, "XXOO.XO..")
+    keep_picture(game, "game")
+
+    page.evaluate(
+        "jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})"
+    )
+    expect(explorer).to_have_css("color", "rgb(255, 255, 255)")
+    expect(cell(explorer, 4)).to_have_css("background-color", "rgb(92, 80, 36)")
+    keep_picture(explorer, "explorer-dark")
+
+
+def test_the_lesson(run):
+    lesson, quiz, growth, guesses = run("12_game_tree_lesson", 4)
+    cell(lesson, 7).click()
+    expect(lesson.locator(".status")).to_contain_text("1 of 14 nodes")
+    lesson.get_by_role("button", name="add a move").focus()
+    for nodes in range(1, 14):
+        expect(lesson.locator(".status")).to_contain_text(f". {nodes} of 14 nodes")
+        lesson.page.keyboard.press("Enter")
+    button(lesson, "mark XXOOOXOX. as draw").click()
+    expect(lesson.locator(".feedback")).to_contain_text("✗")
+    keep_picture(lesson, "lesson")
+    for left, outcome in zip(range(6, 0, -1), "XXOXOX", strict=True):
+        expect(lesson.get_by_role("button", name=" as draw")).to_have_count(left)
+        lesson.get_by_role("button", name=f" as {outcome}").first.click()
+    cell(lesson, 8).click()
+    expect(lesson.locator(".feedback")).to_contain_text("Not that one")
+    cell(lesson, 4).click()
+    expect(lesson.locator(".feedback")).to_contain_text(
+        "O never wins. Your bet on cell 7 was a risk"
+    )
+
+    quiz.locator(".board button[aria-disabled=false]").first.click()
+    expect(quiz.locator(".board")).to_contain_text("safe")
+    keep_picture(quiz, "quiz")
+    button(quiz, "Next").click()
+    expect(quiz.locator(".status")).to_contain_text("Question 2")
+
+    growth.get_by_role("slider").first.press("ArrowRight")
+    expect(growth.locator(".status")).to_contain_text("4! = 24")
+    keep_picture(growth, "growth")
+    expect(guesses).not_to_contain_text("10²¹")
+    guesses.get_by_role("slider").fill("19")
+    button(guesses, "Reveal").click()
+    expect(guesses.locator(".feedback")).to_contain_text("10²¹: your guess was 100 times too small")
+    keep_picture(guesses, "guesses")
+
+
+def test_the_stepper(run):
+    [stepper] = run("07_alpha_beta", 1)
+    button(stepper, "Next cut").click()
+    expect(stepper.locator(".status")).to_contain_text("α = 3 ≥ β = 2")
+    expect(stepper.get_by_text("✂ pruned")).to_have_count(2)
+    keep_picture(stepper, "stepper")
+    button(stepper, "Back").click()
+    expect(stepper.locator(".status")).to_contain_text("the window is now [3, 2]")
+    expect(stepper.get_by_text("✂ pruned")).to_have_count(0)
+    button(stepper, "End").click()
+    expect(stepper.locator(".status")).to_contain_text("MAX returns 3")

@@ -1,0 +1,97 @@
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+import ttt
+from ttt.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*words):
+        return main(words), *capsys.readouterr()
+
+    return command
+
+
+def test_generate(run):
+    status, out, _ = run("generate", "--out", "mes données")
+    assert (status, "131,184" in out) == (0, True)
+    assert len(ttt.load_positions("mes données/positions.parquet")) == 5478
+    Path("mes données/games.parquet").write_text("mine")
+    assert run("generate", "--out", "mes données")[0] == 2
+    assert Path("mes données/games.parquet").read_text() == "mine"
+    assert run("generate", "--out", "mes données", "--force")[0] == 0
+    assert len(ttt.load_games("mes données/games.parquet")) == 255168
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["count", "--rules", "3x4k3"], "151,188,768 games"),
+        (["count", "--probability"], "58.49%"),
+        (["solve", "------O-X"], "X wins in 5 plies. Best moves: 0, 2, 5."),
+        (["solve", "--rules", "3x3k3-misere"], "Best moves: 4."),
+        (["figures", "--list"], "X wins just over half"),
+    ],
+)
+def test_answers(run, words, expected):
+    status, out, _ = run(*words)
+    assert (status, expected in out) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["solve", "XXXOOO..."], "both"),
+        (["count", "--rules", "5x5k4"], "25 cells"),
+        (["generate", "--rules", "1000x1000k5"], "1,000,000 cells"),
+        (["figures", "outcome"], "Did you mean 'outcomes'"),
+        (["figures", "--format", "gif"], "gif"),
+        (["figures", "--style", "neon"], "neon"),
+        (["audit", "nowhere.py"], "nowhere.py"),
+        (["review", "nowhere.csv"], "nowhere.csv"),
+        (["play", "--opponent", "nobody"], "nobody"),
+    ],
+)
+def test_bad_input_gets_one_line(run, words, cause):
+    status, out, err = run(*words)
+    assert (status, out, err.count("\n"), cause in err) == (2, "", 1, True)
+
+
+def test_audit_exit_status_and_json(run):
+    Path("bot.py").write_text("def move(cells): return cells.index(None)")
+    status, out, _ = run("audit", "bot.py", "--function", "move", "--json")
+    assert (status, json.loads(out)["losing_game"]["O"]) == (1, [0, 1, 3, 2, 6])
+    assert run("audit", "bot.py", "--function", "move", "--rules", "1x2k2")[0] == 0
+
+
+def test_review_exit_status(run):
+    Path("log.csv").write_text("moves,won\n1 4 2 5 3,A\n")
+    status, _, err = run("review", "log.csv")
+    assert (status, "--base 0" in err) == (2, True)
+    assert run("review", "log.csv", "--base", "1", "--result", "won", "--labels", "A=X")[0] == 0
+    assert run("review", "log.csv", "--base", "1", "--result", "won", "--labels", "A=O")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("0\n4\nfour\n", ["is taken", "is not a cell", "left unfinished"]),
+        ("0\n1\nh\n3\n", ["Hint: 6", "You lose: anti-diagonal", "Move 5 lost the game"]),
+    ],
+)
+def test_play(run, monkeypatch, typed, expected):
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    status, out, _ = run("play", "--opponent", "fastest")
+    assert status == 0
+    assert all(words in out for words in expected)
+
+
+def test_copied_notebooks_keep_the_users_edits(run):
+    assert run("notebooks", "mine")[0] == run("notebooks", "mine")[0] == 0
+    Path("mine/00_start_here.ipynb").write_text("edited")
+    assert run("notebooks", "mine")[0] == 2
+    assert Path("mine/00_start_here.ipynb").read_text() == "edited"

@@ -1,0 +1,177 @@
+import hashlib
+import re
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+import seaborn as sns
+from matplotlib import pyplot as plt
+from matplotlib.text import Text
+
+import ttt
+from ttt import figures, plots
+
+WIDTHS = {"report": 6.5, "column": 3.4, "slides": 10, "grey": 6.5}
+TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
+
+
+def drawn_texts(figure, monkeypatch):
+    """Every text that really gets painted; a figure also holds unused tick labels."""
+    texts, paint = {}, Text.draw
+
+    def noting(text, renderer):
+        if text.get_visible() and text.get_text().strip():
+            texts[text] = text.get_window_extent(renderer)
+        paint(text, renderer)
+
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    with monkeypatch.context() as patch:
+        patch.setattr(Text, "draw", noting)
+        figure.draw_without_rendering()
+    return texts
+
+
+def assert_legible(figure, monkeypatch):
+    texts, page = drawn_texts(figure, monkeypatch), figure.bbox.padded(0.5)
+    for text, box in texts.items():
+        assert text.get_fontsize() >= 6, text
+        assert page.contains(*box.min) and page.contains(*box.max), f"{text} is clipped"
+    # The boxes of slanted labels overlap even when the labels do not.
+    level = {text: box.padded(-1) for text, box in texts.items() if text.get_rotation() % 90 == 0}
+    for one, other in combinations(level, 2):
+        assert not level[one].overlaps(level[other]), f"{one} overlaps {other}"
+
+
+@pytest.mark.parametrize("name", figures.titles())
+def test_the_catalogue_is_legible_in_every_style(name, monkeypatch):
+    for style in ("report", "column", "slides"):  # grey has the layout of report
+        with figures.style(style):
+            figure = figures.draw(name, style)
+            assert figure.get_figwidth() == WIDTHS[style]
+            assert_legible(figure, monkeypatch)
+    assert not figures.numbers(figure).empty
+
+
+def test_the_classic_charts_plot_the_reference_numbers():
+    angles = [wedge.theta2 - wedge.theta1 for wedge in figures.draw("outcomes").axes[0].patches]
+    assert angles == pytest.approx([360 * n / 255168 for n in (131184, 77904, 46080)])
+    bars = figures.draw("first-move").axes[0].containers
+    assert [group[4].get_height() for group in bars] == [15648, 5616, 4608]
+
+
+def test_an_export_is_complete_exact_and_repeatable():
+    names = ["outcomes", "minimax-tree"]
+    index = figures.export(names, "one", style="column")
+    subprocess.run(
+        [sys.executable, "-m", "ttt", "figures", *names[::-1], "--out=two", "--style=column"],
+        check=True,
+    )
+    files = {path.name for path in Path("one").glob("[!.]*")}
+    assert files - {"index.html"} == {
+        f"{name}.{ending}" for name in names for ending in ("png", "svg", "pdf", "csv", "txt")
+    }
+    assert files - {"index.html"} == set(re.findall(r'href="(.*?)"', index.read_text("utf-8")))
+    for name in files:
+        assert (
+            len({hashlib.md5(Path(out, name).read_bytes()).digest() for out in ("one", "two")}) == 1
+        )
+    assert plt.imread("one/outcomes.png").shape[1] == 1020
+    pdf = Path("one/outcomes.pdf").read_bytes()
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf and b"/MediaBox [ 0 0 244.8 " in pdf
+    assert pd.read_csv("one/outcomes.csv").values.tolist()[0] == ["X", 131184]
+
+
+def is_grey(path):
+    return np.ptp(plt.imread(path)[..., :3], axis=2).max() < 0.01
+
+
+def test_grey_has_no_colour():
+    names = ["first-move", "round-robin", "alphabeta-tree", "convergence"]
+    figures.export(names, "grey", formats=["png"], style="grey")
+    assert all(is_grey(f"grey/{name}.png") for name in names)
+
+
+def test_only_our_own_unedited_files_are_replaced():
+    figures.export(["fork"], "out", formats=["svg"])
+    figures.export(["fork"], "out", formats=["svg"], style="slides")
+    Path("out/fork.txt").write_text("my own caption")
+    before = Path("out/fork.svg").read_bytes()
+    with pytest.raises(FileExistsError, match=r"fork\.txt"):
+        figures.export(["fork"], "out", formats=["svg"])
+    assert Path("out/fork.svg").read_bytes() == before
+    figures.export(["fork"], "out", formats=["svg"], force=True)
+    assert "corner" in Path("out/fork.txt").read_text()
+
+
+@pytest.mark.parametrize("style", WIDTHS)
+def test_a_users_chart(style, games):
+    replies = games.query("move_1 == 0").groupby(["move_2", "outcome"]).size().reset_index(name="n")
+    ax = sns.barplot(replies, x="move_2", y="n", hue="outcome")
+    ax.set_title("O's replies")
+    size = ax.figure.get_size_inches().tolist()
+    figures.save(ax, "mine", style)
+    assert plt.imread("mine.png").shape[1] == WIDTHS[style] * 300
+    assert is_grey("mine.png") == (style == "grey")
+    rows = pd.read_csv("mine.csv")[["x", "series", "y"]].values.tolist()
+    assert sorted(rows) == sorted(replies.values.tolist())
+    assert Path("mine.txt").read_text() == "O's replies\n"
+    assert (ax.figure.get_size_inches().tolist(), plt.get_fignums()) == (size, [1])
+
+
+def test_drawing_changes_no_setting(games):
+    plt.figure()
+    before = dict(mpl.rcParams)
+    figures.save(plots.lengths(games), "lengths.svg", "slides")
+    assert dict(mpl.rcParams) == before
+
+
+@pytest.mark.parametrize(
+    "plot", [plots.outcomes, plots.first_moves, plots.lengths, plots.winning_lines]
+)
+def test_charts_take_empty_tables_and_other_boards(plot, games, monkeypatch):
+    _, ax = plt.subplots()
+    assert plot(games.iloc[:0], ax=ax) is ax
+    assert not figures.numbers(ax).to_numpy().any()
+    assert_legible(plot("3x4k3").figure, monkeypatch)
+
+
+def test_dollars_stay_text():
+    ax = plots.ranking(pd.Series({r"$\nope$": 1, "a$b$": 2}))
+    figures.save(ax, "dollars.png")
+    assert [label.get_text() for label in ax.get_yticklabels()] == [r"\$\nope\$", r"a\$b\$"]
+
+
+def test_an_alphabeta_tree_shows_windows_bounds_and_cuts():
+    ax = plots.tree(TREE, algorithm="alphabeta")
+    values = " ".join(figures.numbers(ax)["value"])
+    assert values == "3 3 3 12 8 ≤2 2 pruned pruned ≤2 14 5 2"
+    texts = [text.get_text() for text in ax.texts]
+    assert (texts.count("✂"), texts.count("[3, ∞]"), texts[:2]) == (2, 2, ["MAX", "MIN"])
+    assert sum(line.get_linewidth() > 1 for line in ax.lines) == 2
+
+
+def test_a_tree_cut_at_a_depth_shows_solved_values():
+    rows = figures.numbers(plots.tree("X........", depth=1, symmetry=True))
+    assert dict(zip(rows["moves"], rows["value"], strict=True)) == {
+        **{"": "0", "4": "0"},
+        **dict.fromkeys("1258", "+1"),
+    }
+    assert rows["level"].tolist()[:2] == ["MIN", "MAX"]
+
+
+def test_a_worksheet_gives_nothing_away():
+    sheet = plots.tree(TREE, algorithm="alphabeta", blank=True)
+    words = [text.get_text() for text in sheet.texts if re.search(r"[\d✂∞]", text.get_text())]
+    assert words == [str(leaf) for branch in TREE for leaf in branch]
+    assert len({(line.get_linestyle(), line.get_linewidth()) for line in sheet.lines}) == 1
+
+
+def test_a_tree_too_large_to_read():
+    with pytest.raises(ttt.TooLargeError, match="depth=2"):
+        plots.tree(ttt.Board())

@@ -1,0 +1,106 @@
+"""nbval re-runs the notebooks. These tests close its gaps, and prove that the guards bite."""
+
+import json
+import re
+import subprocess
+import sys
+from copy import deepcopy
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from prose import unsupported
+
+import ttt
+from ttt import publishing
+
+PATHS = publishing.notebook_paths()
+
+
+def read(path):
+    return nbformat.read(path, as_version=4)
+
+
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code"]
+    return counts == list(range(1, len(counts) + 1))
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+def test_each_notebook(path):
+    notebook, text = read(path), path.read_text("utf-8")
+    assert ran_in_order(notebook)
+    assert unsupported(notebook) == []
+    assert re.match(r"# .*\?\n", notebook.cells[0].source)
+    assert notebook.cells[1].source.startswith("%load_ext ttt")
+    assert not re.search(
+        r"(?i)nbval[-_](skip|ignore)|\d+ rows [x×] \d+ columns|Warning", text.replace("iVBOR", "")
+    )
+    assert all((path.parent / link).exists() for link in re.findall(r"\]\((\S+?\.ipynb)\)", text))
+
+
+def test_the_map_links_every_notebook():
+    start = PATHS[0].read_text("utf-8")
+    assert all(path.name in start for path in PATHS[1:])
+
+
+def test_the_notebooks_show_exactly_the_catalogue():
+    code = " ".join(cell.source for path in PATHS for cell in read(path).cells)
+    assert set(re.findall(r'figures\.draw\("(.*?)"\)', code)) == set(ttt.figures.titles())
+
+
+def test_a_cell_that_was_never_run_fails():
+    notebook = read(PATHS[0])
+    notebook.cells.append(new_code_cell("1 + 1"))
+    assert not ran_in_order(notebook)
+
+
+@pytest.mark.parametrize(("true", "false"), [("255,168", "255,169"), ("58.5%", "58.6%")])
+def test_a_number_in_the_prose_that_does_not_hold_fails(true, false):
+    notebook = read(PATHS[0])
+    notebook.cells[0].source = notebook.cells[0].source.replace(true, false)
+    assert unsupported(notebook) == [false]
+
+
+def small_notebook(path):
+    cells = [
+        new_markdown_cell("# Why?\nSee [more](second.ipynb)."),
+        new_code_cell("%load_ext ttt\nimport seaborn as sns\nimport ttt"),
+        new_code_cell("int(ttt.by_outcome('3x3k3').sum())"),
+        new_code_cell("sns.barplot(x=['a', 'b'], y=[1, 2])"),
+        new_code_cell("sns.lineplot(x=[1, 2, 3], y=[1, 2, 9])"),
+        new_code_cell("ttt.explore()"),
+    ]
+    nbformat.write(new_notebook(cells=cells), path)
+    return Path(path).resolve()
+
+
+def test_a_changed_number_or_chart_fails_nbval(root):
+    path = small_notebook("small.ipynb")
+    publishing.refresh([path])
+    stored = path.read_text("utf-8")
+    publishing.refresh([path])
+    assert path.read_text("utf-8") == stored
+
+    changed = deepcopy(json.loads(stored))
+    changed["cells"][2]["outputs"][0]["data"]["text/plain"] = "255169"
+    changed["cells"][4]["source"] = "sns.lineplot(x=[1, 2, 3], y=[1, 3, 9])"
+    path.write_text(json.dumps(changed))
+    command = [sys.executable, "-m", "pytest", "-c", root / "pyproject.toml", "--rootdir=.", path]
+    options = ["-p", "no:cacheprovider", "--nbval-sanitize-with", root / "tests" / "nbval.cfg"]
+    report = subprocess.run([*command, *options], capture_output=True, text=True).stdout
+    assert "2 failed, 3 passed" in report
+    assert re.findall(r"FAILED .*Cell (\d)", report) == ["1", "3"]
+
+
+def test_the_report_is_linked_and_offline():
+    Path("source").mkdir()
+    small_notebook("source/first.ipynb")
+    nbformat.write(new_notebook(cells=[new_markdown_cell("# More")]), "source/second.ipynb")
+    index = publishing.write_report(Path("source"), Path("out"), hide_code=True, force=False)
+    page = index.read_text("utf-8")
+    assert set(re.findall(r'href="(.*?)"', page)) == {"index.html", "second.html"}
+    assert all(source.startswith("data:") for source in re.findall(r'src="(.*?)"', page))
+    assert "255168" in page and "<script" not in page
+    assert 'id="hide-code" checked' in page

@@ -32,11 +32,14 @@ def server(root, tmp_path_factory):
         *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
         *("--expose-app-in-browser", "--ip=127.0.0.1", f"--port={port}"),
         f"--IdentityProvider.token={token}",
-        "--LabApp.news_url=",
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
     environment = os.environ | {name: str(home / name) for name in folders}
+    # With no answer stored, a question about news covers a corner of the page.
+    settings = home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     with subprocess.Popen(command, cwd=home / "notebooks", env=environment) as lab:
         for _ in range(600):
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
@@ -104,7 +107,7 @@ def test_the_explorer_and_a_whole_game(run):
     expect(explorer).to_contain_text("14,652")
     expect(cell(explorer, 4)).to_contain_text("draw")
     page.keyboard.press("ArrowRight")
-    page.keyboard.press("Enter")
+    page.keyboard.press("Space")
     expect(explorer.locator(".status")).to_have_text("X to move. With perfect play: X wins in 5.")
     expect(cell(explorer, 1)).to_be_focused()
     keep_picture(explorer, "explorer")
@@ -117,7 +120,7 @@ def test_the_explorer_and_a_whole_game(run):
     expect(cell(explorer, 4)).to_contain_text("X 69.3%")
 
     typing = explorer.get_by_label("A board or moves")
-    typing.fill("<b>bold</b>")
+    typing.press_sequentially("<b>bold</b>")
     typing.press("Enter")
     expect(explorer.get_by_role("alert")).to_contain_text("<b>bold</b>")
     typing.fill("XXOO.XO..")
@@ -145,6 +148,7 @@ def test_the_explorer_and_a_whole_game(run):
     )
     expect(explorer).to_have_css("color", "rgb(255, 255, 255)")
     expect(cell(explorer, 4)).to_have_css("background-color", "rgb(92, 80, 36)")
+    expect(page.locator("#jupyterlab-splash")).to_have_count(0)
     keep_picture(explorer, "explorer-dark")
 
 

@@ -15,6 +15,7 @@ from matplotlib.text import Text
 
 import ttt
 from ttt import figures, plots
+from ttt.figures.restyling import restyled
 
 WIDTHS = {"report": 6.5, "column": 3.4, "slides": 10, "grey": 6.5}
 TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
@@ -118,10 +119,27 @@ def test_a_users_chart(style, games):
     figures.save(ax, "mine", style)
     assert plt.imread("mine.png").shape[1] == WIDTHS[style] * 300
     assert is_grey("mine.png") == (style == "grey")
-    rows = pd.read_csv("mine.csv")[["x", "series", "y"]].values.tolist()
+    rows = pd.read_csv("mine.csv")[["move_2", "series", "n"]].values.tolist()
     assert sorted(rows) == sorted(replies.values.tolist())
     assert Path("mine.txt").read_text() == "O's replies\n"
     assert (ax.figure.get_size_inches().tolist(), plt.get_fignums()) == (size, [1])
+
+
+def test_labels_stay_on_their_bars_in_an_export(monkeypatch):
+    ax = plots.shares(ttt.by_first_move("3x3k3"))
+    ax.set_title("A title that is far too long to fit on one line of a narrow journal column")
+    with figures.style("column") as column:
+        copy = restyled(ax.figure, column)
+        assert_legible(copy, monkeypatch)
+    label, bar = copy.axes[0].texts[4], copy.axes[0].patches[4]
+    assert bar.get_window_extent().contains(*label.get_window_extent().get_points().mean(axis=0))
+
+
+def test_default_colours_stay_apart_in_grey():
+    ax = ttt.by_length("3x3k3").plot()
+    with figures.style("grey") as grey:
+        greys = sorted(line.get_color()[0] for line in restyled(ax.figure, grey).axes[0].lines)
+    assert np.diff(greys).min() > 0.2
 
 
 def test_drawing_changes_no_setting(games):

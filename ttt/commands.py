@@ -13,7 +13,7 @@ from ttt.files import data_folder, notebook_folder, write_outputs
 from ttt.games import MAX_ROWS, count_games
 from ttt.markup import board_lines, csv_bytes, printable
 from ttt.rules import as_rules
-from ttt.wording import result_words
+from ttt.wording import ply_words, result_words
 
 _OPTION = re.compile(
     r"\b(base|x|first|columns|letters|rules|sheet|max_bytes|labels|header)=\"?(\w*)\"?"
@@ -51,7 +51,7 @@ def solve(board: str | None, rules: str) -> None:
         table = moves[["value", "plies_left"]].assign(
             result=moves["value"].map(result_words),
             note=(moves["best"].astype(int) + moves["fastest"]).map(
-                {0: "", 1: "best", 2: "best, fastest"}
+                {0: "", 1: "keeps the value", 2: solution._pace()}
             ),
         )
         print("", table.reset_index().to_string(index=False), sep="\n")
@@ -64,7 +64,7 @@ def count(rules: str, probability: bool) -> None:
     print(
         f"{chosen}: {games.sum():,} games; {sizes['positions']:,} positions, "
         f"{sizes['up to symmetry']:,} up to symmetry.\n"
-        f"With perfect play: {result_words(solution.value)} in {solution.plies_left} plies."
+        f"With perfect play: {result_words(solution.value)} in {ply_words(solution.plies_left)}."
     )
     outcomes = {"games": games, "share": games / games.sum()}
     _show(pd.DataFrame(outcomes | {"random play": ttt.by_outcome(chosen, "probability")}))
@@ -74,6 +74,8 @@ def count(rules: str, probability: bool) -> None:
 
 def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any) -> int:
     options = _given(options)
+    if out and out.suffix.lower() == (".json" if path.is_dir() else ".csv"):
+        raise ValueError("--out saves a file's report as JSON, and a folder's table as CSV")
     if path.is_dir():
         table = ttt.audit_folder(path, **options)
         shown = table.to_json(orient="index", indent=2) if json else printable(table.to_string())

@@ -49,6 +49,8 @@ def write_outputs(contents: Mapping[Path, bytes], force: bool) -> list[Path]:
     that has been edited no longer matches it, and is thus protected too.
     """
     for path, content in contents.items():
+        if path.parent.is_file():
+            raise NotADirectoryError(f"{path.parent} is a file, not a folder")
         if not force and path.is_file() and (old := path.read_bytes()) != content:
             ledger = path.with_name(LEDGER)
             if not ledger.is_file() or _checksum(old) not in ledger.read_bytes():

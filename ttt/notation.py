@@ -18,7 +18,8 @@ def read_marks(given: object, rules: Rules) -> str:
     try:
         cells = _split_text(given, rules) if isinstance(given, str) else _flatten(given, rules)
         if len(cells) != rules.cells:
-            raise NotationError(f"it has {len(cells)} cells, not {rules.cells}")
+            hint = "; for a larger board, give rules=" * (len(cells) > rules.cells)
+            raise NotationError(f"it has {len(cells)} cells, not {rules.cells}" + hint)
         return "".join(map(_mark, cells))
     except NotationError as error:
         shown = repr(given[:80]) if isinstance(given, str) else reprlib.repr(given)

@@ -11,7 +11,7 @@ from ttt.board import Board, BoardLike
 from ttt.graph import Graph, graph_of
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
 from ttt.schema import OUTCOME_DTYPE, categorical, label
-from ttt.wording import cell_words, result_words
+from ttt.wording import cell_words, ply_words, result_words
 
 GAME_COLUMNS = ("x_wins", "o_wins", "draws")
 PROBABILITY_COLUMNS = ("p_x", "p_o", "p_draw")
@@ -83,12 +83,16 @@ class Solution:
     def __str__(self) -> str:
         if self.board.outcome:
             return f"The game is over: {result_words(self.value)}."
-        return (
+        text = (
             f"{self.board.turn} to move. With perfect play: {result_words(self.value)} in "
-            f"{self.plies_left} {'ply' if self.plies_left == 1 else 'plies'}. "
-            f"Best moves: {cell_words(self.best_moves)}. "
-            f"Fastest win or slowest loss: {cell_words(self.fastest_moves)}."
+            f"{ply_words(self.plies_left)}. Best moves: {cell_words(self.best_moves)}."
         )
+        pace = f" {self._pace().capitalize()}: {cell_words(self.fastest_moves)}."
+        return text + pace * bool(self.value)
+
+    def _pace(self) -> str:
+        is_winning = OUTCOME_OF_VALUE[self.value] == self.board.turn
+        return "fastest win" if is_winning else "slowest loss" if self.value else "holds the draw"
 
     def _notes(self) -> dict[int, str]:
         rows = zip(self.moves.index, self.moves["value"], self.moves["plies_left"], strict=True)

@@ -11,7 +11,7 @@ def progress(
     description: str, unit: str, items: Iterable[Any] | None = None, total: int | None = None
 ) -> "tqdm[Any]":
     """A bar that appears once the work has taken a second, unless TQDM_DISABLE is set."""
-    hidden = bool(os.environ.get("TQDM_DISABLE"))
+    hidden = bool(os.environ.get("TQDM_DISABLE")) or None  # None hides it in pipes and logs
     large = total is not None and total > 100_000
     options = {"delay": 1, "leave": False, "disable": hidden, "unit_scale": large}
-    return tqdm(items, description, total, unit=f" {unit}", **options)  # type: ignore[call-overload,no-any-return]
+    return tqdm(items, description, total, unit=f" {unit}", **options)

@@ -99,9 +99,11 @@ def grow(
     fits, stand_in = 0, {"evaluate": options.get("evaluate") or (lambda _: 0)}
     while _try_to_grow(root, "minimax", whole, max_leaves, _plain(options, fits + 1) | stand_in):
         fits += 1
+    ways = [f"use depth={fits}"] * bool(fits) + ["start further on", "raise max_leaves="]
+    if not options.get("symmetry"):
+        ways.insert(-1, "merge a board's mirrored moves with symmetry=True")
     raise TooLargeError(
-        f"this tree has more than {max_leaves} leaves, too many to read. "
-        f"Use depth={fits}, merge mirrored moves with symmetry=True, or start further on."
+        f"this tree has more than {max_leaves} leaves, too many to read: {', or '.join(ways)}."
     )
 
 

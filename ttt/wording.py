@@ -28,6 +28,10 @@ def result_words(value: int) -> str:
     return f"{OUTCOME_OF_VALUE[value]} wins" if value else "a draw"
 
 
+def ply_words(plies: int) -> str:
+    return f"{plies} {'ply' if plies == 1 else 'plies'}"
+
+
 def cell_words(cells: Iterable[Any]) -> str:
     return ", ".join(map(str, cells))
 

@@ -18,7 +18,7 @@ import pandas as pd
 
 from ttt.auditing.report import Audit, Findings, conclude
 from ttt.auditing.runners import CRASHED, TIMED_OUT, ChildRunner, Runner, ThreadRunner
-from ttt.auditing.subject import HELPERS, Answer, Question
+from ttt.auditing.subject import HELPERS, UNASKED, Answer, Question
 from ttt.board import Board
 from ttt.errors import TooLargeError, require_choice
 from ttt.files import PathLike
@@ -37,6 +37,10 @@ BOARD_FORMS = {
 }
 # Hangs and crashes are slow to find, so a function is dropped after this many.
 _GIVE_UP_AFTER = {TIMED_OUT: 2, CRASHED: 10}
+
+
+class _NoPlayer(ValueError):
+    """In a folder, this costs the file its row's verdict, and does not stop the rest."""
 
 
 def audit(
@@ -82,12 +86,11 @@ def audit(
         findings = Findings(name, function, rules)
         if isinstance(loaded, Answer):
             findings.record("import", Board(rules=rules), loaded)
-            findings.notes.append(
-                "The file could not be imported, so nothing else was checked. Code that starts a "
-                'game belongs under `if __name__ == "__main__":`.'
-            )
+            findings.notes.append("The file could not be imported, so nothing else was checked.")
+            if not next(iter(loaded.problems)).startswith("raises"):
+                findings.notes.append('Start a game only under `if __name__ == "__main__":`.')
         elif function not in loaded and not (is_exercise and set(HELPERS) & set(loaded)):
-            raise ValueError(
+            raise _NoPlayer(
                 f"{name} has no function {function!r}. Name the player with --function "
                 f"(function= in Python); it has: {', '.join(loaded) or 'none'}"
             )
@@ -108,11 +111,8 @@ def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
     {'first.py': False}
     """
     folder = Path(folder).expanduser()
-    nested = [
-        path
-        for path in folder.rglob("tictactoe.py")
-        if "/." not in f"/{path.relative_to(folder).as_posix()}"
-    ]
+    below = [path for path in folder.rglob("*.py") if path.name.lower() == "tictactoe.py"]
+    nested = [p for p in below if not any(part[0] == "." for part in p.relative_to(folder).parts)]
     paths = sorted({*folder.glob("[!.]*.py"), *nested})
     if not paths:
         raise FileNotFoundError(f"there are no Python files in {folder}")
@@ -120,9 +120,7 @@ def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
     for path in progress("Auditing", "files", paths):
         try:
             report = audit(path, **options)
-        except (ValueError, OSError) as error:
-            if isinstance(error, ValueError) and "has no function" not in str(error):
-                raise
+        except (_NoPlayer, OSError) as error:
             findings = Findings(path.name, "", as_rules(options.get("rules", STANDARD)))
             findings.record("import", Board(), Answer({"has no player": str(error)}))
             report = conclude(findings)
@@ -144,6 +142,8 @@ def _prepare(
         raise IsADirectoryError(f"{path} is a folder; ttt.audit_folder audits each file in it")
     if not path.is_file():
         raise FileNotFoundError(f"there is no file {path}")
+    if path.suffix.lower() not in (".py", ".pyw", ""):
+        raise ValueError(f"{path.name} is not a Python file; `ttt review` checks files of games")
     workers = min(os.cpu_count() or 1, MAX_WORKERS)
     return path.name, [ChildRunner(path.resolve(), function, time_limit) for _ in range(workers)]
 
@@ -211,8 +211,9 @@ class _Examination:
                 if TIMED_OUT in answer.problems:
                     break
         best = max(scores, key=scores.__getitem__)
+        found = "" if scores[best] else " It gave no legal move on any form that was tried."
         self.findings.notes.append(
-            f"It was given each board as {BOARD_FORMS[best]}; `takes` changes that."
+            f"It was given each board as {BOARD_FORMS[best]}; --takes changes that.{found}"
         )
         return best
 
@@ -233,7 +234,7 @@ class _Examination:
                     answers += more
             finally:
                 idle.put(runner)
-            unasked = Answer({"was not asked": "it had hung or crashed too often"})
+            unasked = Answer({UNASKED: "it had hung or crashed too often"})
             return answers + [unasked] * (len(chunk) - len(answers))
 
         # Questions travel in chunks, which are small enough to keep every core busy.

@@ -115,7 +115,7 @@ class Audit:
     def _sections(self) -> list[tuple[str, pd.DataFrame]]:
         def summary(table: pd.DataFrame) -> str:
             if table.empty:
-                return "none"
+                return "none" if all(self.odds.values()) else "none among the moves that it gave"
             reachable = table.loc[table["reachable"], "board"].nunique()
             count = table["board"].nunique()
             shown = f"; the first {SHOWN} moves are shown" * (len(table) > SHOWN)
@@ -123,9 +123,9 @@ class Audit:
             return f"{positions}, {reachable:,} reachable in its own play{shown}"
 
         return [
+            (f"Faults: {len(self.faults) or 'none'}", self.faults),
             (f"Mistakes: {summary(self.mistakes)}", self.mistakes.head(SHOWN)),
             (f"Slow wins (not a failure): {summary(self.slow_wins)}", self.slow_wins.head(SHOWN)),
-            (f"Faults: {len(self.faults) or 'none'}", self.faults),
         ]
 
     def _odds_lines(self) -> list[str]:
@@ -160,11 +160,11 @@ def conclude(findings: Findings) -> Audit:
     for side in SIDES:
         routes = _own_play(rules, side, chances)
         own = [board for board in routes if board.turn == side and not board.outcome]
-        stuck = next((b for b in own if b in findings.failed or b not in chances), None)
+        stuck = [board for board in own if board in findings.failed or board not in chances]
         lost = (moves for b, moves in routes.items() if b.outcome not in (None, "draw", side))
         losing[side] = next(lost, None)
-        unbeatable[side] = losing[side] is None and stuck is None
-        verdict[side] = _verdict(losing[side], stuck, findings.random)
+        unbeatable[side] = losing[side] is None and not stuck
+        verdict[side] = _verdict(findings, losing[side], stuck)
         reachable.update(own)
 
         def against(player: Any, side: str = side) -> dict[str, Chance]:
@@ -174,7 +174,11 @@ def conclude(findings: Findings) -> Audit:
         against_random[side] = None if stuck else against(lambda board: chances[board])
         best[side] = against(best_response(players.random, side, rules=rules))[side]
 
-    notes = [f"Note: {name} prints, first on {board}." for name, board in findings.printing.items()]
+    notes = [
+        f"Note: {name} prints, first on '{board}'." for name, board in findings.printing.items()
+    ]
+    if findings.function == "minimax" and not all(unbeatable.values()):
+        notes.append("Moves are shown as cells: 3 * row + col.")
     if findings.random:
         counts = [len(samples) for samples in findings.moves.values()]
         notes.append(
@@ -211,12 +215,14 @@ def _own_play(
     return routes
 
 
-def _verdict(losing_game: tuple[int, ...] | None, stuck: Board | None, sampled: bool) -> str:
+def _verdict(findings: Findings, losing_game: tuple[int, ...] | None, stuck: list[Board]) -> str:
     if losing_game:
         return f"beatable. Its shortest losing game is {' '.join(map(str, losing_game))}."
+    if failures := [board for board in stuck if board in findings.failed]:
+        return f"not unbeatable. Its own play reaches '{failures[0]}', where it fails to move."
     if stuck:
-        return f"not unbeatable. Its own play reaches {stuck}, where it gives no legal move."
-    if sampled:
+        return "not shown to be unbeatable: a fault kept the audit from asking it everywhere."
+    if findings.random:
         return "unbeaten, but it answers at random, so this rests on samples and is no proof."
     return "unbeatable, against every possible opponent."
 

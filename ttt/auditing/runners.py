@@ -21,7 +21,9 @@ _START_UP_SECONDS = 60
 
 
 def _timed_out(seconds: float) -> Answer:
-    return Answer({TIMED_OUT: f"no answer within {seconds:g} s; time_limit allows more"})
+    return Answer(
+        {TIMED_OUT: f"no answer within {seconds:g} s; --time-limit (time_limit=) allows more"}
+    )
 
 
 class ChildRunner:

@@ -24,6 +24,7 @@ HELPERS = ("initial_state", "player", "actions", "result", "winner", "terminal",
 SAMPLES = 50
 # (times to ask, seconds to spend) on a position, before and after randomness has been seen
 _PATIENCE = {False: (3, 0.005), True: (SAMPLES, 0.2)}
+UNASKED = "was not asked"
 _CHANGES_INPUT = "changes its input"
 _NOT_A_PAIR = "does not return (row, col)"
 _OFF_BOARD = ((-1, 2), (0, -1), (3, 0), (0, 3))
@@ -52,7 +53,7 @@ class Answer(NamedTuple):
     @property
     def gave_up(self) -> bool:
         """Whether some problem kept it from answering, not just from answering by the book."""
-        return bool(self.problems.keys() - {_CHANGES_INPUT, _NOT_A_PAIR})
+        return bool(self.problems.keys() - {_CHANGES_INPUT, _NOT_A_PAIR, UNASKED})
 
 
 class Subject:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from ttt.errors import require_choice
+from ttt.figures.contents import numbers
 from ttt.figures.restyling import turn_grey
 from ttt.figures.saving import FORMATS, companions, rendered
 from ttt.files import PathLike, write_outputs
@@ -113,7 +114,7 @@ def files_of(
             drawn.draw_without_rendering()
             drawn.set_layout_engine("none")  # one layout, whichever formats follow
             files |= rendered(drawn, folder / name, formats)
-            files |= companions(drawn, folder / name, f"{entry.title}. {entry.caption}")
+            files |= companions(folder / name, numbers(drawn), f"{entry.title}. {entry.caption}")
     return files
 
 

@@ -36,7 +36,7 @@ def numbers(drawn: Any) -> pd.DataFrame:
     for index, ax in enumerate(axes, 1):
         table = vars(ax).get("ttt_numbers")
         if table is None and ax.get_label() != "<colorbar>":
-            table = pd.DataFrame(_marks(ax), columns=["series", "x", "y"])
+            table = _read_back(ax)
         if table is not None and not table.empty:
             name = ax.get_title().replace("\n", " ") or str(index)
             panels[f"{name} ({index})" if name in panels else name] = table
@@ -94,11 +94,18 @@ def _tick_names(axis: Any) -> dict[float, str]:
     return dict(zip(places, axis.get_major_formatter().format_ticks(places), strict=True))
 
 
+def _read_back(ax: Axes) -> pd.DataFrame:
+    x, y = ax.get_xlabel() or "x", ax.get_ylabel() or "y"
+    is_grid = ax.images or any(isinstance(each, QuadMesh) for each in ax.collections)
+    names = [y, x, "value"] if is_grid else ["series", x, y]
+    return pd.DataFrame(_marks(ax), columns=names if len(set(names)) == 3 else ["series", "x", "y"])
+
+
 def _marks(ax: Axes) -> Iterator[tuple[Any, ...]]:
     """(series, x, y) for each bar, point, slice and shaded cell of any chart."""
     x_names, y_names = _tick_names(ax.xaxis), _tick_names(ax.yaxis)
     groups = [each for each in ax.containers if isinstance(each, BarContainer)]
-    legend = ax.get_legend()
+    legend = ax.get_legend() or next(iter(ax.figure.legends), None)
     keys = zip(legend.legend_handles, legend.texts, strict=True) if legend else []
     named = {_colour(handle): text.get_text() for handle, text in keys}
 
@@ -112,7 +119,8 @@ def _marks(ax: Axes) -> Iterator[tuple[Any, ...]]:
             middle = bar.get_center()[0 if upright else 1]
             place = (x_names if upright else y_names).get(round(middle), middle)
             yield series(bar, group.get_label()), *((place, size) if upright else (size, place))
-    for line in ax.lines:
+    # Beside bars or boxes, lines with no name are error bars and whiskers, not data.
+    for line in (each for each in ax.lines if not ax.patches or str(each.get_label())[0] != "_"):
         for x, y in np.asarray(line.get_xydata()):
             if not np.isnan(y):
                 yield series(line, line.get_label()), x_names.get(x, x), y_names.get(y, y)

@@ -1,11 +1,13 @@
 """Fits a figure that is already drawn to a style: its size, its type and its colour."""
 
-from copy import deepcopy
+import pickle
+from textwrap import fill
 from typing import Any
 
+import cloudpickle
 import numpy as np
 from matplotlib import pyplot as plt
-from matplotlib.collections import Collection
+from matplotlib.collections import Collection, PathCollection
 from matplotlib.colorizer import ColorizingArtist
 from matplotlib.colors import ListedColormap, to_rgba_array
 from matplotlib.figure import Figure
@@ -19,7 +21,8 @@ from ttt.plots.styles import SMALL, Style
 
 def restyled(original: Figure, style: Style) -> Figure:
     """A copy at the style's exact width, with its type scaled to match."""
-    figure = deepcopy(original)
+    # Unlike deepcopy, cloudpickle also copies the closures that tie labels to their bars.
+    figure: Figure = pickle.loads(cloudpickle.dumps(original))
     plt.close(figure)  # a copy of a pyplot figure joins pyplot, and a notebook would show it
     drawn_font = figure.axes[0].xaxis.label.get_fontsize() if figure.axes else style.font
     scale = style.font / float(drawn_font)
@@ -27,22 +30,73 @@ def restyled(original: Figure, style: Style) -> Figure:
         text.set_fontsize(max(float(text.get_fontsize()) * scale, SMALL * style.font))
     for line in figure.findobj(Line2D):
         line.set(linewidth=line.get_linewidth() * scale, markersize=line.get_markersize() * scale)
-    for title in [*figure.texts, *(ax.title for ax in figure.axes)]:
-        title.set_wrap(True)
+    _resize(figure, style, scale)
+    _lay_out(figure)
+    if style.grey:
+        for ax in figure.axes:
+            if "ttt_numbers" not in vars(ax):
+                _spread_lightness([ax, *figure.legends])
+        turn_grey(figure)
+    return figure
 
+
+def _resize(figure: Figure, style: Style, scale: float) -> None:
     # A tree needs room for each leaf, so a wide one keeps its width in ems.
     least = max((vars(ax).get("ttt_least_width", 0) for ax in figure.axes), default=0)
     width = max(style.width, least * style.font / 72)
     old_width, old_height = figure.get_size_inches()
-    height = old_height * max(width / old_width, scale if least else 0.75 * scale)
+    height = old_height * width / old_width
+    if any("ttt_numbers" in vars(ax) for ax in figure.axes):
+        height = old_height * scale  # laid out in ems, with room for each label
+    elif width / old_width < scale:
+        height = max(height, min(0.75 * old_height * scale, 0.9 * width))
     figure.set_size_inches(width, style.height if style.height and not least else round(height, 2))
-    if not any(ax.get_label() == "<colorbar>" for ax in figure.axes):
+
+
+def _lay_out(figure: Figure) -> None:
+    titles = {text: 0.9 for text in figure.texts if text.get_rotation() == 0}
+    titles |= {ax.title: 0.75 * max(ax.get_position().width / 0.8, 0.2) for ax in figure.axes}
+    for title, share in titles.items():
+        letters = (
+            min(share, 0.9) * figure.get_figwidth() * 72 / (0.55 * float(title.get_fontsize()))
+        )
+        title.set_text(
+            "\n".join(fill(line, max(int(letters), 12)) for line in title.get_text().split("\n"))
+        )
+    if figure.get_layout_engine() is None and any(
+        ax.get_label() == "<colorbar>" for ax in figure.axes
+    ):
+        figure.set_layout_engine("tight")  # the constrained engine cannot adopt a colour bar
+    elif not any(ax.get_label() == "<colorbar>" for ax in figure.axes):
         figure.set_layout_engine("constrained")
-    elif figure.get_layout_engine() is None:  # matplotlib cannot change engines after a colour bar
-        figure.set_layout_engine("tight")
-    if style.grey:
-        turn_grey(figure)
-    return figure
+        for legend in figure.legends:  # seaborn's grids keep theirs in a margin that is now gone
+            legend.set_bbox_to_anchor(None)
+            legend.set_loc("outside right center")
+
+
+def _spread_lightness(parents: list[Any]) -> None:
+    """Give series whose colours are equally light, as the default ones are, different greys."""
+    marks = [
+        mark
+        for parent in parents
+        for mark in parent.findobj(lambda a: isinstance(a, Line2D | Patch | PathCollection))
+    ]
+
+    def colour(mark: Any) -> tuple[float, ...]:
+        colours = to_rgba_array(
+            mark.get_color() if isinstance(mark, Line2D) else mark.get_facecolor()
+        )
+        return tuple(colours[0, :3].round(3)) if len(colours) == 1 else (0, 0, 0)
+
+    series = sorted({each for each in map(colour, marks) if np.ptp(each) > 0.02}, key=lightness)
+    if len(series) > 1 and np.diff(lightness(series)).min() < 0.15:
+        greys = dict(zip(series, np.linspace(0.15, 0.78, len(series)).astype(str), strict=True))
+        for mark in (mark for mark in marks if colour(mark) in greys):
+            grey = greys[colour(mark)]
+            if isinstance(mark, Line2D):
+                mark.set(color=grey, markerfacecolor=grey)
+            else:
+                mark.set_facecolor(grey)
 
 
 def turn_grey(figure: Figure) -> None:

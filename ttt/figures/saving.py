@@ -1,10 +1,13 @@
 """Figures as files: the exact size, embedded fonts, and the same bytes run after run."""
 
+import re
+import warnings
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from matplotlib import pyplot as plt
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -19,6 +22,7 @@ from ttt.plots import styles
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
+_LANDSCAPE_PAGE = 11.7  # inches
 _METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": "ttt"},
     "svg": {"Creator": "ttt", "Date": None},
@@ -33,18 +37,22 @@ def save(
     style: str = "report",
     *,
     caption: str | None = None,
+    data: pd.DataFrame | None = None,
     force: bool = False,
 ) -> list[Path]:
     """Export any matplotlib or seaborn chart in a style, and leave the chart itself as it is.
 
-    A path that ends in .png, .svg or .pdf gives that file, and a caption if one is passed.
-    A path with no ending gives all three, a CSV of the plotted numbers and a caption.
+    A path that ends in .png, .svg or .pdf gives that file, and a caption or CSV if one is passed.
+    A path with no ending gives all three, a CSV and a caption. The CSV holds `data`, or else
+    the bars, points, slices and shaded cells that the chart shows.
 
     >>> ax = ttt.plots.lengths(ttt.load_games())
     >>> [path.name for path in ttt.figures.save(ax, "lengths", style="column")]
     ['lengths.png', 'lengths.svg', 'lengths.pdf', 'lengths.csv', 'lengths.txt']
     """
-    return write_outputs(_files_for(figure_of(figure_or_axes), Path(path), style, caption), force)
+    return write_outputs(
+        _files_for(figure_of(figure_or_axes), Path(path), style, caption, data), force
+    )
 
 
 def worksheet(
@@ -68,10 +76,28 @@ def worksheet(
         with styles.style(style):
             figure = figure_of(plots.tree(root, blank=blank, whole=True, **options))
             figure.suptitle(title, x=0.01, ha="left", weight="normal", size="medium")
-            figure.set_figheight(figure.get_figheight() + 3 * styles.style_named(style).font / 72)
+            figure.supxlabel(_legend(root, options, blank), x=0.01, ha="left", size="small")
+            figure.set_figheight(figure.get_figheight() + 7 * styles.style_named(style).font / 72)
         plt.close(figure)
-        files |= _files_for(figure, path.with_stem(name), style, None)
+        files |= _files_for(figure, path.with_stem(name), style, None, None)
     return write_outputs(files, force)
+
+
+def _legend(root: Any, options: dict[str, Any], blank: bool) -> str:
+    lines = []
+    if not isinstance(root, list | tuple) or not re.search(r"\d", str(root)):
+        lines.append("X is MAX. A win for X is positive, a win for O negative, and a draw 0.")
+    if options.get("depth") is not None:
+        given = "an evaluation's estimate" if options.get("evaluate") else "its solved value"
+        lines.append(f"Each unfinished leaf shows {given}.")
+    if options.get("symmetry"):
+        lines.append("Mirrored moves are drawn once.")
+    if not blank:
+        is_pruned = options.get("algorithm") == "alphabeta"
+        lines.append(
+            "The heavy line is best play." + " ≤ and ≥ are bounds; ✂ is a cut." * is_pruned
+        )
+    return "\n".join(lines)
 
 
 def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, bytes]:
@@ -86,17 +112,23 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
     return files
 
 
-def companions(figure: Figure, stem: Path, caption: str) -> dict[Path, bytes]:
-    return {
-        Path(f"{stem}.csv"): csv_bytes(numbers(figure)),
-        Path(f"{stem}.txt"): f"{caption}\n".encode(),
-    }
+def companions(stem: Path, table: pd.DataFrame, caption: str) -> dict[Path, bytes]:
+    files = {Path(f"{stem}.csv"): csv_bytes(table)} if len(table) else {}
+    return files | {Path(f"{stem}.txt"): f"{caption}\n".encode()}
 
 
-def _files_for(figure: Figure, path: Path, style: str, caption: str | None) -> dict[Path, bytes]:
-    stem, ending = path.expanduser().with_suffix(""), path.suffix[1:].lower()
+def _files_for(
+    figure: Figure, path: Path, style: str, caption: str | None, data: pd.DataFrame | None
+) -> dict[Path, bytes]:
+    ending = path.suffix[1:].lower() if path.suffix[1:].isalpha() else ""
+    stem = path.expanduser().with_suffix("") if ending else path.expanduser()
     with styles.style(style) as chosen:
-        files = rendered(restyled(figure, chosen), stem, [ending] if ending else FORMATS)
-    if caption or not ending:
-        files |= companions(figure, stem, caption or title_of(figure))
+        copy = restyled(figure, chosen)
+        files = rendered(copy, stem, [ending] if ending else FORMATS)
+    if (width := copy.get_figwidth()) > max(chosen.width, _LANDSCAPE_PAGE):
+        message = f"{path.name} is {width:.0f} inches wide; a tree with fewer leaves fits a page"
+        warnings.warn(message, stacklevel=3)
+    if caption or data is not None or not ending:
+        table = numbers(figure) if data is None else pd.DataFrame(data)
+        files |= companions(stem, table, caption or title_of(figure))
     return files

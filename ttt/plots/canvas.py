@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from math import ceil
 from typing import Any
 
 import matplotlib as mpl
@@ -83,12 +84,16 @@ def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -
     per_row = ems(ax)[0] - 4
     widest = 0.55 * max(map(len, labels), default=0) + handle + 1.7
     fits = sum(0.55 * len(label) + handle + 1.7 for label in labels) <= per_row
+    columns = len(labels) if fits else max(int(per_row // widest), 1)
+    # A title moves up for a top axis but not for a legend, so an empty axis holds the room.
+    spacer = ax.secondary_xaxis("top", xticks=[], frame_on=False)
+    spacer.set_xlabel("\n" * (ceil(len(labels) / columns) - 1) + " ", labelpad=2)
     ax.legend(
         handles,
         labels,
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=len(labels) if fits else max(int(per_row // widest), 1),
+        ncols=columns,
         handlelength=handle,
         handletextpad=0.5,
         columnspacing=1.2,

@@ -129,7 +129,10 @@ class _Picture:
             look: dict[str, Any] = {"cell": self.cell, "alpha": 0.35 if pruned else 1}
             draw_board(self.ax, state.rules, str(state), corner, highlight=node.path[-1:], **look)
         if self.shows_window(node):
-            window = "[    ,    ]" if self.blank else self.tree.window(min(node.steps.items())[1])
+            gap = " " * (10 if len(node.children) > 1 and self.column > 3.5 else 5)
+            window = (
+                f"[{gap},{gap}]" if self.blank else self.tree.window(min(node.steps.items())[1])
+            )
             self.text(x, y - 0.6, window, color=MUTED)
         if (pruned and isinstance(state, Board)) or not (self.values or outcome):
             return
@@ -154,7 +157,7 @@ class _Picture:
         is_given = not node.children and getattr(state, "outcome", None) is None
         if self.blank and is_given and node.given is not None:
             return self.tree.number(node.given)
-        return self.tree.value(node.result) if node.result and not self.blank else " " * 5
+        return self.tree.value(node.result) if node.result and not self.blank else " " * 7
 
     def text(self, x: float, y: float, words: str, **look: Any) -> None:
         look.setdefault("size", small())

@@ -1,7 +1,7 @@
 """Reads the files that people really have, guessing nothing silently and dropping nothing.
 
-`unpacking` turns a file into bytes or text, `sheets` into rows of fields, `layout` finds the
-header and the columns, and `games` and `boards` interpret them.
+`containers` opens a file as `sheets` of text fields, `header` and `layout` find the `body` of
+data in them, and `games` and `boards` interpret it.
 """
 
 from ttt.readers.boards import BoardsRead, read_boards

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,17 +14,9 @@ from ttt.board import Board
 from ttt.errors import IllegalBoardError, NotationError, require_choice
 from ttt.notation import read_marks
 from ttt.positions import positions_table
+from ttt.readers.body import Body, Kind, NothingFound, first_player_notes, settle
 from ttt.readers.cells import PADDING, clean
-from ttt.readers.layout import (
-    Body,
-    Columns,
-    Kind,
-    NothingFound,
-    Source,
-    find_body,
-    first_player_notes,
-    settle,
-)
+from ttt.readers.layout import Columns, Source, find_body
 from ttt.readers.sheets import SAMPLE, Column
 from ttt.readers.unpacking import MAX_BYTES
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
@@ -49,10 +42,19 @@ class BoardsRead:
     boards: pd.DataFrame
     rejected: pd.DataFrame
     format: str
-    lines: Array = field(repr=False)
+    lines: Array
+    first: str = "X"  # the side that the file calls the first player
 
     def __repr__(self) -> str:
         return f"{len(self.boards):,} boards kept, {len(self.rejected):,} rejected.\n{self.format}"
+
+
+class _Reading(NamedTuple):
+    """One coding applied to each distinct board: its key, or -1 and why it has none."""
+
+    bad_rows: int
+    keys: Array
+    why_not: dict[int, str]
 
 
 def read_boards(
@@ -79,8 +81,7 @@ def read_boards(
     require_choice("x", x, (None, 1, 2, -1))
     swapped = first_player_notes(first)
     body = find_body(path, _kind(rules), columns, header, sheet, max_bytes)
-    while len(body.chosen) > rules.cells and not body.column(body.chosen[-1]).filled().any():
-        body.chosen.pop()  # left by a delimiter at the end of each line
+    spill = _spill(body, rules)
     if not body.certain and len(body.chosen) > rules.cells:
         _narrow(body, rules, x, first)
     if len(body.chosen) not in (1, rules.cells):
@@ -89,21 +90,36 @@ def read_boards(
             f"{rules.cells}: choose with columns=, or set rules="
         )
     symbols = _symbols(body, body.chosen, body.rows, rules)
-    coding, (keys, why_not) = settle(
-        _readings(symbols, rules, x, first),
+    readings = _readings(symbols, rules, x, first)
+    coding = settle(
+        {name: reading.bad_rows for name, reading in readings.items()},
         "the boards fit both 1 and 2 as X's mark: say which with x=1 or x=2",
     )
-    keys = keys.take(symbols.codes)
-    bad = np.flatnonzero(keys < 0).tolist()
-    reasons = {row: why_not[symbols.codes[row]] for row in bad} | body.faults()
-    kept = np.delete(np.arange(len(keys)), np.array(list(reasons), int))
+    keys, why_not = readings[coding].keys.take(symbols.codes), readings[coding].why_not
+    reasons = {row: why_not[symbols.codes[row]] for row in np.flatnonzero(keys < 0).tolist()}
+    reasons |= dict.fromkeys(spill, f"it has more than {rules.cells} cells") | body.faults()
+    kept = body.kept(reasons)
     body.notes += [f"Boards are in {body.chosen_words()}, row by row, marked {coding}.", *swapped]
-    return BoardsRead(*body.finish(positions_table(rules, keys[kept]), kept, reasons, rules))
+    return BoardsRead(*body.finish(positions_table(rules, keys[kept]), kept, reasons, rules), first)
+
+
+def _spill(body: Body, rules: Rules) -> list[int]:
+    """Unchoose extra columns that most rows leave empty, and give the rows that fill them."""
+    rows: set[int] = set()
+    while len(body.chosen) > rules.cells and body.is_unnamed(body.chosen[-1]):
+        filled = body.column(body.chosen[-1]).filled()
+        if filled.mean() > 0.5:
+            break
+        rows.update(np.flatnonzero(filled).tolist())
+        body.chosen.pop()
+    return sorted(rows)
 
 
 def _symbol(text: str) -> str:
     """One of _SYMBOLS' values, "." for an empty cell, or "?"."""
-    word = re.sub(r"^b'|\.0+$", "", text.strip().lower())  # scipy leaves ARFF values as bytes
+    word = re.sub(
+        r"^b'|\.0+(e\+0+)?$", "", text.strip().lower()
+    )  # scipy leaves ARFF values as bytes
     return "." if clean(word) in _EMPTY else _SYMBOLS.get(clean(word), "?")
 
 
@@ -127,7 +143,9 @@ def _kind(rules: Rules) -> Kind:
             return 0
         if not _field_symbols(text, rules).startswith("!"):
             return 1
-        return 0.5 * bool(re.fullmatch(r"(?i)(?=.*[xo])[xob._/| -]{4,}", text))
+        return 0.5 * bool(
+            re.fullmatch(r"(?i)(?=.*[xo])([xob._/| -]{4,}|(?=.{7})[xo._/| -]*.[xo._/| -]*)", text)
+        )
 
     def is_part(text: str) -> bool:
         return _symbol(text) != "?"
@@ -150,16 +168,20 @@ def _symbols(body: Body, chosen: list[int], rows: Array, rules: Rules) -> Column
         codes, used = columns[0].used()
         return Column.of([_field_symbols(text, rules) for text in used.texts]).take(codes)
     alphabet, packed = "xo012m.?", np.zeros(len(rows), np.int64)
+    # Where empty cells are spelled out, a blank field means that the row is cut short.
+    spelled = any(
+        text.strip() and _symbol(text) in ".0" for c in columns for text in c.used()[1].texts
+    )
     for column in columns:
-        packed = packed << 3 | column.map(lambda text: alphabet.index(_symbol(text)))
+        packed = packed << 3 | column.map(
+            lambda text: alphabet.index("?" if spelled and not text.strip() else _symbol(text))
+        )
     codes, distinct = pd.factorize(packed)
     texts = ["".join(alphabet[int(digit)] for digit in f"{n:0{len(columns)}o}") for n in distinct]
     return Column.of(texts).take(codes)
 
 
-def _readings(
-    symbols: Column, rules: Rules, x: int | None, first: str
-) -> dict[str, tuple[int, tuple[Array, dict[int, str]]]]:
+def _readings(symbols: Column, rules: Rules, x: int | None, first: str) -> dict[str, _Reading]:
     """For each coding that the symbols allow: how many rows fail, each key, and why not."""
     counts = np.bincount(symbols.codes, minlength=len(symbols.texts))
     readable = [
@@ -180,7 +202,7 @@ def _readings(
             results = [_key(text, coding, rules, first) for text in symbols.texts]
             keys = np.array([-1 if isinstance(each, str) else each for each in results], np.int64)
             why_not = {code: each for code, each in enumerate(results) if isinstance(each, str)}
-            readings[name] = int(counts[keys < 0].sum()), (keys, why_not)
+            readings[name] = _Reading(int(counts[keys < 0].sum()), keys, why_not)
     return readings
 
 
@@ -210,6 +232,6 @@ def _narrow(body: Body, rules: Rules, x: int | None, first: str) -> None:
     for start in range(min(len(body.chosen) - rules.cells + 1, 20)):
         window = body.chosen[start : start + rules.cells]
         readings = _readings(_symbols(body, window, rows, rules), rules, x, first)
-        windows[str(start)] = min(bad for bad, _ in readings.values()), window
+        windows[tuple(window)] = min(reading.bad_rows for reading in readings.values())
     doubt = f"{len(body.chosen)} columns look like cells, not {rules.cells}: choose with columns="
-    _, body.chosen = settle(windows, doubt)
+    body.chosen = list(settle(windows, doubt))

@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ttt.errors import NotationError
-from ttt.readers.sheets import is_pair_list
 from ttt.rules import Rules
 
 PADDING = frozenset(
     ["", "?", "-", "--", "---", "_", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "–", "—"]
 )
+RESULT_WORDS = frozenset(["x", "o", "d", "draw", "tie", "win", "loss", "lose"])
 LETTERS = {
     "columns": "the letter is the column, and row 1 is at the top",
     "chess": "the letter is the column, and row 1 is at the bottom",
@@ -20,7 +20,7 @@ LETTERS = {
 }
 _MOVE = re.compile(
     r"""(?:(?P<mark>[xo])\s*[:=@]?\s*)?  (?:
-        (?P<number>-?[0-9]{1,9}) (?:\.0+)?
+        (?P<number>-?[0-9]{1,9}) (?:\.0+)? (?:e\+0+)?
       | [(\[]? \s* r?(?P<row>-?[0-9]{1,2}) \s*[-,:;\ c]\s* (?P<col>-?[0-9]{1,2}) \s* [)\]]?
       | (?P<letter>[a-z]) (?P<rank>[0-9]{1,2})
     )""",
@@ -36,6 +36,7 @@ class Notation(NamedTuple):
     form: str
     base: int = 0
     letters: str = "columns"
+    column_first: bool = False
 
     def cell(self, token: str) -> int | None:
         """The cell that a token names; None if it names none."""
@@ -44,7 +45,7 @@ class Notation(NamedTuple):
             return None
         if self.form == "numbers":
             return place[0] - self.base if 0 <= place[0] - self.base < rules.cells else None
-        row, col = place[0] - self.base, place[1] - self.base
+        row, col = (each - self.base for each in (place[::-1] if self.column_first else place))
         if self.form == "letters":
             rank, letter = place
             row, col = {
@@ -58,12 +59,17 @@ class Notation(NamedTuple):
         if self.form == "letters":
             return f"a letter and a number: {LETTERS[self.letters]} (letters= changes that)"
         if self.form == "pairs":
-            return f"row-column pairs counted from {self.base}"
+            order = "column-row" if self.column_first else "row-column"
+            return f"{order} pairs counted from {self.base}"
         return f"numbered {self.base}-{self.rules.cells - 1 + self.base}"
 
 
 def notations(
-    counts: Mapping[str, int], rules: Rules, base: int | None, letters: str
+    counts: Mapping[str, int],
+    rules: Rules,
+    base: int | None,
+    letters: str,
+    column_first: bool = False,
 ) -> list[Notation]:
     """The notations that these tokens leave open: one, or two if they contradict each other."""
     forms = Counter[str]()
@@ -71,9 +77,11 @@ def notations(
         forms[form_of(token, rules)] += count
     del forms[""]
     form = max(forms, key=forms.__getitem__, default="numbers")
+    if all(re.fullmatch(r"\s*\d+,0+\s*", token) for token in counts):
+        form = "numbers"  # with a decimal comma
     if base is not None or form == "letters" or not forms:
-        return [Notation(rules, form, base or 0, letters)]
-    both = [Notation(rules, form, each) for each in (0, 1)]
+        return [Notation(rules, form, base or 0, letters, column_first)]
+    both = [Notation(rules, form, each, letters, column_first) for each in (0, 1)]
     shown = [
         one
         for one, other in (both, both[::-1])
@@ -92,7 +100,9 @@ def doubt(options: list[Notation], cause: str) -> str:
 @lru_cache(maxsize=4096)
 def form_of(token: str, rules: Rules) -> str:
     """The form in which a token is a cell of the board, from either base; "" if none."""
-    for form in ("numbers", "pairs", "letters"):
+    for form in (
+        ("pairs", "numbers", "letters") if "," in token else ("numbers", "pairs", "letters")
+    ):
         for base, letters in ((0, "columns"), (1, "rows")):
             if Notation(rules, form, base, letters).cell(token) is not None:
                 return form
@@ -114,6 +124,15 @@ def clean(token: str) -> str:
     return token.strip().strip("'\"").strip().lower().replace("−", "-")
 
 
+def is_pair_list(text: str) -> bool:
+    """Whether the numbers in `text` come in twos, as in "0,0 1,1" or "[(0, 0), (1, 1)]"."""
+    gaps = [gap.strip() for gap in re.findall(r"(?<=\d)\D+(?=\d)", text)]
+    inside, between = set(gaps[::2]), set(gaps[1::2])
+    only_numbers = not re.search(r"[a-zA-Z]|\d{3}", text)
+    regular = len(inside) == len(between) == 1 and inside != between and inside <= {*",-:", ""}
+    return only_numbers and len(gaps) % 2 == 1 and regular
+
+
 def split_moves(text: str, rules: Rules) -> list[str]:
     """The tokens of one list of moves."""
     return spaced(text, [text], rules).split()
@@ -127,17 +146,19 @@ def spaced(text: str, sample: list[str], rules: Rules) -> str:
         text = re.sub(r"(\d+)(?: *[-,:] *| +)(\d+)", r"\1:\2", text)
     text = text.translate(_SEPARATORS)
     if "-" in text:
-        text = re.sub(r"-(?<=[\w?]-)(?=[\w?])", " ", text)
+        text = re.sub(r"-(?<=[\w?]-)(?=[\w?])|-(?<=\d -)(?= \w)", " ", text)
     if any(re.search(r"\d[a-zA-Z]\d", each) for each in sample):
         text = re.sub(r"(?<=\d)(?=[a-z])", " ", text)
     if rules.cells <= 10 and any(re.fullmatch(r"\W*\d{3,}(\.0)?\W*", each) for each in sample):
-        fields = (field.strip().removesuffix(".0") for field in text.split("\0"))
+        fields = (re.sub(r"(?<=\d)(\.0|[-?_]+)$", "", field.strip()) for field in text.split("\0"))
         text = "\0".join(" ".join(field) if field.isdecimal() else field for field in fields)
     return text
 
 
 def _place(token: str, form: str) -> tuple[int, int] | None:
-    match = _MOVE.fullmatch(clean(token))
+    match = _MOVE.fullmatch(
+        re.sub(r",0+$", "", clean(token)) if form == "numbers" else clean(token)
+    )
     if match and form == "numbers" and match["number"]:
         is_padded = re.match(r"0\d", match["number"])  # as in a date, or the pair "01"
         return None if is_padded else (int(match["number"]), 0)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,17 +16,19 @@ from ttt.bitboards import Array
 from ttt.errors import NotationError, require_choice
 from ttt.games import replay_games
 from ttt.readers import cells
-from ttt.readers.cells import LETTERS, PADDING, Notation
-from ttt.readers.layout import Body, Columns, Kind, Source, find_body, first_player_notes, settle
-from ttt.readers.sheets import Column, split_at
+from ttt.readers.body import Body, Kind, NothingFound, first_player_notes, settle
+from ttt.readers.cells import LETTERS, PADDING, RESULT_WORDS, Notation
+from ttt.readers.layout import Columns, Source, find_body
+from ttt.readers.plain_text import split_at
+from ttt.readers.sheets import Column
 from ttt.readers.unpacking import MAX_BYTES
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 from ttt.schema import NO_MOVE
 from ttt.wording import left_out_words
 
-_WHOLE_NAME = re.compile(r"(?i)(game|move)?.?(moves?|sequence|history|list|actions|plays)")
+_WHOLE_NAME = re.compile(r"(?i)(game|move)?.?(moves?|game|sequence|history|list|actions|plays)")
 _PART_NAME = re.compile(
-    r"(?i)(?:move|mv|m|turn|ply|step)[\W_]*(\d{1,3})(?:[\W_]+[xo]\b)?(?:\s*\(.*\))?"
+    r"(?i)(?:move|mv|m|turn|ply|step)[\W_]*(\d{1,3})(?:[\W_]+[xo]\b)?(?:\s*\(.*(?:row|col|cell).*\))?"
 )
 _STARTER_NAME = re.compile(r"(?i)(first|start(s|er|ing)?)[\W_]*(player|mover|mark)?")
 _NOT_A_CELL = -2
@@ -49,7 +51,9 @@ class GamesRead:
     games: pd.DataFrame
     rejected: pd.DataFrame
     format: str
-    lines: Array = field(repr=False)
+    lines: Array
+    first: str = "X"  # the side that the file calls the first player
+    base: int | None = None  # the number that the file gives the first cell
 
     def __repr__(self) -> str:
         unfinished = int(self.games["outcome"].isna().sum())
@@ -97,36 +101,51 @@ def read_games(
     swapped = first_player_notes(first)
     marks = [padding] if isinstance(padding, str | int) else padding
     blanks = PADDING | {cells.clean(str(each)) + end for each in marks for end in ("", ".0")}
-    body = find_body(path, _kind(rules, blanks), columns, header, sheet, max_bytes)
+    kind = _kind(rules, blanks | RESULT_WORDS)
+    body = find_body(path, kind, columns, header, sheet, max_bytes)
     if not body.certain:
-        _drop_trailing_labels(body, rules, blanks)
+        _drop_trailing_labels(body, rules, blanks | RESULT_WORDS)
     tokens, places = _tokens(body, rules)
-    options = cells.notations(_count(tokens, blanks), rules, base, letters)
-    replays = {str(each): _replay(tokens, each, blanks, first) for each in options}
-    notation, replay = settle(
-        {
-            name: (int(np.count_nonzero(each.faults.take(places))), each)
-            for name, each in replays.items()
-        },
+    results = _trailing_results(tokens, places)
+    blanks |= frozenset() if results is None else RESULT_WORDS
+    column_first = bool(re.search(r"(?i)col(umn)?\W*row", body.names[body.chosen[0]]))
+    options = cells.notations(_count(tokens, blanks), rules, base, letters, column_first)
+    replays = {each: _replay(tokens, each, blanks, first) for each in options}
+    notation = settle(
+        {each: int(np.count_nonzero(replays[each].faults.take(places))) for each in options},
         cells.doubt(options, "use both the lowest and the highest number"),
     )
+    replay = replays[notation]
 
     starters = _wrong_starters(body, tokens[0].take(places), first)
     reasons = _reasons(tokens, replay, places) | starters | body.faults()
-    kept = np.delete(np.arange(len(body.rows)), np.array(list(reasons), int))
+    kept = body.kept(reasons)
     is_used = np.bincount(places[kept], minlength=len(replay.faults)) > 0
     rows = (is_used.cumsum() - 1)[places[kept]]
     games = replay_games(rules, replay.moves.compress(is_used, axis=1), rows)
+    unfinished = int(games["outcome"].isna().sum())
+    if not body.certain and body.has_header and unfinished == len(games) and _names_differ(body):
+        raise NothingFound(
+            f"{body.chosen_words()} hold small numbers, but no finished game of {rules}: "
+            "if they are moves, name them with columns="
+        )
+
     body.notes += [f"Moves are in {body.chosen_words()}. Cells are {notation}.", *swapped]
+    if results is not None:
+        games["result"] = pd.array(results[kept], "str")
+        body.notes.append("The word after each game's moves is kept as 'result'.")
     if len(body.chosen) == 1 and _held_as_numbers(body):
+        body.notes.append("Games stored as numbers lose a leading 0: check cell 0 openings.")
+    if unfinished:
         body.notes.append(
-            "The games are stored as numbers, which lose a leading 0: check cell 0 openings."
+            f"Games with no end are kept, so summaries say: {left_out_words(unfinished)}."
         )
-    if unfinished := int(games["outcome"].isna().sum()):
-        body.notes.append(
-            f"Unfinished games are kept; summaries have {left_out_words(unfinished)}."
-        )
-    return GamesRead(*body.finish(games, kept, reasons, rules))
+    return GamesRead(*body.finish(games, kept, reasons, rules), first, notation.base)
+
+
+def _names_differ(body: Body) -> bool:
+    """Whether the chosen columns' names are unrelated words, and not one name numbered."""
+    return not all(re.search(r"\d", body.names[index]) for index in body.chosen)
 
 
 def _kind(rules: Rules, blanks: frozenset[str]) -> Kind:
@@ -135,24 +154,32 @@ def _kind(rules: Rules, blanks: frozenset[str]) -> Kind:
             return 0
         moves = [each for each in cells.split_moves(text, rules) if each not in blanks]
         on_board = [each for each in moves if cells.form_of(each, rules)]
-        if len(on_board) < 0.6 * len(moves) or len(on_board) < 2:
+        is_number = text.strip().isdecimal() and len(set(moves)) < len(moves) - 1
+        is_date = re.search(r"\d{4}\W\d+\W\d|\d\W\d+\W\d{4}", text)
+        if len(on_board) < max(0.6 * len(moves), 2) or is_number or is_date:
             return 0
-        if len(set(moves)) < len(moves) / 2 or (len(moves) > 1 and re.search(r"\d{4}\W\d", text)):
-            return 0  # a long number, or a date
+        if not all(map(cells.is_move, moves)):
+            return 0.25
         return 1 if len(set(on_board)) == len(moves) >= min(2 * rules.k - 1, rules.cells) else 0.5
 
     def is_part(text: str) -> bool:
         return bool(cells.form_of(text, rules))
 
-    return Kind(
-        "games",
-        rules,
-        is_part,
-        lambda text: cells.clean(text) in blanks,
-        whole_score,
-        _WHOLE_NAME,
-        _PART_NAME,
-    )
+    def is_blank(text: str) -> bool:
+        return cells.clean(text) in blanks
+
+    return Kind("games", rules, is_part, is_blank, whole_score, _WHOLE_NAME, _PART_NAME)
+
+
+def _trailing_results(tokens: list[Column], places: Array) -> Array | None:
+    """The word that follows each row's moves, as in "0 3 1 4 2 X", if most rows have one."""
+    if not any(cells.clean(text) in RESULT_WORDS for column in tokens for text in column.texts):
+        return None
+    words = np.full(len(tokens[0].codes), None)
+    for column in tokens:
+        is_word = column.map(lambda text: cells.clean(text) in RESULT_WORDS)
+        words[is_word] = column.map(str.strip, object)[is_word]
+    return words.take(places) if 2 * pd.notna(words.take(places)).sum() > len(places) else None
 
 
 def _drop_trailing_labels(body: Body, rules: Rules, blanks: frozenset[str]) -> None:
@@ -252,6 +279,8 @@ def _reasons(tokens: list[Column], replay: _Replay, places: Array) -> dict[int, 
         ply = replay.plies[place]
         token = tokens[ply].texts[tokens[ply].codes[place]].strip()[:30]
         reasons[row] = _REASONS[replay.faults[place]].format(number=ply + 1, token=token)
+        if token in ("-1", "0") and replay.faults[place] == 1:
+            reasons[row] += f"; if {token} means no move, pass padding={token}"
     return reasons
 
 
@@ -271,7 +300,7 @@ def _wrong_starters(body: Body, opening: Column, first: str) -> dict[int, str]:
 
 
 def _held_as_numbers(body: Body) -> bool:
-    """Whether the container may have stored the games as numbers."""
-    is_text = body.sheet.frame is None and body.sheet.source is not None
-    texts = body.column(body.chosen[0]).head()
-    return not is_text and all(text.isdecimal() and text[0] != "0" for text in texts)
+    """Whether the container may have stored some games as numbers."""
+    frame, column = body.sheet.frame, body.chosen[0]
+    is_text = body.sheet.source is not None if frame is None else frame.dtypes.iloc[column] == "str"
+    return not is_text and any(text.isdecimal() for text in body.column(column).head())

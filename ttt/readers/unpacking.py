@@ -17,7 +17,7 @@ from ttt.errors import DataError, TooLargeError
 MAX_BYTES = 256_000_000
 _COMPRESSIONS: dict[bytes, tuple[str, Any]] = {
     b"\x1f\x8b": ("gzip", gzip.open),
-    b"BZh9": ("bzip2", bz2.open),
+    b"BZh": ("bzip2", bz2.open),
     b"\xfd7zXZ": ("xz", lzma.open),
 }
 

@@ -11,7 +11,7 @@ from ttt.board import Board
 from ttt.errors import require_choice
 from ttt.positions import best_move_masks
 from ttt.readers import cells
-from ttt.readers.layout import settle
+from ttt.readers.body import settle
 from ttt.readers.sheets import Column
 from ttt.rules import OUTCOMES, Rules
 from ttt.wording import cell_words
@@ -29,7 +29,8 @@ _CONVENTIONS = {
         _words("x,x wins,x won,x win,x_wins,xwins,win,won,w,1-0", _X)
         | _words("o,o wins,o won,o win,o_wins,owins,loss,lose,lost,l,0-1", _O)
         | _words("draw,drawn,tie,tied,d,t,cat,=,1/2-1/2", _DRAW)
-        | _words(",-,none,nan,null,n/a,na", _DRAW | _NONE)
+        | dict.fromkeys(cells.PADDING, _DRAW | _NONE)
+        | _words("unfinished,incomplete,ongoing,*", _NONE)
     ),
     "1 for X, -1 for O and 0 for a draw": _words("1,+1", _X)
     | _words("-1", _O)
@@ -37,8 +38,9 @@ _CONVENTIONS = {
     "1 for X, 2 for O and 0 for a draw": _words("1", _X)
     | _words("2", _O)
     | _words("0", _DRAW | _NONE),
-    "whether X won": _words("true,positive,yes,1,+1", _X)
-    | _words("false,negative,no,0,-1", _NOT_X),
+    "whether X won": _words("true,positive,yes", _X) | _words("false,negative,no", _NOT_X),
+    "1 if X won and 0 if not": _words("1,+1", _X) | _words("0", _NOT_X),
+    "1 if X won and -1 if not": _words("1,+1", _X) | _words("-1", _NOT_X),
 }
 
 
@@ -98,10 +100,12 @@ def wrong_best_moves(
 
     counts = {token: 1 for text in column.used()[1].texts for token in tokens(text)}
     options = cells.notations(counts, rules, base, letters)
-    notation, wrong = settle(
-        {str(each): (int((rows := mismatches(each)).sum()), rows) for each in options},
+    readings = {each: mismatches(each) for each in options}
+    notation = settle(
+        {each: int(rows.sum()) for each, rows in readings.items()},
         cells.doubt(options, "use both the lowest and the highest number"),
     )
+    wrong = readings[notation]
     due = [
         cell_words(n for n in range(rules.cells) if mask >> n & 1) or "none"
         for mask in right[wrong].tolist()

@@ -55,9 +55,9 @@ def accuracy(games: pd.DataFrame, moves: pd.DataFrame, by: str | None) -> pd.Dat
     """The share of moves that kept the value: of both sides, then of each."""
     if by is not None:
         require_columns(games, by)
-    codes, groups = pd.factorize(
-        pd.Series("all", games.index) if by is None else games[by], use_na_sentinel=False
-    )
+    keys = pd.Series("all", games.index) if by is None else games[by]
+    keys = keys.map(str) if keys.dtype == object else keys  # JSON fields may be lists
+    codes, groups = pd.factorize(keys, use_na_sentinel=False)
     group = codes.repeat(games["length"].to_numpy())
     sound = (moves["cost"] == 0).astype(float)
     table = pd.DataFrame(
@@ -72,7 +72,7 @@ def accuracy(games: pd.DataFrame, moves: pd.DataFrame, by: str | None) -> pd.Dat
             },
         }
     )
-    table.index = pd.Index(groups, name=by or "games of")
+    table.index = pd.Index(groups, name="group" if by in (None, *table) else by)
     return table.sort_index(
         key=None if pd.api.types.is_numeric_dtype(table.index) else lambda names: names.astype(str)
     )

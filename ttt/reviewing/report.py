@@ -15,7 +15,7 @@ from ttt.errors import DataError, NotationError, require_choice
 from ttt.files import PathLike, write_outputs
 from ttt.markup import csv_bytes, printable, render
 from ttt.readers import BoardsRead, GamesRead, read_boards, read_games
-from ttt.readers.layout import NothingFound
+from ttt.readers.body import NothingFound
 from ttt.reviewing import moves as judging
 from ttt.reviewing.labels import wrong_best_moves, wrong_results
 from ttt.rules import OUTCOME_OF_VALUE, OUTCOMES
@@ -166,11 +166,13 @@ def review(
     table = read.games if isinstance(read, GamesRead) else read.boards
     checks = {}
     if name := _column(table, result):
-        swapped = "marks are swapped" in read.format
-        checks[name] = wrong_results(table[name], table["outcome"], labels, swapped)
+        checks[name] = wrong_results(table[name], table["outcome"], labels, read.first == "O")
     if name := _column(table, best_move):
         boards = table["final_board" if is_games else "board"]
-        notation = options.get("base"), options.get("letters", "columns")
+        notation = (
+            options.get("base", getattr(read, "base", None)),
+            options.get("letters", "columns"),
+        )
         checks[name] = wrong_best_moves(table[name], boards, rules_of(table), *notation)
     wrong = [
         (line, name, claim, due)
@@ -193,11 +195,10 @@ def _column(table: pd.DataFrame, name: str | None) -> str | None:
     """The column that the user means: their own, even where ours has taken its name."""
     if name is None:
         return None
-    lowered = {str(column).lower(): column for column in table.columns}
-    exact = [each for each in (f"file_{name}", name) if each in table]
-    found = (
-        exact[0] if exact else lowered.get(f"file_{name}".lower(), lowered.get(name.lower(), name))
-    )
+    # Their columns come last, so searching from the end finds theirs before ours.
+    wanted = (name.lower(), f"file_{name}".lower())
+    matches = [column for column in table.columns[::-1] if str(column).lower() in wanted]
+    found: str = [*matches, name][0]
     require_columns(table, found)
     return found
 
@@ -221,7 +222,8 @@ def _read(source: Any, kind: str | None, options: dict[str, Any]) -> GamesRead |
             except (NothingFound, NotationError) as error:
                 errors.append(error)
                 continue
-            if len(read.lines) > len(read.rejected):
+            is_mostly_kept = len(read.lines) > len(read.rejected)
+            if is_mostly_kept and (name == "boards" or read.games["outcome"].notna().any()):
                 return read  # type: ignore[no-any-return]
             results.append(read)
     # Boards of 0, 1 and 2 also read as games, but as games that are nearly all illegal.

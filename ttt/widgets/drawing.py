@@ -19,7 +19,6 @@ class TreeDrawing:
             rules = tree.root.state.rules
             self.size = 50, 50 * rules.rows // rules.cols
         self.row = self.size[1] + label_room + 30
-        self.label_room = label_room
 
     def top(self, node: Node) -> tuple[float, float]:
         return _MARGIN + (node.column + 0.5) * self.column, 6 + node.depth * self.row
@@ -42,17 +41,15 @@ class TreeDrawing:
             middle = 6 + depth * self.row + self.size[1] / 2
             parts.append(svg.text(20, middle, tree.role(depth), size=11, colour="muted"))
         for node in shown:
-            x, y = self.foot(node)
+            (x, y), words = self.foot(node), (labels or {}).get(node, [])
             for child in (child for child in node.children if child in shown):
-                path = "M{:g} {:g}L{:g} {:g}".format(x, y + self.label_room, *self.top(child))
+                path = "M{:g} {:g}L{:g} {:g}".format(x, y + 15 * len(words), *self.top(child))
                 edge = svg.stroke(path, "muted", 1.3, dashed=child in pruned)
                 parts.append(_faded(edge, child in faded))
             parts.append(_faded(self._node(node, node is current), node in faded))
-            for line, words in enumerate((labels or {}).get(node, [])):
+            for line, text in enumerate(words):
                 parts.append(
-                    svg.text(
-                        x, y + 9 + 14 * line, words, size=12, colour="muted" if line else "ink"
-                    )
+                    svg.text(x, y + 9 + 14 * line, text, size=12, colour="muted" if line else "ink")
                 )
         width = _MARGIN + self.column * len(tree.leaves)
         height = tree.levels * self.row - 20

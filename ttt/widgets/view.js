@@ -50,11 +50,15 @@ function render({ model, el }) {
   el.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target.matches(".entry input")) submit(event.target.parentElement);
     const grid = event.target.closest("[data-cols]");
-    const cols = Number(grid?.dataset.cols);
+    const cols = Number(grid?.dataset.cols ?? -1);
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -cols, ArrowDown: cols }[event.key];
-    if (!grid || !step) return;
-    const cells = [...grid.querySelectorAll("button")];
-    cells[cells.indexOf(event.target) + step]?.focus();
+    if (grid && step) {
+      const cells = [...grid.querySelectorAll("button")];
+      cells[cells.indexOf(event.target) + step]?.focus();
+    } else if (step && event.target.type === "range") {
+      event.target.stepUp(Math.sign(step)); // Lab cancels the browser's own step
+      send(event.target, event.target.value);
+    } else return;
     event.preventDefault();
     event.stopPropagation();
   });

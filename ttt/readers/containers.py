@@ -1,0 +1,83 @@
+"""Recognises a file's container by its content, and opens it as sheets."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ttt import parquet
+from ttt.errors import DataError
+from ttt.files import PathLike
+from ttt.games import MAX_ROWS
+from ttt.readers.json_text import from_json
+from ttt.readers.plain_text import from_arff, from_text
+from ttt.readers.sheets import Sheet, columns_of, from_frame, require_shape
+from ttt.readers.unpacking import blaming, decode, require_size, unpack
+
+
+def sheets(
+    source: PathLike | pd.DataFrame, max_bytes: int, worksheet: str | None, notes: list[str]
+) -> Iterator[Sheet]:
+    """The ways to see `source` as a table, the likeliest first."""
+    if isinstance(source, pd.DataFrame):
+        yield from_frame(source, "A DataFrame; lines count its rows from 1.")
+        return
+    path = Path(source).expanduser()
+    content = unpack(path, max_bytes, notes)
+    if content.startswith(b"PAR1"):
+        yield _from_parquet(path, content, max_bytes)
+    elif content.startswith(b"PK\x03\x04"):
+        yield from _from_workbook(path.name, content, worksheet)
+    else:
+        text, encoding = decode(path.name, content)
+        notes.append(f"Text in {encoding}.")
+        require_shape(text.count("\n") if len(text) > MAX_ROWS else 0, 1)
+        if not text or text.isspace():
+            raise DataError(f"{path.name} is empty")
+        if sheet := from_json(path, text) or from_arff(path.name, text):
+            yield sheet
+        else:
+            yield from from_text(path.name, text)
+
+
+def _from_parquet(path: Path, content: bytes, max_bytes: int) -> Sheet:
+    if parquet.is_ours(path):
+        parquet.verified(path)
+    with blaming(path.name, "parquet"):
+        file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+        require_shape(file.metadata.num_rows, file.metadata.num_columns)
+        batches, size = [], 0
+        for batch in file.iter_batches(batch_size=4096):
+            size += batch.nbytes
+            require_size(path.name, size, max_bytes)
+            batches.append(batch)
+        frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+    return from_frame(frame, "Parquet; lines count its rows from 1.")
+
+
+def _from_workbook(name: str, content: bytes, worksheet: str | None) -> Iterator[Sheet]:
+    from openpyxl import load_workbook  # slow to import, and rarely needed
+
+    with blaming(name, "xlsx"):
+        book = load_workbook(BytesIO(content), read_only=True, data_only=True)
+        titles = [page.title for page in book.worksheets]
+    if worksheet is not None and worksheet not in titles:
+        raise DataError(f"{name} has no sheet {worksheet!r}; it has {', '.join(titles)}")
+    for title in [worksheet] if worksheet else titles:
+        with blaming(name, "xlsx"):
+            page: Any = book[title]
+            page.reset_dimensions()  # some programs write them wrongly
+            rows, width = [], 0
+            for row in page.iter_rows(values_only=True):
+                rows.append(row)
+                require_shape(len(rows), width := max(width, len(row)))
+        others = f" of {', '.join(map(repr, titles))}; sheet= picks another" * (len(titles) > 1)
+        values = pd.DataFrame([list(row) for row in rows], dtype=object)
+        yield Sheet(
+            columns_of(values), np.arange(1, len(rows) + 1), f"Excel, the sheet {title!r}{others}."
+        )

@@ -78,7 +78,8 @@ def test_any_games_in_any_form_read_back(more, cells, form, container):
     if form in LISTS:
         frame = pd.DataFrame({"Moves": map(LISTS[form], tokens)})
     else:
-        frame = pd.DataFrame(tokens).fillna(form).rename(columns=lambda n: f"Move {n + 1}")
+        frame = pd.DataFrame([(row + [form] * 9)[:9] for row in tokens])
+        frame = frame.rename(columns=lambda n: f"Move {n + 1}")
     frame["who"] = "Zoë, the 1st"
     read = ttt.read_games(saved(frame, container))
     assert (slow.moves_of(read.games), len(read.rejected)) == (games, 0)
@@ -200,7 +201,7 @@ def test_files_in_which_o_starts():
     ]:
         assert 'first="O"' in read(file(content)).rejected["reason"].item()
         found = read("file", first="O")
-        assert "X...O...X" in next(iter(vars(found).values())).iloc[0].tolist()
+        assert "X...O...X" in next(iter(vars(found).values())).to_string()
         assert "swapped" in found.format
 
 

@@ -13,5 +13,5 @@ def progress(
     """A bar that appears once the work has taken a second, unless TQDM_DISABLE is set."""
     hidden = bool(os.environ.get("TQDM_DISABLE")) or None  # None hides it in pipes and logs
     large = total is not None and total > 100_000
-    options = {"delay": 1, "leave": False, "disable": hidden, "unit_scale": large}
+    options: dict[str, Any] = {"delay": 1, "leave": False, "disable": hidden, "unit_scale": large}
     return tqdm(items, description, total, unit=f" {unit}", **options)

@@ -95,7 +95,9 @@ def _tick_names(axis: Any) -> dict[float, str]:
 
 
 def _read_back(ax: Axes) -> pd.DataFrame:
-    x, y = ax.get_xlabel() or "x", ax.get_ylabel() or "y"
+    panels = [ax, *ax.figure.axes]  # a grid labels only its outer panels
+    x = next(filter(None, (each.get_xlabel() for each in panels)), "x")
+    y = next(filter(None, (each.get_ylabel() for each in panels)), "y")
     is_grid = ax.images or any(isinstance(each, QuadMesh) for each in ax.collections)
     names = [y, x, "value"] if is_grid else ["series", x, y]
     return pd.DataFrame(_marks(ax), columns=names if len(set(names)) == 3 else ["series", "x", "y"])

@@ -18,6 +18,8 @@ from matplotlib.text import Text
 from ttt.plots.canvas import lightness
 from ttt.plots.styles import SMALL, Style
 
+_PAGE_HEIGHT = 9  # inches
+
 
 def restyled(original: Figure, style: Style) -> Figure:
     """A copy at the style's exact width, with its type scaled to match."""
@@ -46,7 +48,9 @@ def _resize(figure: Figure, style: Style, scale: float) -> None:
     width = max(style.width, least * style.font / 72)
     old_width, old_height = figure.get_size_inches()
     height = old_height * width / old_width
-    if any("ttt_numbers" in vars(ax) for ax in figure.axes):
+    if least:
+        height = max(old_height * scale, min(height, _PAGE_HEIGHT))
+    elif any("ttt_numbers" in vars(ax) for ax in figure.axes):
         height = old_height * scale  # laid out in ems, with room for each label
     elif width / old_width < scale:
         height = max(height, min(0.75 * old_height * scale, 0.9 * width))
@@ -63,6 +67,10 @@ def _lay_out(figure: Figure) -> None:
         title.set_text(
             "\n".join(fill(line, max(int(letters), 12)) for line in title.get_text().split("\n"))
         )
+    for legend in filter(None, (ax.get_legend() for ax in figure.axes)):
+        if legend._loc == 0:  # type: ignore[attr-defined]
+            legend.set_loc("upper left")  # the "best" place may cover data at the new size
+            legend.set_bbox_to_anchor((1, 1))
     if figure.get_layout_engine() is None and any(
         ax.get_label() == "<colorbar>" for ax in figure.axes
     ):

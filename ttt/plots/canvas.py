@@ -87,6 +87,7 @@ def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -
     columns = len(labels) if fits else max(int(per_row // widest), 1)
     # A title moves up for a top axis but not for a legend, so an empty axis holds the room.
     spacer = ax.secondary_xaxis("top", xticks=[], frame_on=False)
+    spacer.tick_params(which="both", top=False, labeltop=False)
     spacer.set_xlabel("\n" * (ceil(len(labels) / columns) - 1) + " ", labelpad=2)
     ax.legend(
         handles,

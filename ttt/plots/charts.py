@@ -107,7 +107,8 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
             if group_ems * width > 1.05:
                 words = [label(value) if value else "" for value in column.fillna(0)]
                 ax.bar_label(drawn, words, padding=2, size=small(), rotation=0 if upright else 90)
-        ax.margins(x=0.02, y=0.09 if upright else 0.036 * longest)
+        headroom = 1.6 if upright or group_ems * width <= 1.05 else 0.58 * longest + 0.5
+        ax.margins(x=0.02, y=headroom / max(ems(ax)[1] - 7 - headroom, 3))
         ax.set_ylim(bottom=frame.fillna(0).to_numpy(float).min(initial=0))
         names = [plain(name) for name in frame.index]
         if max(map(len, names), default=0) * 0.58 > group_ems:

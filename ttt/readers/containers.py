@@ -77,7 +77,7 @@ def _from_workbook(name: str, content: bytes, worksheet: str | None) -> Iterator
                 rows.append(row)
                 require_shape(len(rows), width := max(width, len(row)))
         others = f" of {', '.join(map(repr, titles))}; sheet= picks another" * (len(titles) > 1)
-        values = pd.DataFrame([list(row) for row in rows], dtype=object)
+        values = pd.DataFrame([[*row, *[None] * (width - len(row))] for row in rows], dtype=object)
         yield Sheet(
             columns_of(values), np.arange(1, len(rows) + 1), f"Excel, the sheet {title!r}{others}."
         )

@@ -156,7 +156,11 @@ def _kind(rules: Rules, blanks: frozenset[str]) -> Kind:
         on_board = [each for each in moves if cells.form_of(each, rules)]
         is_number = text.strip().isdecimal() and len(set(moves)) < len(moves) - 1
         is_date = re.search(r"\d{4}\W\d+\W\d|\d\W\d+\W\d{4}", text)
-        if len(on_board) < max(0.6 * len(moves), 2) or is_number or is_date:
+        if (
+            len(on_board) < max(0.6 * len(moves), 1 if text.lstrip()[:1] == "[" else 2)
+            or is_number
+            or is_date
+        ):
             return 0
         if not all(map(cells.is_move, moves)):
             return 0.25

@@ -84,7 +84,6 @@ def _entries(review: "Review") -> dict[str, Entry]:
             "The most common mistakes" if len(review.mistakes) else "No move was a mistake",
             "The shaded move gave up value, as many times as shown.",
             mistakes,
-            15,
             24,
         ),
         "accuracy": Entry(

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 
 from ttt.palette import COLOURS, INK, NEUTRAL
-from ttt.plots.styles import SERIES, SMALL, active, style
+from ttt.plots.styles import SMALL, active, style
 from ttt.wording import count_words
 
 Format = str | Callable[[Any], str] | None
@@ -65,7 +65,7 @@ def formatter(values: Any, fmt: Format) -> Callable[[Any], str]:
 
 def colour_of(name: object, index: int = 0) -> str:
     """X, O and draw keep their own colours; other series take the rest."""
-    return COLOURS.get(str(name), [NEUTRAL, "#b9a5c9", *SERIES[4:]][index % 4])
+    return COLOURS.get(str(name), [NEUTRAL, "#b9a5c9", INK, "#d8cfa8"][index % 4])
 
 
 def shading(colour: str) -> LinearSegmentedColormap:

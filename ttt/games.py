@@ -1,6 +1,6 @@
 """Games as rows: every game from an opening, or given games replayed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from math import factorial
 from typing import NamedTuple
@@ -52,7 +52,9 @@ def replay_games(rules: Rules, moves: Array, rows: Array | None = None) -> pd.Da
     endings, final_keys = pd.factorize(keys)
     if rows is not None:
         stretch, endings = stretch.take(rows), endings.take(rows)
-    return _table(rules, stretch.played(final_keys, endings))
+    return _table(
+        rules, Played(stretch.moves, endings, final_keys, stretch.mistake, stretch.lower == 0)
+    )
 
 
 def keys_after_each_move(rules: Rules, moves: Array) -> Iterator[Array]:
@@ -93,22 +95,19 @@ class _Stretch(NamedTuple):
     def empty(cls, games: int) -> "_Stretch":
         return cls([], *(np.full(games, fill, np.int8) for fill in (0, 0, -1)))
 
-    def map(self, change: Callable[[Array], Array]) -> "_Stretch":
-        return _Stretch([change(cells) for cells in self.moves], *map(change, self[1:]))
-
     def take(self, rows: Array) -> "_Stretch":
-        return self.map(lambda array: pick(array, rows))
+        moves = [pick(cells, rows) for cells in self.moves]
+        return _Stretch(
+            moves, pick(self.mistake, rows), pick(self.lower, rows), pick(self.fixed, rows)
+        )
 
     def then(self, more: "_Stretch") -> "_Stretch":
-        """These plies followed by `more`. It works in place: fresh memory is the main cost."""
-        _, mistake, lower, fixed = self
-        mistake += more.mistake * (mistake == 0)
-        lower |= fixed & more.lower
-        fixed &= more.fixed
-        return self._replace(moves=self.moves + more.moves)
-
-    def played(self, final_keys: Array, endings: Array) -> Played:
-        return Played(self.moves, endings, final_keys, self.mistake, self.lower == 0)
+        return _Stretch(
+            self.moves + more.moves,
+            self.mistake + more.mistake * (self.mistake == 0),
+            self.lower | self.fixed & more.lower,
+            self.fixed & more.fixed,
+        )
 
 
 def _single_moves(rules: Rules, cells: Array, mistake: Array) -> _Stretch:
@@ -149,23 +148,34 @@ def _list_games(root: Board, opening: Sequence[int]) -> Played:
         """Every way to play on: the moves, the node reached, and the row it grew from."""
         origins = np.arange(len(nodes))
         for _ in range(plies):
-            counts = degrees.take(nodes)
-            edges = _ranges(first_edge.take(nodes), counts)
+            counts = pick(degrees, nodes)
+            edges = _ranges(pick(first_edge, nodes), counts)
             parents = np.arange(len(counts)).repeat(counts)
             stretch = stretch.take(parents).then(moves.take(edges))
-            nodes, origins = children.take(edges), origins.take(parents)
+            nodes, origins = pick(children, edges), pick(origins, parents)
         return stretch, nodes, origins
 
     remaining = rules.cells - root.ply
     opened, _ = _replay(rules, np.array(opening, np.int8).reshape(-1, 1))
     heads, nodes, _ = extend(opened, np.array([0]), (remaining + 1) // 2)
-    meeting, middles = pd.factorize(nodes)
+    middles = np.flatnonzero(np.bincount(nodes))
     tails, ends, origins = extend(_Stretch.empty(len(middles)), middles, remaining // 2)
-    sizes = np.bincount(origins)
-    counts = sizes.take(meeting)
-    rows = _ranges((sizes.cumsum() - sizes).take(meeting), counts)
-    whole = heads.map(lambda array: array.repeat(counts)).then(tails.take(rows))
-    return whole.played(graph.keys.take(ends), rows)
+    tails_from = np.bincount(middles.take(origins))
+    counts = tails_from.take(nodes)
+    rows = _ranges((tails_from.cumsum() - tails_from).take(nodes), counts)
+    return _join(heads, counts, tails, rows, graph.keys.take(ends))
+
+
+def _join(heads: _Stretch, counts: Array, tails: _Stretch, rows: Array, keys: Array) -> Played:
+    """`then` at full length, where every array saved counts: head i meets `counts[i]` tails."""
+    moves = [cells.repeat(counts) for cells in heads.moves]
+    moves += [pick(cells, rows) for cells in tails.moves]
+    mistake = heads.mistake.repeat(counts)
+    mistake += pick(tails.mistake, rows) * (mistake == 0)
+    # The identity is never lower, so its bit is free to say that the head already is.
+    lower = (heads.fixed & ~1 | (heads.lower != 0)).repeat(counts)
+    lower &= pick(tails.lower | 1, rows)
+    return Played(moves, rows, keys, mistake, lower == 0)
 
 
 def _edges(graph: Graph) -> tuple[_Stretch, Array, Array]:

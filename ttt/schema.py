@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ttt import bitboards
 from ttt.bitboards import DRAW, GOES_ON, Array, look_up, pick
@@ -79,7 +80,8 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
         return pd.arrays.IntegerArray(values, np.equal(values, missing, out=new_column(bool)))
 
     def categories(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
-        return categorical(per_game(categorical(codes, dtype).codes), dtype)
+        narrowest = np.min_scalar_type(-len(dtype.categories) - 2)  # what pandas would choose
+        return categorical(per_game(codes.astype(narrowest)), dtype)
 
     moves = zip(move_columns(rules), played.moves, strict=True)
     columns = {
@@ -87,9 +89,7 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
         "length": per_game(lengths),
         "outcome": categories(outcomes, OUTCOME_DTYPE),
         "winning_line": categories(*_line_names(rules, lines)),
-        "opening": categorical(
-            look_up(opening_codes, played.moves[0]), pd.CategoricalDtype(openings)
-        ),
+        "opening": categorical(look_up(opening_codes, played.moves[0]), _dtype(openings)),
         "final_board": categories(order.argsort(), pd.CategoricalDtype(boards[order])),
         "probability": per_game(chances.take(lengths)),
         "first_mistake": nullable(played.first_mistake, 0),
@@ -100,6 +100,10 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
 
 def categorical(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
+def _dtype(names: list[str]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(pa.array(names, pa.large_string()), dtype="str"))
 
 
 def _block(rows: int, bytes_per_row: int) -> Callable[[Any], Array]:
@@ -122,5 +126,5 @@ def _line_names(rules: Rules, lines: Array) -> tuple[Array, pd.CategoricalDtype]
     found = [tuple(i for i in range(len(names)) if mask >> i & 1) for mask in distinct.tolist()]
     sets = [(i,) for i in range(len(names))] + sorted(each for each in found if len(each) > 1)
     place = {each: index for index, each in enumerate(sets)}
-    dtype = pd.CategoricalDtype([" + ".join(names[i] for i in each) for each in sets])
+    dtype = _dtype([" + ".join(names[i] for i in each) for each in sets])
     return np.array([place.get(each, -1) for each in found], int).take(codes), dtype

@@ -45,7 +45,7 @@ def games(_: Path) -> Race:
             "`DataFrame.copy()`": ttt.generate_games().copy,
         }
 
-    return Race("all 3x3 games, every column", ttt.generate_games, rivals, rounds=9)
+    return Race("all 3x3 games, every column", ttt.generate_games, rivals, rounds=15)
 
 
 def solve_and_count(rules: str) -> tuple[int, ...]:

@@ -144,9 +144,7 @@ def test_mistakes_reachability_and_odds_match_the_slow_implementation():
     report = ttt.audit(table)
     wrong = {text for text, move in table.items() if move not in GAME.best_moves(text)}
     assert set(report.mistakes["board"]) == wrong
-    assert all(
-        row.right_moves == GAME.best_moves(row.board) for row in report.mistakes.itertuples()
-    )
+    assert all(row.best_moves == GAME.best_moves(row.board) for row in report.mistakes.itertuples())
     reached = set()
     for side, other in ("XO", "OX"):
         layer, own = {GAME.empty}, set()
@@ -196,3 +194,16 @@ def test_an_errors_text_stays_text():
     page = ttt.audit(rude, rules="2x2k2")._repr_html_()
     assert "<script>" not in page
     assert "&lt;script&gt;" in page
+
+
+def test_a_file_may_reconfigure_its_output():
+    Path("bot.py").write_text(
+        "import sys\nsys.stdout.reconfigure(encoding='utf-8')\nsys.stdout.buffer.write(b'hi')\n"
+        "def move(cells): return cells.index(None)"
+    )
+    assert ttt.audit("bot.py", function="move", rules="1x2k2").passed
+
+
+def test_a_function_may_take_a_grid():
+    report = ttt.audit(lambda grid: (0, grid[0].index(None)), rules="1x2k2")
+    assert (report.passed, "rows of" in report.notes[0]) == (True, True)

@@ -120,3 +120,11 @@ def test_rules_round_trip(text):
 def test_bad_rules(rules, error):
     with pytest.raises(error):
         ttt.Board(rules=rules)
+
+
+def test_rules_given_with_a_board_win_but_never_reshape_it():
+    misere = ttt.Board("XX.OO....", "3x3k3-misere")
+    assert ttt.Board(misere) == misere
+    assert ttt.Board(misere, ttt.Board().rules) == ttt.Board("XX.OO....")
+    with pytest.raises(ttt.NotationError, match="3 rows, not 4"):
+        ttt.Board(ttt.Board(rules="3x4k3"), "4x3k3")

@@ -6,6 +6,7 @@ import pytest
 
 import ttt
 from ttt.cli import main
+from ttt.commands import explain
 
 
 @pytest.fixture
@@ -53,6 +54,7 @@ def test_answers(run, words, expected):
         (["figures", "--style", "neon"], "neon"),
         (["audit", "nowhere.py"], "nowhere.py"),
         (["review", "nowhere.csv"], "nowhere.csv"),
+        (["review", "nowhere.csv", "--style", "neon"], "neon"),
         (["play", "--opponent", "nobody"], "nobody"),
     ],
 )
@@ -95,3 +97,22 @@ def test_copied_notebooks_keep_the_users_edits(run):
     Path("mine/00_start_here.ipynb").write_text("edited")
     assert run("notebooks", "mine")[0] == 2
     assert Path("mine/00_start_here.ipynb").read_text() == "edited"
+
+
+def test_generate_keeps_a_table_that_the_user_saved(run, games):
+    ttt.save_games(games.head(7), "own/games.parquet")
+    status, _, err = run("generate", "--out", "own")
+    assert (status, "--force" in err, len(ttt.load_games("own/games.parquet"))) == (2, True, 7)
+    assert run("generate", "--out", "own", "--force")[0] == run("generate", "--out", "own")[0] == 0
+
+
+def test_errors_name_real_flags_and_real_files():
+    assert explain(ValueError("say header=False")).endswith("(here: --header no)")
+    assert explain(PermissionError(13, "Denied", ".1.tmp", None, "open.csv")) == "open.csv: Denied"
+
+
+@pytest.mark.parametrize("content", ["not JSON", "[]", '{"nbformat": 4}'])
+def test_a_report_names_the_file_that_is_no_notebook(run, content):
+    Path("bad.ipynb").write_text(content)
+    status, _, err = run("report", "--notebooks", ".")
+    assert (status, "bad.ipynb is not a notebook" in err) == (2, True)

@@ -96,3 +96,8 @@ def test_the_whole_of_3x4():
     size = sum(path.stat().st_size for path in folder.rglob("*.parquet"))
     shutil.rmtree(folder)
     assert size < 151_188_768 * dataset.BYTES_PER_ROW
+
+
+def test_the_working_directory_is_not_replaced():
+    with pytest.raises(ValueError, match="a new folder inside it"):
+        ttt.write_dataset("2x2k2", ".")

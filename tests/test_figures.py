@@ -193,3 +193,56 @@ def test_a_worksheet_gives_nothing_away():
 def test_a_tree_too_large_to_read():
     with pytest.raises(ttt.TooLargeError, match="depth=2"):
         plots.tree(ttt.Board())
+
+
+def test_a_users_numbers_are_read_back_as_plotted():
+    _, (bars, dates, dots) = plt.subplots(3)
+    bars.bar([0, 0.4, 1], [5, 6, 7], 0.2, yerr=1, capsize=2)
+    bars.plot([0, 1], [2, 3])
+    bars.axhline(4)
+    bars.set_xticks([0, 1])
+    assert figures.numbers(bars).to_numpy()[:, 1:].astype(float).round(9).tolist() == [
+        *([0, 5], [0.4, 6], [1, 7]),
+        *([0, 2], [1, 3]),
+    ]
+    days = pd.date_range("2024-01-01", periods=2)
+    dates.plot(days, [8, 9])
+    dates.axvspan(*days)
+    assert figures.numbers(dates).to_numpy()[:, 1:].tolist() == [[days[0], 8], [days[1], 9]]
+    sns.scatterplot(x=[1, 2], y=[3, 4], hue=["a", "b"], ax=dots)
+    assert figures.numbers(dots).to_numpy().tolist() == [["a", 1, 3], ["b", 2, 4]]
+
+
+def test_a_chart_with_no_numbers_to_read_says_so():
+    _, ax = plt.subplots()
+    ax.fill_between([0, 1], [1, 2])
+    with pytest.warns(UserWarning, match="data="):
+        figures.save(ax, "area")
+
+
+def test_a_log_ranking_of_fractions():
+    ax = plots.ranking(pd.Series({"a": 1.9, "b": 1.0, "c": 0.01, "d": 0}), log=True)
+    a, b, c, d = (bar.get_width() for bar in ax.patches)
+    assert (a - b, b - c, c > 0, d) == (pytest.approx(np.log10(1.9)), pytest.approx(2), True, 0)
+
+
+def test_negative_numbers_have_their_own_shades():
+    tiles = plots.cell_map({0: -2, 1: -1, 2: 0}).patches[:3]
+    assert len({tile.get_facecolor() for tile in tiles}) == 3
+    assert plots.heatmap(pd.Series([-1, 0, 1])).collections[0].get_clim() == (-1, 1)
+
+
+def test_a_series_or_one_column_will_do():
+    totals = ttt.by_outcome("3x3k3")
+    assert [text.get_text() for text in plots.shares(totals).texts] == ["51.4%", "30.5%", "18.1%"]
+    assert plots.ranking(totals.to_frame()).texts[0].get_text() == "131,184"
+    with pytest.raises(ValueError, match="one column"):
+        plots.ranking(ttt.by_length("3x3k3"))
+
+
+def test_replies_are_not_called_first_moves():
+    assert plots.first_moves("X........").get_xlabel() == "O's next move (cell)"
+
+
+def test_one_name_and_one_format():
+    assert figures.export("fork", "out", formats="svg").with_name("fork.svg").exists()

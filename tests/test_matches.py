@@ -3,6 +3,7 @@ import random
 from collections import Counter
 from fractions import Fraction as F
 
+import numpy as np
 import pandas as pd
 import pytest
 import slow
@@ -166,3 +167,13 @@ def test_simulation_edges():
         ttt.simulate("random", "random", 10**12)
     with pytest.raises(ValueError, match="epsilon"):
         players.noisy(players.random, 1.5)
+
+
+@pytest.mark.parametrize("start", ["4 0", np.array([4, 0]), [-1, 0, 0, 0, 1, 0, 0, 0, 0]])
+def test_a_start_is_moves_or_a_board(start):
+    assert ttt.odds("random", "random", start) == ttt.odds("random", "random", "O...X....")
+
+
+def test_noise_on_a_name_or_on_a_mapping_for_other_rules():
+    assert players.noisy("perfect", F(3, 4))("XXOO.XO..") == {4: F(1, 2), 7: F(1, 4), 8: F(1, 4)}
+    assert players.noisy({"..": 0}, F(1, 2))(ttt.Board(rules="1x2k2")) == {0: F(3, 4), 1: F(1, 4)}

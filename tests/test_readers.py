@@ -122,7 +122,7 @@ def test_the_columns_are_those_of_the_generated_table(games):
     sample = games.iloc[::251].reset_index(drop=True)
     read = ttt.read_games(saved(sample.filter(like="move_"), "csv"))
     pd.testing.assert_frame_equal(read.games, sample)
-    assert "file_outcome" in ttt.read_games(sample).games
+    assert "file_outcome" in ttt.read_games(sample.assign(outcome="won")).games
 
 
 @pytest.mark.parametrize(

@@ -58,3 +58,36 @@ def test_users_text_stays_text():
     for name in ("games", "accuracy", "all-accuracy"):
         text = Path(f"out/{name}.csv").read_text("utf-8")
         assert "'=1+1" in text and ",=" not in text and "\n=" not in text
+
+
+@pytest.mark.parametrize("rules", ["3x3k3-misere", "2x3k3"])
+@pytest.mark.parametrize("save", [ttt.save_games, pd.DataFrame.to_parquet])
+def test_a_saved_table_is_reviewed_under_its_own_rules(rules, save):
+    games = ttt.generate_games(rules, [1, 3, 2])
+    save(games, "saved.parquet")
+    found = ttt.review("saved.parquet")
+    assert ttt.by_outcome(found.table).equals(ttt.by_outcome(games))
+    assert rules in found.format
+
+
+def test_an_edited_games_table_is_checked(games):
+    won = games.query("length == 5").tail(5)
+    assert ttt.review(won).table.equals(won)
+    assert ttt.review(won.filter(like="move_")).outcomes.loc["these games", "X"] == 1
+    assert (
+        ttt.review(won.assign(outcome="O"), result="outcome").wrong["right"].tolist() == ["X"] * 5
+    )
+    won.loc[won.index[1], "move_2"] = 8
+    assert ttt.review(won, base=0).rejected["line"].tolist() == [2]
+
+
+def test_an_option_with_no_effect_is_refused():
+    Path("log.csv").write_text("moves\n0 3 1 4 2\n")
+    for source, options, message in [
+        ("log.csv", {"labels": {"A": "X"}}, "result="),
+        ("log.csv", {"sheet": "Monday"}, "no workbook"),
+        (ttt.read_games("log.csv"), {"first": "O"}, "already been read"),
+        (["0 3 1 4 2"], {}, "path or a DataFrame"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            ttt.review(source, **options)

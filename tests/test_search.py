@@ -148,3 +148,10 @@ def test_the_list_of_lists_interface():
 def test_result_refuses_bad_actions(action):
     with pytest.raises(ttt.IllegalMoveError):
         cs50.result(ttt.Board("X........").to_lists(), action)
+
+
+def test_self_play_seeds_a_random_order():
+    runs = [ttt.self_play("alphabeta", 2, order="random", seed=s, start=[4, 0]) for s in (1, 1, 2)]
+    first, again, other = (run.groupby("game")["nodes"].sum().tolist() for run in runs)
+    assert first == again
+    assert len({*first, *other}) == 4

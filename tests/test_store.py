@@ -104,3 +104,28 @@ def test_saving_an_equal_table_leaves_the_file_alone(root, games):
     copy = Path(shutil.copy(root / "data" / "games.parquet", "."))
     before = copy.stat().st_ino
     assert ttt.save_games(games, copy).stat().st_ino == before
+
+
+def test_a_part_saved_as_the_data_folders_table_is_pointed_out(games, monkeypatch, tmp_path):
+    monkeypatch.setenv("TTT_DATA", str(tmp_path))
+    ttt.save_games(games.head(7), "games.parquet")
+    with pytest.warns(UserWarning, match="7 rows, not all 255,168"):
+        assert len(ttt.load_games()) == 7
+
+
+def test_an_intact_file_of_another_kind_needs_no_rebuilding(games):
+    with pytest.raises(ttt.DataError, match=r"not the positions of 3x3k3\.$"):
+        ttt.load_positions(ttt.save_games(games.head(), "mine.parquet"))
+
+
+@pytest.mark.parametrize("rules", ["2x3k3", "3x3k3-misere"])
+def test_a_table_that_lost_its_rules_is_not_saved_as_3x3(rules):
+    games = ttt.generate_games(rules, [0, 3, 1])
+    games.attrs = {}
+    with pytest.raises(ValueError, match="lost its rules"):
+        ttt.save_games(games, "lost.parquet")
+
+
+def test_a_column_that_parquet_cannot_hold_is_named(games):
+    with pytest.raises(ValueError, match="note"):
+        ttt.save_games(games.head(2).assign(note=["a", 1]), "mixed.parquet")

@@ -1,6 +1,7 @@
 from collections import Counter
 from dataclasses import astuple
 
+import numpy as np
 import pandas as pd
 import pytest
 import slow
@@ -85,7 +86,7 @@ def test_two_lines_count_under_both(games):
     ],
 )
 def test_other_boards(rules, positions, outcomes, solved):
-    assert tuple(ttt.by_ply(rules).sum()[["positions", "up to symmetry"]]) == positions
+    assert tuple(ttt.by_ply(rules).sum()[["positions", "canonical"]]) == positions
     assert ttt.by_outcome(rules).tolist() == outcomes
     assert ttt.by_length(rules).sum().tolist() == outcomes
     assert ttt.by_first_move(rules).sum().tolist() == outcomes
@@ -97,7 +98,7 @@ def test_sizes_by_ply():
     sizes = ttt.by_ply()
     assert sizes["nodes"].tolist() == [1, 9, 72, 504, 3024, 15120, 54720, 148176, 200448, 127872]
     assert sizes["positions"].tolist() == [1, 9, 72, 252, 756, 1260, 1520, 1140, 390, 78]
-    assert sizes["up to symmetry"].tolist() == [1, 3, 12, 38, 108, 174, 204, 153, 57, 15]  # A008907
+    assert sizes["canonical"].tolist() == [1, 3, 12, 38, 108, 174, 204, 153, 57, 15]  # A008907
 
 
 @given(small_rules())
@@ -120,3 +121,9 @@ def test_bad_arguments(games):
     for arguments in [(games, "chance"), (games, None, "rows"), (games[["length"]],), ([1, 2],)]:
         with pytest.raises(ValueError, match=r"weights|normalize|column|source"):
             ttt.by_outcome(*arguments)
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_numpy_booleans_normalize_as_booleans(table):
+    assert table("2x2k2", normalize=np.False_).equals(table("2x2k2"))
+    assert table("2x2k2", normalize=np.True_).to_numpy().sum() == pytest.approx(1)

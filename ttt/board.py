@@ -14,6 +14,8 @@ from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 class Board:
     """A position, read from text, nested lists or an array. `Board()` is empty.
 
+    Without `rules` it is 3x3, or has the rules of the Board that it is made from.
+
     >>> board = ttt.Board("xo-/-x-/---")
     >>> str(board), board.turn, board.legal_moves
     ('XO..X....', 'O', (2, 3, 5, 6, 7, 8))
@@ -27,12 +29,12 @@ class Board:
     _outcome: str | None
     _rules: Rules
 
-    def __init__(self, marks: object = None, rules: RulesLike = STANDARD) -> None:
-        if isinstance(marks, Board) and rules is STANDARD:
+    def __init__(self, marks: object = None, rules: RulesLike | None = None) -> None:
+        if isinstance(marks, Board) and rules is None:
             self._rules, self._key, self._outcome = marks._rules, marks._key, marks._outcome
             return
-        self._rules = as_rules(rules)
-        given = str(marks) if isinstance(marks, Board) else marks
+        self._rules = STANDARD if rules is None else as_rules(rules)
+        given = marks.to_lists() if isinstance(marks, Board) else marks
         text = "" if given is None else read_marks(given, self._rules)
         self._key, self._outcome = _parse(text, self._rules)
 

@@ -65,9 +65,8 @@ def parser() -> ArgumentParser:
         "--out", type=Path, metavar="FILE", help="also save it: as JSON, or a folder's table as CSV"
     )
 
-    add = command(
-        "review", "check and summarise a file of games or boards", "--rules", "--style", "--force"
-    )
+    add = command("review", "check and summarise a file of games or boards", "--style", "--force")
+    add("--rules", help="such as 4x4k4 (default: those stored in the file, or else 3x3k3)")
     add("path", type=Path, metavar="FILE")
     add("--by", metavar="COLUMN", help="group accuracy by this column")
     add("--result", metavar="COLUMN", help="check this column of results")

@@ -8,23 +8,25 @@ import pandas as pd
 
 import ttt
 from ttt import store
-from ttt.duel import Duel, play_in_terminal
+from ttt.duel import Duel
 from ttt.files import data_folder, notebook_folder, write_outputs
 from ttt.games import MAX_ROWS, count_games
-from ttt.markup import board_lines, csv_bytes, printable
 from ttt.rules import as_rules
-from ttt.wording import ply_words, result_words
+from ttt.spreadsheet import csv_bytes
+from ttt.terminal import board_lines, printable
+from ttt.wording import cell_words, ply_words, result_words
 
 _OPTION = re.compile(
-    r"\b(base|x|first|columns|letters|rules|sheet|max_bytes|labels|header)=\"?(\w*)\"?"
+    r"\b(base|x|first|columns|letters|rules|sheet|max_bytes|result|labels|header)=\"?(\w*)\"?"
 )
 
 
 def generate(rules: str, out: Path | None, force: bool) -> None:
     chosen, folder = as_rules(rules), out or data_folder()
     games, positions = (folder / store.file_name(kind, chosen) for kind in ("games", "positions"))
-    for path in (games, positions):
-        store.require_replaceable(path, force)
+    if not force:
+        store.require_rebuildable("games", chosen, games)
+        store.require_rebuildable("positions", chosen, positions)
     if count_games(ttt.Board(rules=chosen)) > MAX_ROWS:
         games = ttt.write_dataset(chosen, games.with_suffix(""))
     else:
@@ -63,7 +65,7 @@ def count(rules: str, probability: bool) -> None:
     solution = ttt.solve(rules=chosen)
     print(
         f"{chosen}: {games.sum():,} games; {sizes['positions']:,} positions, "
-        f"{sizes['up to symmetry']:,} up to symmetry.\n"
+        f"{sizes['canonical']:,} up to symmetry.\n"
         f"With perfect play: {result_words(solution.value)} in {ply_words(solution.plies_left)}."
     )
     outcomes = {"games": games, "share": games / games.sum()}
@@ -92,6 +94,10 @@ def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any)
 
 def review(path: Path, out: Path | None, style: str, force: bool, **options: Any) -> int:
     options = _given(options)
+    if style != "report":  # checking it loads matplotlib
+        from ttt.plots.styles import style_named
+
+        style_named(style)
     if "header" in options:
         options["header"] = options["header"] == "yes"
     if "labels" in options:
@@ -108,7 +114,28 @@ def review(path: Path, out: Path | None, style: str, force: bool, **options: Any
 def play(opponent: str, side: str, rules: str, hint: bool, seed: int | None) -> None:
     duel = Duel(opponent, side, rules, seed)
     duel.opponent(duel.board)  # a board too large for it is refused before the first move
-    play_in_terminal(duel, hint)
+    print("Type a cell's number, h for a hint, or q to stop.")
+    duel.reply()
+    while not duel.board.outcome:
+        print("", *board_lines([duel.board], numbered=True), "", sep="\n")
+        if hint:
+            print(f"Hint: {cell_words(duel.hint())}")
+        try:
+            typed = input(f"{duel.status()} > ").strip().lower()
+        except (EOFError, KeyboardInterrupt, UnicodeError):
+            typed = "q"
+        if typed in ("q", "quit", "exit"):
+            print("\nThe game is left unfinished.")
+            return
+        if typed in ("h", "hint"):
+            print(f"Hint: {cell_words(duel.hint())}")
+        elif typed in map(str, duel.board.legal_moves):
+            duel.play(int(typed))
+            duel.reply()
+        else:
+            problem = "is taken" if typed in map(str, duel.moves) else "is not a cell"
+            print(f"{typed[:20]!a} {problem}. Choose from {cell_words(duel.board.legal_moves)}.")
+    print("", *board_lines([duel.board]), "", duel.status(), *duel.review(), sep="\n")
 
 
 def notebooks(folder: Path, force: bool) -> None:
@@ -128,10 +155,11 @@ def report(out: Path, notebooks: Path | None, hide_code: bool, force: bool) -> N
 def explain(error: Exception) -> str:
     """An error's message, with the flag for each of the readers' options that it names."""
     if isinstance(error, OSError) and error.filename:
-        return printable(f"{error.filename}: {error.strerror}")
-    message = str(error)
+        return printable(f"{error.filename2 or error.filename}: {error.strerror}")
+    message, spelled = str(error), {"True": "yes", "False": "no"}
     flags = dict.fromkeys(
-        f"--{name.replace('_', '-')} {value}".strip() for name, value in _OPTION.findall(message)
+        f"--{name.replace('_', '-')} {spelled.get(value, value)}".strip()
+        for name, value in _OPTION.findall(message)
     )
     return printable(message + f" (here: {' or '.join(flags)})" * bool(flags))
 

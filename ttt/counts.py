@@ -48,13 +48,13 @@ def census(rules: RulesLike = STANDARD) -> pd.DataFrame:
 
 
 def by_ply(rules: RulesLike = STANDARD) -> pd.DataFrame:
-    """The size of each level of the game tree, as nodes and as distinct positions.
+    """The size of each level of the game tree, in nodes, positions and positions up to symmetry.
 
     >>> ttt.by_ply().loc[2].to_dict()
-    {'nodes': 72, 'positions': 72, 'up to symmetry': 12}
+    {'nodes': 72, 'positions': 72, 'canonical': 12}
     """
     graph = graph_of(as_rules(rules))
-    columns = {"nodes": graph.paths, "positions": _images_per_node(graph), "up to symmetry": 1}
+    columns = {"nodes": graph.paths, "positions": _images_per_node(graph), "canonical": 1}
     return pd.DataFrame(columns).groupby(graph.plies.astype(int)).sum().rename_axis("ply")
 
 

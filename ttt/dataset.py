@@ -52,6 +52,8 @@ def write_dataset(
     rows = count_games(Board.from_moves(opening, rules))
     opening = [int(cell) for cell in opening]
     folder = Path(folder).expanduser().resolve()
+    if folder == Path.cwd() or os.path.ismount(folder):  # neither can be renamed into place
+        raise ValueError(f"a dataset cannot replace {folder}; name a new folder inside it")
     draft = folder.with_name(f"{folder.name}.unfinished")
     plan = {"rules": str(rules), "start": opening, "rows": rows, "format_version": FORMAT_VERSION}
     work = folder if _holds(folder, plan) else draft

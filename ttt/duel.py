@@ -8,7 +8,6 @@ from ttt.answers import PlayerLike, ask
 from ttt.bitboards import MAX_EXHAUSTIVE_CELLS
 from ttt.board import Board
 from ttt.errors import IllegalMoveError, require_choice
-from ttt.markup import board_lines
 from ttt.policy import as_player
 from ttt.positions import solve
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, RulesLike, as_rules
@@ -86,28 +85,3 @@ class Duel:
 
 def _prospect(value: int) -> str:
     return f"a win for {OUTCOME_OF_VALUE[value]}" if value else "a draw"
-
-
-def play_in_terminal(duel: Duel, hints: bool) -> None:
-    print("Type a cell's number, h for a hint, or q to stop.")
-    duel.reply()
-    while not duel.board.outcome:
-        print("", *board_lines([duel.board], numbered=True), "", sep="\n")
-        if hints:
-            print(f"Hint: {cell_words(duel.hint())}")
-        try:
-            typed = input(f"{duel.status()} > ").strip().lower()
-        except (EOFError, KeyboardInterrupt, UnicodeError):
-            typed = "q"
-        if typed in ("q", "quit", "exit"):
-            print("\nThe game is left unfinished.")
-            return
-        if typed in ("h", "hint"):
-            print(f"Hint: {cell_words(duel.hint())}")
-        elif typed in map(str, duel.board.legal_moves):
-            duel.play(int(typed))
-            duel.reply()
-        else:
-            problem = "is taken" if typed in map(str, duel.moves) else "is not a cell"
-            print(f"{typed[:20]!a} {problem}. Choose from {cell_words(duel.board.legal_moves)}.")
-    print("", *board_lines([duel.board]), "", duel.status(), *duel.review(), sep="\n")

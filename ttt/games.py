@@ -10,8 +10,8 @@ import pandas as pd
 
 from ttt import bitboards
 from ttt.bitboards import GOES_ON, Array, look_up, pick
-from ttt.board import Board
-from ttt.errors import TooLargeError
+from ttt.board import Board, BoardLike
+from ttt.errors import TooLargeError, is_whole
 from ttt.graph import Graph, graph_from, graph_of
 from ttt.notation import read_moves
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
@@ -77,6 +77,18 @@ def read_opening(start: Opening) -> list[int]:
     if not isinstance(start, Iterable):
         raise ValueError(f"start is a list of opening moves, such as [4, 0], not {start!r}")
     return read_moves(start) if isinstance(start, str) else list(start)
+
+
+def starting_board(start: BoardLike, rules: RulesLike | None = None) -> Board:
+    """The position that `start` gives, as a board or as opening moves."""
+    given = start.tolist() if isinstance(start, np.ndarray) else start
+    if isinstance(given, str):
+        is_moves = any(map(str.isdigit, given))
+    else:
+        is_moves = isinstance(given, list | tuple) and all(map(is_whole, given))
+        # Three or more numbers from -1 to 1 are no game, but may be a board's marks.
+        is_moves = is_moves and not (len(given) > 2 and set(given) <= {-1, 0, 1})
+    return Board.from_moves(given, rules or STANDARD) if is_moves else Board(given, rules)
 
 
 class _Stretch(NamedTuple):

@@ -12,19 +12,19 @@ from ttt.answers import Chance, Player, PlayerLike, ask, distribution
 from ttt.bitboards import GOES_ON, Array
 from ttt.board import Board, BoardLike
 from ttt.errors import IllegalMoveError, TooLargeError, require_choice, require_whole
-from ttt.games import MAX_ROWS, Opening, read_opening, replay_games
+from ttt.games import MAX_ROWS, Opening, read_opening, replay_games, starting_board
 from ttt.graph import Graph, graph_from
 from ttt.players import chosen
 from ttt.policy import (
+    Chances,
     Options,
-    Table,
-    Weights,
+    Policy,
     as_player,
     evenly,
     is_symmetric,
     name_of,
-    table_of,
-    table_player,
+    policy_of,
+    policy_player,
     weigh,
 )
 from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules, RulesLike, as_rules
@@ -32,7 +32,10 @@ from ttt.schema import NO_MOVE
 
 
 def odds(
-    x: PlayerLike | str, o: PlayerLike | str, start: BoardLike = None, rules: RulesLike = STANDARD
+    x: PlayerLike | str,
+    o: PlayerLike | str,
+    start: BoardLike = None,
+    rules: RulesLike | None = None,
 ) -> dict[str, Chance]:
     """The exact chance of each outcome from `start`: a board, or a list of opening moves.
 
@@ -42,7 +45,7 @@ def odds(
     >>> ttt.odds(ttt.players.random, ttt.players.random)
     {'X': Fraction(737, 1260), 'O': Fraction(121, 420), 'draw': Fraction(8, 63)}
     """
-    board = _starting_board(start, rules)
+    board = starting_board(start, rules)
     rules, players = board.rules, [as_player(chosen(each), board.rules) for each in (x, o)]
     bitboards.require_small(rules)
     symmetries = rules.symmetries[: None if all(map(is_symmetric, players)) else 1]
@@ -87,14 +90,14 @@ def best_response(
         graph = graph_from(Board(rules=rules), is_symmetric(rival))
         return graph, _prospects(graph, rival, own, safe)
 
-    def best(options: Options) -> Weights:
+    def best(options: Options) -> Chances:
         if options.side != own:
             raise IllegalMoveError(f"this player plays {side}, not on {options.boards()[0]}")
         graph, table = prospects(options.rules)
         return evenly(_most_promising(graph, table, graph.locate(options.after), own, safe))
 
     prospects(as_rules(rules))
-    return table_player(Table(best, is_symmetric(rival)), f"best_response({name_of(rival)})")
+    return policy_player(Policy(best, is_symmetric(rival)), f"best_response({name_of(rival)})")
 
 
 def simulate(
@@ -141,13 +144,7 @@ def simulate(
     return replay_games(rules, moves)
 
 
-def _starting_board(start: BoardLike, rules: RulesLike) -> Board:
-    if isinstance(start, list | tuple) and all(isinstance(m, int | np.integer) for m in start):
-        return Board.from_moves(start, rules)
-    return Board(start, rules)
-
-
-def _scaled(mass: Array, scale: int, weights: Weights, played: Array) -> tuple[Array, int]:
+def _scaled(mass: Array, scale: int, weights: Chances, played: Array) -> tuple[Array, int]:
     if weights.exact and mass.dtype == object:
         return mass * weights.numerators[played].astype(object), scale * weights.denominator
     return (mass / scale).astype(float) * weights.as_floats()[played], 1
@@ -186,8 +183,8 @@ def _most_promising(graph: Graph, table: Array, children: Array, own: int, safe:
 
 def _draw(player: Player, options: Options, columns: Array, dice: Array) -> Array:
     """Each game's move, as a flat index into the options. `columns` gives its position."""
-    if table := table_of(player):
-        chances, lookup = table.weigh(options).as_floats(), columns
+    if policy := policy_of(player):
+        chances, lookup = policy.weigh(options).as_floats(), columns
     else:
         chances, lookup = _ask_for_each_game(player, options, columns), np.arange(len(columns))
     thresholds = chances.cumsum(axis=0)

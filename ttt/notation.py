@@ -18,7 +18,7 @@ def read_marks(given: object, rules: Rules) -> str:
     try:
         cells = _split_text(given, rules) if isinstance(given, str) else _flatten(given, rules)
         if len(cells) != rules.cells:
-            hint = "; for a larger board, give rules=" * (len(cells) > rules.cells)
+            hint = "; a larger board is ttt.Board(marks, rules)" * (len(cells) > rules.cells)
             raise NotationError(f"it has {len(cells)} cells, not {rules.cells}" + hint)
         return "".join(map(_mark, cells))
     except NotationError as error:

@@ -9,4 +9,6 @@ INK = "#1d2329"
 MUTED = "#5f6873"
 FAINT = "#eceef1"
 NEUTRAL = "#3d7a74"  # for quantities that belong to neither side
+OTHER_LINES = (NEUTRAL, "#8e5b9f", INK, "#b8443c")  # dark enough for a thin stroke
+OTHER_FILLS = (NEUTRAL, "#b9a5c9", INK, "#d8cfa8")  # dark and light by turns, for grey print
 HIGHLIGHT = "#fdf0c2"

@@ -48,7 +48,11 @@ def encode_frame(frame: pd.DataFrame) -> bytes:
         for name, column in frame.items()
         if isinstance(column.dtype, pd.CategoricalDtype) and column.isna().all()
     }
-    return encode([pa.Table.from_pandas(frame)], frame.attrs | {"categories": unused})
+    try:
+        table = pa.Table.from_pandas(frame)
+    except pa.ArrowException as error:
+        raise ValueError(f"parquet cannot hold this table. {error.args[-1]}") from None
+    return encode([table], frame.attrs | {"categories": unused})
 
 
 def read_frame(path: Path) -> pd.DataFrame:

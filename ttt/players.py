@@ -5,8 +5,9 @@ probabilities, spread evenly over the moves they like best, and answer for a who
 positions at once when `odds` or `simulate` asks.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import cache, partial
 from numbers import Rational, Real
 
 import numpy as np
@@ -18,14 +19,14 @@ from ttt.board import Board
 from ttt.errors import require_choice, require_whole
 from ttt.graph import best_for_mover
 from ttt.policy import (
+    Chances,
     Options,
-    Table,
-    Weights,
+    Policy,
     as_player,
     evenly,
     is_symmetric,
     name_of,
-    table_player,
+    policy_player,
     weigh,
 )
 from ttt.search.problems import line_weight
@@ -45,11 +46,11 @@ __all__ = [
 def _prefers(score: Callable[[Options], Array], name: str = "", symmetric: bool = True) -> Player:
     """The player that chooses evenly among the moves that `score` ranks highest."""
 
-    def best(options: Options) -> Weights:
+    def best(options: Options) -> Chances:
         scores = score(options)
         return evenly(scores == scores.max(axis=0))
 
-    return table_player(Table(best, symmetric), name or score.__name__, score.__doc__)
+    return policy_player(Policy(best, symmetric), name or score.__name__, score.__doc__)
 
 
 @_prefers
@@ -131,7 +132,7 @@ def depth_limited(depth: int, evaluate: Callable[[Board], float] | None = None) 
     return _prefers(score, f"depth_limited({depth})", symmetric=evaluate is None)
 
 
-def noisy(player: PlayerLike, epsilon: Chance) -> Player:
+def noisy(player: PlayerLike | str, epsilon: Chance) -> Player:
     """`player`, but with chance `epsilon` a random move. A Fraction keeps the odds exact.
 
     >>> ttt.players.noisy(ttt.players.perfect, 0.75)("XXOO.XO..")
@@ -139,18 +140,19 @@ def noisy(player: PlayerLike, epsilon: Chance) -> Player:
     """
     if not isinstance(epsilon, Real) or not 0 <= epsilon <= 1:
         raise ValueError(f"epsilon is a chance from 0 to 1, not {epsilon!r}")
-    function = as_player(player)
+    player = chosen(player)
+    function_for = cache(partial(as_player, player))  # a mapping's keys depend on the rules
 
-    def mixed(options: Options) -> Weights:
-        weights, moves = weigh(function, options), len(options.bits)
+    def mixed(options: Options) -> Chances:
+        weights, moves = weigh(function_for(options.rules), options), len(options.bits)
         if not (weights.exact and isinstance(epsilon, Rational)):
-            return Weights(weights.as_floats() * float(1 - epsilon) + float(epsilon) / moves, 1)
+            return Chances(weights.as_floats() * float(1 - epsilon) + float(epsilon) / moves, 1)
         slips, tries = map(int, Fraction(epsilon).as_integer_ratio())
         kept = weights.numerators.astype(object) * ((tries - slips) * moves)
-        return Weights(kept + slips * weights.denominator, tries * moves * weights.denominator)
+        return Chances(kept + slips * weights.denominator, tries * moves * weights.denominator)
 
     name = f"noisy({name_of(player)}, {epsilon})"
-    return table_player(Table(mixed, is_symmetric(player)), name)
+    return policy_player(Policy(mixed, is_symmetric(player)), name)
 
 
 BUILT_IN: dict[str, Player] = {
@@ -166,8 +168,10 @@ BUILT_IN: dict[str, Player] = {
 
 def chosen(player: PlayerLike | str) -> PlayerLike:
     """Take a player or a built-in player's name."""
-    if not isinstance(player, str):
+    if callable(player) or isinstance(player, Mapping):
         return player
+    if not isinstance(player, str):
+        raise ValueError(f"a player is a function of a Board, a mapping or a name, not {player!r}")
     name = player.replace("_", "-")
     if name.startswith("depth-") and name[6:].isdecimal():
         return depth_limited(int(name[6:]))

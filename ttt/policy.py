@@ -16,7 +16,7 @@ from ttt.bitboards import Array
 from ttt.board import Board, BoardLike
 from ttt.errors import IllegalMoveError, TooLargeError
 from ttt.graph import Graph, graph_of
-from ttt.rules import STANDARD, Rules
+from ttt.rules import Rules
 
 MAX_ASKED_POSITIONS = 200_000
 
@@ -62,7 +62,7 @@ class Options:
         return [Board._from_key(key, self.rules) for key in self.keys.tolist()]
 
 
-class Weights(NamedTuple):
+class Chances(NamedTuple):
     """The chance of each of some Options. Whole numerators are exact; floats are over 1."""
 
     numerators: Array
@@ -76,19 +76,19 @@ class Weights(NamedTuple):
         return (self.numerators / self.denominator).astype(float)
 
 
-class Table(NamedTuple):
+class Policy(NamedTuple):
     """What lets a built-in player answer for a whole layer."""
 
-    weigh: Callable[[Options], Weights]
+    weigh: Callable[[Options], Chances]
     symmetric: bool  # whether it treats rotated and reflected boards alike
 
 
 # Not an attribute of the function: functools.wraps would copy that to a different player.
-_TABLES: WeakKeyDictionary[Any, Table] = WeakKeyDictionary()
+_POLICIES: WeakKeyDictionary[Any, Policy] = WeakKeyDictionary()
 
 
-def table_player(table: Table, name: str, doc: str | None = None) -> Player:
-    """The plain function that answers as `table` does."""
+def policy_player(policy: Policy, name: str, doc: str | None = None) -> Player:
+    """The plain function that answers as `policy` does."""
 
     def player(board: BoardLike) -> dict[int, Chance]:
         board = Board(board)
@@ -96,7 +96,7 @@ def table_player(table: Table, name: str, doc: str | None = None) -> Player:
             raise IllegalMoveError(f"there is no move: the game is over on {board}")
         small = board.rules.cells <= bitboards.MAX_EXHAUSTIVE_CELLS
         keys = np.array([board._key], np.int64 if small else object)
-        weights = table.weigh(Options(board.rules, keys, board.ply))
+        weights = policy.weigh(Options(board.rules, keys, board.ply))
         return {
             cell: Fraction(weight, weights.denominator) if weights.exact else weight
             for cell, weight in zip(
@@ -107,27 +107,27 @@ def table_player(table: Table, name: str, doc: str | None = None) -> Player:
 
     player.__name__ = player.__qualname__ = name
     player.__doc__ = doc
-    _TABLES[player] = table
+    _POLICIES[player] = policy
     return player
 
 
-def table_of(player: PlayerLike) -> Table | None:
+def policy_of(player: PlayerLike) -> Policy | None:
     try:
-        return _TABLES.get(player)
+        return _POLICIES.get(player)
     except TypeError:  # mappings and some callables cannot be weakly referenced
         return None
 
 
 def is_symmetric(player: PlayerLike) -> bool:
-    table = table_of(player)
-    return table is not None and table.symmetric
+    policy = policy_of(player)
+    return policy is not None and policy.symmetric
 
 
 def name_of(player: PlayerLike) -> str:
     return str(getattr(player, "__name__", type(player).__name__))
 
 
-def as_player(player: PlayerLike, rules: Rules = STANDARD) -> Player:
+def as_player(player: PlayerLike, rules: Rules) -> Player:
     """Take a player function, or a mapping from boards (or their text) to moves."""
     if isinstance(player, Mapping):
         moves = {Board(board, rules): move for board, move in player.items()}
@@ -143,10 +143,10 @@ def as_player(player: PlayerLike, rules: Rules = STANDARD) -> Player:
     return player
 
 
-def weigh(player: Player, options: Options) -> Weights:
+def weigh(player: Player, options: Options) -> Chances:
     """Any player's weights. One that is not built in is called for each position."""
-    if table := table_of(player):
-        return table.weigh(options)
+    if policy := policy_of(player):
+        return policy.weigh(options)
     if len(options.keys) > MAX_ASKED_POSITIONS:
         raise TooLargeError(
             f"{name_of(player)} would be asked on {len(options.keys):,} positions at one ply, "
@@ -163,14 +163,14 @@ def weigh(player: Player, options: Options) -> Weights:
         rows.append([chances.get(cell, Fraction(0)) for cell in board.legal_moves])
     fractions = [chance for row in rows for chance in row if isinstance(chance, Fraction)]
     if len(fractions) < options.bits.size:
-        return Weights(np.array(rows, float).T, 1)
+        return Chances(np.array(rows, float).T, 1)
     denominator = lcm(*{chance.denominator for chance in fractions})
     numerators = [chance.numerator * denominator // chance.denominator for chance in fractions]
-    return Weights(np.array(numerators, object).reshape(len(rows), -1).T, denominator)
+    return Chances(np.array(numerators, object).reshape(len(rows), -1).T, denominator)
 
 
-def evenly(chosen: Array) -> Weights:
+def evenly(chosen: Array) -> Chances:
     """Equal weights on the chosen moves."""
     counts = chosen.sum(axis=0)
     denominator = lcm(*np.flatnonzero(np.bincount(counts)).tolist())
-    return Weights(chosen * (denominator // counts), denominator)
+    return Chances(chosen * (denominator // counts), denominator)

@@ -106,7 +106,7 @@ class Solution:
         return f"{svg.image(drawn, f'board {board}')}<p>{self}</p>"
 
 
-def solve(board: BoardLike = None, rules: RulesLike = STANDARD) -> Solution:
+def solve(board: BoardLike = None, rules: RulesLike | None = None) -> Solution:
     """The value of perfect play from `board`, and of each move. Values are from X's side.
 
     >>> solution = ttt.solve("XO.X.O...")

@@ -11,7 +11,7 @@ import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 
 from ttt.files import PACKAGE, notebook_folder, write_atomically, write_outputs
 from ttt.markup import render
@@ -29,7 +29,10 @@ def notebook_paths(folder: Path | None = None) -> list[Path]:
 
 def run(path: Path) -> Any:
     """The notebook after a run in a fresh kernel, with nothing in it that varies by machine."""
-    notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    try:
+        notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        raise ValueError(f"{path.name} is not a notebook, or is damaged") from None
     # With no folders to search, the kernel is this very Python, not some other "python3".
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     if kernel.has_trait("transport_encryption"):  # newer kernels warn if it is off
@@ -44,6 +47,8 @@ def run(path: Path) -> Any:
             client.execute(cwd=str(folder), env=os.environ | {"TQDM_DISABLE": "1"}, cleanup_kc=True)
         except CellExecutionError as error:
             raise ValueError(f"{path.name} failed with {error.ename}: {error.evalue}") from None
+        except DeadKernelError:
+            raise ValueError(f"{path.name} failed: its kernel died") from None
     notebook.metadata.language_info = nbformat.from_dict({"name": "python"})  # type: ignore[no-untyped-call]
     for cell in notebook.cells:
         for output in cell.get("outputs", []):

@@ -35,9 +35,18 @@ def rules_of(table: pd.DataFrame) -> Rules:
     """The table's rules. Merging drops attrs, so a table without them is taken as 3x3."""
     if "rules" in table.attrs:
         return as_rules(table.attrs["rules"])
-    if "move_10" in table or ("move_2" in table and "move_3" in table and "move_5" not in table):
+    if _is_another_game(table):
         raise ValueError("this table has lost its rules: set games.attrs['rules'], as in '3x4k3'")
     return STANDARD
+
+
+def _is_another_game(table: pd.DataFrame) -> bool:
+    if not {"final_board", "length", "outcome"} <= set(table):
+        return "move_10" in table
+    sample = table.head(1000)
+    is_resized = sample["final_board"].dropna().astype(str).str.len() != STANDARD.cells
+    last_mover_lost = sample["outcome"] == np.where(sample["length"].fillna(0) % 2, "O", "X")
+    return bool(is_resized.any() or last_mover_lost.any())
 
 
 def require_columns(table: pd.DataFrame, *columns: str) -> None:

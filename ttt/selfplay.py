@@ -12,8 +12,9 @@ from typing import Any
 import pandas as pd
 
 from ttt import search
-from ttt.board import Board, BoardLike
+from ttt.board import BoardLike
 from ttt.errors import require_choice, require_whole
+from ttt.games import starting_board
 from ttt.progress import progress
 
 _SEARCHES: Mapping[str, Any] = {"minimax": search.minimax, "alphabeta": search.alphabeta}
@@ -30,21 +31,22 @@ def self_play(
 ) -> pd.DataFrame:
     """Play "minimax" or "alphabeta" against itself: one row for each search, none reused.
 
-    `options` go to the search, and `attrs["machine"]` names what the seconds were measured on.
+    `start` is a board or opening moves, and `options` go to the search. The column `turn` counts
+    a game's moves from 1, and `attrs["machine"]` names what the seconds were measured on.
 
     >>> ttt.self_play("alphabeta")["nodes"].tolist()
     [18297, 2338, 844, 75, 64, 17, 10, 5, 2]
     """
     require_choice("algorithm", algorithm, _SEARCHES)
     require_whole("games", games, 0)
-    random, rows = Random(seed), []
+    random, orders, rows = Random(seed), Random(seed), []
     for game in progress(algorithm, "games", range(1, games + 1)):
-        board = Board(start)
+        board = starting_board(start)
         if random_first_move and not board.outcome:
             board = board.play(random.choice(board.legal_moves))
         while not board.outcome:
             started = perf_counter()
-            found = _SEARCHES[algorithm](board, **options)
+            found = _SEARCHES[algorithm](board, seed=orders.getrandbits(32), **options)
             seconds = perf_counter() - started
             rows.append(
                 (algorithm, game, board.ply + 1, str(board), found.move, found.nodes, seconds)

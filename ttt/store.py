@@ -1,19 +1,26 @@
 """Saving and loading the games and positions tables."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from warnings import warn
 
 import pandas as pd
 
 from ttt import parquet
+from ttt.counts import by_ply
 from ttt.errors import DataError
 from ttt.files import PathLike, data_folder, not_ours, write_atomically
 from ttt.games import generate_games
 from ttt.positions import generate_positions
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
-from ttt.schema import label, require_columns, rules_of
+from ttt.schema import label, move_columns, require_columns, rules_of
+from ttt.tables import by_outcome
 
-_GENERATORS = {"games": generate_games, "positions": generate_positions}
+_GENERATORS: dict[str, Callable[[RulesLike], pd.DataFrame]] = {
+    "games": generate_games,
+    "positions": generate_positions,
+}
 _REQUIRED_COLUMNS = {"games": ("move_1", "outcome"), "positions": ("board", "value")}
 
 
@@ -58,9 +65,25 @@ def file_name(kind: str, rules: Rules) -> str:
     return f"{kind}.parquet" if rules == STANDARD else f"{kind}-{rules}.parquet"
 
 
-def require_replaceable(path: Path, force: bool) -> None:
-    if path.is_file() and not (force or parquet.is_ours(path)):
+def require_rebuildable(kind: str, rules: Rules, path: Path) -> None:
+    """Refuse to generate over a file of somebody else's, or over a table that the user saved."""
+    _require_ours(path)
+    with suppress(DataError, FileNotFoundError):
+        stored = parquet.read_frame(path)
+        columns = _GENERATORS[kind]("1x1k1").columns.union(move_columns(rules))
+        if len(stored) != _rows_in_all(kind, rules) or not stored.columns.isin(columns).all():
+            raise FileExistsError(
+                f"{path} holds a table of your own. Choose another place, or use --force."
+            )
+
+
+def _require_ours(path: Path) -> None:
+    if path.is_file() and not parquet.is_ours(path):
         raise not_ours(path)
+
+
+def _rows_in_all(kind: str, rules: Rules) -> int:
+    return int((by_outcome(rules) if kind == "games" else by_ply(rules)["positions"]).sum())
 
 
 def _save(kind: str, table: pd.DataFrame, path: PathLike, force: bool) -> Path:
@@ -68,7 +91,8 @@ def _save(kind: str, table: pd.DataFrame, path: PathLike, force: bool) -> Path:
         raise ValueError(f"{kind} must be a DataFrame, not a {type(table).__name__}")
     require_columns(table, *_REQUIRED_COLUMNS[kind])
     path = Path(path).expanduser()
-    require_replaceable(path, force)
+    if not force:
+        _require_ours(path)
     table = label(table.copy(deep=False), kind, rules_of(table))
     # The bytes vary with the pyarrow version; leaving an equal file alone keeps a checkout clean.
     if not _holds(path, table):
@@ -86,27 +110,36 @@ def _holds(path: Path, table: pd.DataFrame) -> bool:
 
 def _load(kind: str, path: PathLike | None, rules: RulesLike | None) -> pd.DataFrame:
     wanted = None if rules is None else as_rules(rules)
-    if path is None:
-        wanted = wanted or STANDARD
-        path = data_folder() / file_name(kind, wanted)
-        if not path.exists():
-            table: pd.DataFrame = _GENERATORS[kind](wanted)  # type: ignore[operator]
-            with suppress(OSError):  # a read-only folder only costs building it again
-                _save(kind, table, path, force=False)
-            return table
-    path = Path(path).expanduser()
+    if path is not None:
+        return _read(kind, Path(path).expanduser(), wanted)
+    wanted = wanted or STANDARD
+    path = data_folder() / file_name(kind, wanted)
+    if not path.exists():
+        table = _GENERATORS[kind](wanted)
+        with suppress(OSError):  # a read-only folder only costs building it again
+            _save(kind, table, path, force=False)
+        return table
+    table = _read(kind, path, wanted)
+    if len(table) != (rows := _rows_in_all(kind, wanted)):
+        warn(f"{path} holds {len(table):,} rows, not all {rows:,} {kind}", stacklevel=3)
+    return table
+
+
+def _read(kind: str, path: Path, wanted: Rules | None) -> pd.DataFrame:
     if path.is_dir():
         raise DataError(f"{path} is a folder. Query a partitioned dataset with DuckDB or pyarrow.")
     try:
         table = parquet.read_frame(path)
-        found = table.attrs["table"], rules_of(table)
-        if found != (kind, wanted or found[1]):
-            expected = f"the {kind} of {wanted or found[1]}"
-            raise DataError(f"{path} holds the {found[0]} of {found[1]}, not {expected}.")
     except DataError as error:
-        options = "" if wanted in (None, STANDARD) else f" --rules {wanted}"
+        rules = wanted or STANDARD
+        flag = f" --rules {rules}" * (rules != STANDARD)
         raise DataError(
-            f"{error} Rebuild the data folder with `ttt generate --force{options}`, or this file "
-            f"with ttt.save_{kind}(ttt.generate_{kind}(), path, force=True)."
+            f"{error} If it should hold all the {kind} of {rules}, rebuild it: in the data folder "
+            f"with `ttt generate --force{flag}`, elsewhere with "
+            f"ttt.save_{kind}(ttt.generate_{kind}('{rules}'), path, force=True)."
         ) from None
+    found = table.attrs["table"], rules_of(table)
+    if found != (kind, wanted or found[1]):
+        expected = f"the {kind} of {wanted or found[1]}"
+        raise DataError(f"{path} holds the {found[0]} of {found[1]}, not {expected}.")
     return table

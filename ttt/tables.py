@@ -11,7 +11,7 @@ from ttt.bitboards import GOES_ON, Array
 from ttt.board import Board
 from ttt.errors import require_choice
 from ttt.graph import Graph, graph_from
-from ttt.rules import OUTCOMES, SIDES, Rules, as_rules
+from ttt.rules import OUTCOMES, SIDES, Rules
 from ttt.schema import require_columns, rules_of
 from ttt.wording import left_out_words
 
@@ -39,8 +39,8 @@ def by_outcome(
         totals = (games.probabilities if weights else games.games)[:1]
     else:
         totals = _tally(games, np.zeros(len(games), int), 1, weights)
-    table = _finish(totals, pd.RangeIndex(1), games, bool(normalize))
-    name = "probability" if weights else "share" if normalize else "games"
+    table = _finish(totals, pd.RangeIndex(1), games, _divides(normalize))
+    name = "probability" if weights else "share" if _divides(normalize) else "games"
     return table.iloc[0].rename(name)
 
 
@@ -122,7 +122,15 @@ def by_winning_line(
 def rules_of_source(source: Source | Graph) -> Rules:
     if isinstance(source, pd.DataFrame):
         return rules_of(source)
-    return source.rules if isinstance(source, Graph | Board) else as_rules(source)
+    return (source if isinstance(source, Graph) else root_of(source)).rules
+
+
+def root_of(source: Rules | Board | str) -> Board:
+    if isinstance(source, Rules) or (isinstance(source, str) and source.strip()[:1].isdigit()):
+        return Board(rules=source)
+    if isinstance(source, Board | str):
+        return Board(source)
+    raise ValueError(f"source is a games table, Rules or a Board, not a {type(source).__name__}")
 
 
 def _open(source: Source, weights: Weights, normalize: Normalize) -> pd.DataFrame | Graph:
@@ -131,11 +139,7 @@ def _open(source: Source, weights: Weights, normalize: Normalize) -> pd.DataFram
     if isinstance(source, pd.DataFrame):
         require_columns(source, "outcome", *([weights] if weights else []))
         return source
-    if isinstance(source, Rules) or (isinstance(source, str) and source.strip()[:1].isdigit()):
-        return graph_from(Board(rules=source), True)
-    if isinstance(source, Board | str):
-        return graph_from(Board(source), True)
-    raise ValueError(f"source is a games table, Rules or a Board, not a {type(source).__name__}")
+    return graph_from(root_of(source), True)
 
 
 def _endings(graph: Graph, weights: Weights) -> tuple[Array, Array]:
@@ -166,12 +170,16 @@ def _add_up(rows: Array, outcomes: Array, amounts: Array, size: int) -> Array:
     return totals.reshape(size, len(OUTCOMES))
 
 
+def _divides(normalize: Normalize) -> bool:
+    return str(normalize) != "False"  # as in crosstab, 0 is an axis though it equals False
+
+
 def _finish(
     totals: Array, index: "pd.Index[Any]", games: pd.DataFrame | Graph, normalize: Normalize
 ) -> pd.DataFrame:
-    if normalize is not False:
-        axis = {"index": 1, "columns": 0, 0: 1, 1: 0, "all": None}
-        sums = totals.sum(axis=None if normalize is True else axis[normalize], keepdims=True)
+    if _divides(normalize):
+        axis = {"index": 1, "0": 1, "columns": 0, "1": 0}.get(str(normalize))
+        sums = totals.sum(axis=axis, keepdims=True)
         totals = totals / np.where(sums, sums, 1)
     unfinished = 0 if isinstance(games, Graph) else int(games["outcome"].isna().sum())
     heading = f"outcome ({left_out_words(unfinished)})" if unfinished else "outcome"

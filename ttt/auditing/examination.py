@@ -54,8 +54,8 @@ def audit(
     """Check a player on every position. This runs its code, and is no sandbox.
 
     Give a player function, a mapping from board to move, or a CS50-style tictactoe.py as a
-    path or a module. In any other file, `function` names the player. `takes` is what that
-    wants: a "board", a "grid" of rows or a flat "list"; by default each is tried.
+    path or a module. In any other file, `function` names the player. `takes` is what the
+    player wants: a "board", a "grid" of rows or a flat "list"; by default each is tried.
     `time_limit` is in seconds for one answer.
 
     >>> report = ttt.audit(lambda board: board.legal_moves[0])
@@ -95,7 +95,7 @@ def audit(
                 f"(function= in Python); it has: {', '.join(loaded) or 'none'}"
             )
         else:
-            form = "exercise" if is_exercise else takes if is_file else takes or "board"
+            form = "exercise" if is_exercise else takes
             _Examination(findings, runners, time_limit).run(loaded, form, is_exercise)
     return conclude(findings)
 
@@ -210,10 +210,12 @@ class _Examination:
                 scores[form] += bool(answer.moves)
                 if TIMED_OUT in answer.problems:
                     break
+            if scores["board"] == len(probes):
+                return "board"
         best = max(scores, key=scores.__getitem__)
         found = "" if scores[best] else " It gave no legal move on any form that was tried."
         self.findings.notes.append(
-            f"It was given each board as {BOARD_FORMS[best]}; --takes changes that.{found}"
+            f"It was given each board as {BOARD_FORMS[best]}; --takes (takes=) changes that.{found}"
         )
         return best
 

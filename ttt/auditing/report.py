@@ -13,13 +13,14 @@ from ttt import players
 from ttt.answers import Chance
 from ttt.auditing.subject import SAMPLES, Answer
 from ttt.board import Board
-from ttt.markup import board_lines, printable, render
+from ttt.markup import render
 from ttt.matches import best_response, odds
 from ttt.positions import positions_table
 from ttt.rules import SIDES, VALUES, Rules
+from ttt.terminal import board_lines, printable
 
 SHOWN = 5
-_MISTAKES = ["board", "side", "move", "value", "value_after", "right_moves", "reachable"]
+_MISTAKES = ["board", "side", "move", "value", "value_after", "best_moves", "reachable"]
 _SLOW_WINS = ["board", "side", "move", "plies", "fewest_plies", "fastest_moves", "reachable"]
 _FAULTS = ["function", "problem", "board", "detail", "positions"]
 

@@ -5,7 +5,7 @@ import reprlib
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from io import StringIO
+from io import BytesIO, TextIOWrapper
 from itertools import chain
 from pathlib import Path
 from time import perf_counter
@@ -158,10 +158,13 @@ class Subject:
             self.problems.setdefault(problem, f"{given}returned {_shown(got)}, not {_shown(right)}")
 
 
-class Hush(StringIO):
+class Hush(TextIOWrapper):
     """Swallows printing, however much of it there is, and remembers that there was some."""
 
     heard = False
+
+    def __init__(self) -> None:
+        super().__init__(BytesIO(), encoding="utf-8")
 
     def write(self, text: str) -> int:
         self.heard = True

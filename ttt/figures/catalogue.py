@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from ttt.errors import require_choice
-from ttt.figures.contents import numbers
+from ttt.figures.plotted import numbers
 from ttt.figures.restyling import turn_grey
 from ttt.figures.saving import FORMATS, companions, rendered
 from ttt.files import PathLike, write_outputs
@@ -95,7 +95,8 @@ def export(
     """
     names = [names] if isinstance(names, str) else names or CATALOGUE
     entries, folder = {name: _entry(name) for name in names}, Path(out).expanduser()
-    files = files_of(entries, folder, list(formats), style)
+    formats = [formats] if isinstance(formats, str) else list(formats)
+    files = files_of(entries, folder, formats, style)
     # The page also keeps the figures that earlier exports left in the folder.
     index = index_page("Tic-tac-toe figures", CATALOGUE, {*files, *folder.glob("*")})
     write_outputs(files | {folder / "index.html": index}, force)

@@ -14,11 +14,12 @@ from matplotlib.figure import Figure
 
 from ttt import plots
 from ttt.errors import require_choice
-from ttt.figures.contents import figure_of, numbers, title_of
+from ttt.figures.contents import figure_of, title_of
+from ttt.figures.plotted import numbers
 from ttt.figures.restyling import restyled
 from ttt.files import PathLike, write_outputs
-from ttt.markup import csv_bytes
 from ttt.plots import styles
+from ttt.spreadsheet import csv_bytes
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
@@ -130,5 +131,8 @@ def _files_for(
         warnings.warn(message, stacklevel=3)
     if caption or data is not None or not ending:
         table = numbers(figure) if data is None else pd.DataFrame(data)
+        if table.empty and data is None:
+            message = f"{path.name} has no bars, points or cells to write as a CSV; pass data="
+            warnings.warn(message, stacklevel=3)
         files |= companions(stem, table, caption or title_of(figure))
     return files

@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 
-from ttt.palette import COLOURS, INK, NEUTRAL
+from ttt.palette import COLOURS, INK, OTHER_FILLS
 from ttt.plots.styles import SMALL, active, style
 from ttt.wording import count_words
 
@@ -65,7 +65,7 @@ def formatter(values: Any, fmt: Format) -> Callable[[Any], str]:
 
 def colour_of(name: object, index: int = 0) -> str:
     """X, O and draw keep their own colours; other series take the rest."""
-    return COLOURS.get(str(name), [NEUTRAL, "#b9a5c9", INK, "#d8cfa8"][index % 4])
+    return COLOURS.get(str(name), OTHER_FILLS[index % len(OTHER_FILLS)])
 
 
 def shading(colour: str) -> LinearSegmentedColormap:

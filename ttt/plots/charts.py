@@ -1,7 +1,7 @@
 """Bars, lines, heat maps and the pie."""
 
-from decimal import Decimal
 from itertools import cycle
+from math import floor, log10
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from ttt.palette import COLOURS, INK, MUTED, NEUTRAL
+from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots.canvas import (
     OUTCOME_LABELS,
     Format,
@@ -23,7 +23,7 @@ from ttt.plots.canvas import (
     shading,
     small,
 )
-from ttt.tables import Normalize, Source, Weights, by_first_move, by_length, by_outcome
+from ttt.tables import Normalize, Source, Weights, by_first_move, by_length, by_outcome, root_of
 from ttt.wording import count_words, left_out_words, power_of_ten
 
 
@@ -68,7 +68,9 @@ def first_moves(
     >>> len(ttt.plots.first_moves(ttt.load_games()).patches)
     27
     """
-    table = by_first_move(source, weights, normalize).rename_axis("X's first move (cell)")
+    root = None if isinstance(source, pd.DataFrame) else root_of(source)
+    move = f"{root.turn}'s next move" if root and root.ply else "X's first move"
+    table = by_first_move(source, weights, normalize).rename_axis(f"{move} (cell)")
     return bars(table, unit=_unit(weights, normalize), ax=ax)
 
 
@@ -123,13 +125,14 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
     return ax
 
 
-def shares(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Each row of a table as one bar, split in proportion. Two index levels make groups.
+def shares(table: Any, *, ax: Axes | None = None) -> Axes:
+    """Each row of a table, or a Series, as one bar split in proportion. Two index levels group.
 
     >>> ax = ttt.plots.shares(ttt.by_first_move("3x3k3").loc[[4]])
     >>> [text.get_text() for text in ax.texts]
     ['60.5%', '21.7%', '17.8%']
     """
+    table = table.to_frame().T if isinstance(table, pd.Series) else table
     parts = table.astype(float).div(table.astype(float).sum(axis=1), axis=0).fillna(0)
     places = np.arange(len(parts), dtype=float)
     with canvas(ax, parts, height=6 + 2 * len(parts)) as ax:
@@ -155,7 +158,7 @@ def shares(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def ranking(
-    values: "pd.Series[Any]",
+    values: Any,
     *,
     unit: str = "",
     log: bool = False,
@@ -167,8 +170,12 @@ def ranking(
     >>> ttt.plots.ranking(ttt.census()["count"], log=True).texts[0].get_text()
     '549,946'
     """
+    if isinstance(values, pd.DataFrame):
+        if values.shape[1] != 1:
+            raise ValueError(f"a ranking takes one column, not {values.shape[1]}")
+        values = values.iloc[:, 0]
     label = formatter(values, fmt) if fmt or not log else count_words
-    sizes = [float(Decimal(int(n)).log10()) for n in values] if log else values.tolist()
+    sizes = _log_sizes(values.tolist()) if log else values.tolist()
     with canvas(ax, values, height=4 + 1.8 * len(values)) as ax:
         names, words = [plain(name) for name in values.index], [label(value) for value in values]
         ax.bar_label(ax.barh(range(len(sizes)), sizes, 0.7, color=NEUTRAL), words, padding=3)
@@ -192,7 +199,7 @@ def lines(
     frame = pd.DataFrame(table)
     with canvas(ax, frame) as ax:
         looks = cycle(zip("os^Dv", ["-", "--", ":", "-.", "-"], strict=True))
-        others = cycle([NEUTRAL, "#8e5b9f", INK, "#b8443c"])
+        others = cycle(OTHER_LINES)
         for (name, column), (marker, dashes) in zip(frame.items(), looks, strict=False):
             colour = MUTED if name == "draw" else COLOURS.get(str(name)) or next(others)
             every = max(len(frame) // 10, 1) if len(frame) > 17 else 1
@@ -210,16 +217,18 @@ def lines(
 
 
 def heatmap(
-    table: pd.DataFrame, *, colour: str = NEUTRAL, fmt: Format = None, ax: Axes | None = None
+    table: Any, *, colour: str = NEUTRAL, fmt: Format = None, ax: Axes | None = None
 ) -> Axes:
     """A table with each number shaded. `colour` is "X", "O", "draw" or any colour.
 
     >>> ttt.plots.heatmap(ttt.by_length("3x3k3")).texts[0].get_text()
     '1,440'
     """
+    table = pd.DataFrame(table)
     label, values = formatter(table, fmt), table.to_numpy(float)
     with canvas(ax, table, height=6 + 2.2 * len(table)) as ax:
-        mesh = ax.pcolormesh(values, cmap=shading(colour), vmin=0, edgecolor="white", lw=1)
+        palest = np.nanmin(values, initial=0)
+        mesh = ax.pcolormesh(values, cmap=shading(colour), vmin=palest, edgecolor="white", lw=1)
         for (row, col), value in np.ndenumerate(values):
             if not np.isnan(value):
                 ink = ink_on(mesh.cmap(mesh.norm(value)))
@@ -235,6 +244,14 @@ def heatmap(
 def note_unfinished(ax: Axes, table: Any) -> None:
     if unfinished := getattr(table, "attrs", {}).get("unfinished"):
         ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip())
+
+
+def _log_sizes(values: list[Any]) -> list[float]:
+    """Lengths in powers of ten from 1, or from a power below the least if that is under 1."""
+    logs = [log10(n) if n > 0 else None for n in values]
+    least = min((each for each in logs if each is not None), default=0)
+    origin = floor(least) - 1 if least < 0 else 0
+    return [0 if each is None else each - origin for each in logs]
 
 
 def _unit(weights: Weights, normalize: Normalize) -> str:

@@ -18,7 +18,7 @@ from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
 from ttt.plots.canvas import Format, canvas, ems, formatter, ink_on, plain, shading, small
 from ttt.plots.charts import note_unfinished
 from ttt.positions import solve
-from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
+from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike
 from ttt.tables import Source, Weights, by_winning_line, rules_of_source
 
 MAX_BOARDS = 100
@@ -92,13 +92,13 @@ def cell_map(
     >>> ttt.plots.cell_map(ttt.by_first_move("3x3k3")["X"], colour="X").texts[4].get_text()
     '15,648'
     """
-    rules = as_rules(getattr(values, "attrs", {}).get("rules", STANDARD))
+    rules = None if isinstance(board, Board) else getattr(values, "attrs", {}).get("rules")
     board, series = Board(board, rules), pd.Series(values).rename_axis("cell")
     if not set(series.index) <= set(range(board.rules.cells)):
         raise ValueError(f"values must be indexed by cells of {board.rules}; or pass board=")
     series = series[[str(board)[cell] == "." for cell in series.index]].dropna()
     label, shade = formatter(series, fmt), shading(colour)
-    scale = Normalize(*(limits or (0, float(series.max()) or 1)))
+    scale = Normalize(*(limits or _from_zero(series)))
     fills = {cell: shade(scale(float(value))) for cell, value in series.items()}
     labels = {cell: label(value) for cell, value in series.items()}
     return _tiles(board, series, fills, labels, highlight, ax)
@@ -175,6 +175,11 @@ def blank_axes(ax: Axes, left: float, right: float, top: float, bottom: float) -
     """Square units with y downwards. Unlike axis("off"), this keeps the labels."""
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
+
+
+def _from_zero(values: "pd.Series[Any]") -> tuple[float, float]:
+    low, high = min([0, *values]), max([0, *values])
+    return float(low), float(high if high > low else 1)
 
 
 def _tiles(

@@ -9,9 +9,9 @@ from matplotlib import rcsetup
 from matplotlib.style import context
 
 from ttt.errors import require_choice
-from ttt.palette import COLOURS, FAINT, INK, MUTED, NEUTRAL
+from ttt.palette import COLOURS, FAINT, INK, MUTED, OTHER_LINES
 
-SERIES = [COLOURS["X"], COLOURS["O"], NEUTRAL, "#8e5b9f", "#b8443c", MUTED]
+SERIES = [COLOURS["X"], COLOURS["O"], *OTHER_LINES]
 SMALL = 0.88  # the size of labels on marks, in ems: just over 6 pt in a column
 
 

@@ -16,6 +16,7 @@ from ttt.notation import read_marks
 from ttt.positions import positions_table
 from ttt.readers.body import Body, Kind, NothingFound, first_player_notes, settle
 from ttt.readers.cells import PADDING, clean
+from ttt.readers.containers import attrs_of
 from ttt.readers.layout import Columns, Source, find_body
 from ttt.readers.sheets import SAMPLE, Column
 from ttt.readers.unpacking import MAX_BYTES
@@ -76,7 +77,7 @@ def read_boards(
     >>> ttt.read_boards("boards.csv").boards[["board", "outcome"]].values.tolist()
     [['XXXOO....', 'X']]
     """
-    rules = as_rules(rules or getattr(path, "attrs", {}).get("rules", STANDARD))
+    rules = as_rules(rules or attrs_of(path).get("rules", STANDARD))
     bitboards.require_small(rules)
     require_choice("x", x, (None, 1, 2, -1))
     swapped = first_player_notes(first)

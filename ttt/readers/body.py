@@ -76,15 +76,18 @@ class Body:
             is_unused = self.is_unnamed(index) and not column.take(self.rows).filled().any()
             if index in self.chosen or is_unused:
                 continue
+            if self.sheet.frame is None:
+                values = _typed(column.take(rows))
+            else:
+                values = self.sheet.frame.iloc[rows, index].array
+            if name in table and table[name].equals(pd.Series(values)):  # one of our own tables
+                continue
             new_name = name
             while new_name in table or new_name in others:
                 new_name = f"file_{new_name}"
             if new_name != name:
                 self.notes.append(f"The file's column {name!r} is kept as {new_name!r}.")
-            if self.sheet.frame is None:
-                others[new_name] = _typed(column.take(rows))
-            else:
-                others[new_name] = self.sheet.frame.iloc[rows, index].array
+            others[new_name] = values
         whole = pd.concat([table, pd.DataFrame(others, table.index)], axis="columns")
         bad = np.array(sorted(reasons), int)
         rejected = pd.DataFrame(

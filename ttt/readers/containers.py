@@ -1,6 +1,8 @@
 """Recognises a file's container by its content, and opens it as sheets."""
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,19 @@ from ttt.readers.sheets import Sheet, columns_of, from_frame, require_shape
 from ttt.readers.unpacking import blaming, decode, require_size, unpack
 
 
+def attrs_of(source: object) -> dict[Any, Any]:
+    """What a table, or its parquet file, says about itself, such as its rules."""
+    if isinstance(source, pd.DataFrame):
+        return source.attrs
+    if not isinstance(source, str | os.PathLike):
+        raise ValueError(f"give a path or a DataFrame, not a {type(source).__name__}")
+    path = Path(source).expanduser()
+    with suppress(Exception):  # if it cannot be read, `sheets` says why
+        if path.is_file():
+            return dict(pq.read_schema(path).empty_table().to_pandas().attrs)
+    return {}
+
+
 def sheets(
     source: PathLike | pd.DataFrame, max_bytes: int, worksheet: str | None, notes: list[str]
 ) -> Iterator[Sheet]:
@@ -29,9 +44,12 @@ def sheets(
         return
     path = Path(source).expanduser()
     content = unpack(path, max_bytes, notes)
+    is_workbook = content.startswith(b"PK\x03\x04")
+    if worksheet is not None and not is_workbook:
+        raise ValueError(f"{path.name} is no workbook, so it has no sheet {worksheet!r}")
     if content.startswith(b"PAR1"):
         yield _from_parquet(path, content, max_bytes)
-    elif content.startswith(b"PK\x03\x04"):
+    elif is_workbook:
         yield from _from_workbook(path.name, content, worksheet)
     else:
         text, encoding = decode(path.name, content)

@@ -18,6 +18,7 @@ from ttt.games import replay_games
 from ttt.readers import cells
 from ttt.readers.body import Body, Kind, NothingFound, first_player_notes, settle
 from ttt.readers.cells import LETTERS, PADDING, RESULT_WORDS, Notation
+from ttt.readers.containers import attrs_of
 from ttt.readers.layout import Columns, Source, find_body
 from ttt.readers.plain_text import split_at
 from ttt.readers.sheets import Column
@@ -94,7 +95,8 @@ def read_games(
     >>> read.games[["who", "outcome"]].values.tolist(), read.rejected["line"].tolist()
     ([['A', 'X']], [3])
     """
-    rules = as_rules(rules or getattr(path, "attrs", {}).get("rules", STANDARD))
+    attrs = attrs_of(path)
+    rules = as_rules(rules or attrs.get("rules", STANDARD))
     bitboards.require_small(rules)
     require_choice("base", base, (None, 0, 1))
     require_choice("letters", letters, LETTERS)
@@ -111,10 +113,10 @@ def read_games(
     column_first = bool(re.search(r"(?i)col(umn)?\W*row", body.names[body.chosen[0]]))
     options = cells.notations(_count(tokens, blanks), rules, base, letters, column_first)
     replays = {each: _replay(tokens, each, blanks, first) for each in options}
-    notation = settle(
-        {each: int(np.count_nonzero(replays[each].faults.take(places))) for each in options},
-        cells.doubt(options, "use both the lowest and the highest number"),
-    )
+    bad_rows = {each: int(np.count_nonzero(replays[each].faults.take(places))) for each in options}
+    if attrs.get("table") == "games":  # ours count from 0, even where they never use that cell
+        bad_rows = {each: 0 for each in options if not (each.base or bad_rows[each])} or bad_rows
+    notation = settle(bad_rows, cells.doubt(options, "use both the lowest and the highest number"))
     replay = replays[notation]
 
     starters = _wrong_starters(body, tokens[0].take(places), first)

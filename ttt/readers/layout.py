@@ -13,6 +13,7 @@ from ttt.readers.body import LABELS, Body, Kind, NothingFound
 from ttt.readers.containers import sheets
 from ttt.readers.header import split_header
 from ttt.readers.sheets import SAMPLE
+from ttt.rules import STANDARD
 
 Source = PathLike | pd.DataFrame
 Columns = str | int | Sequence[str | int] | None
@@ -28,7 +29,7 @@ def find_body(
 ) -> Body:
     require_choice("header", header, (None, True, False))
     require_whole("max_bytes", max_bytes, 1)
-    notes: list[str] = []
+    notes = [f"The rules are {kind.rules}."] * (kind.rules != STANDARD)
     problem = None
     for candidate in sheets(source, max_bytes, sheet, notes):
         body = split_header(candidate, kind, header, [*notes, candidate.note])

@@ -1,7 +1,7 @@
 """The review of a file: as tables, as text, as HTML and as exported figures."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import signature
 from pathlib import Path
@@ -13,13 +13,16 @@ import pandas as pd
 from ttt.board import Board
 from ttt.errors import DataError, NotationError, require_choice
 from ttt.files import PathLike, write_outputs
-from ttt.markup import csv_bytes, printable, render
+from ttt.markup import render
 from ttt.readers import BoardsRead, GamesRead, read_boards, read_games
 from ttt.readers.body import NothingFound
+from ttt.readers.containers import attrs_of
 from ttt.reviewing import moves as judging
 from ttt.reviewing.labels import wrong_best_moves, wrong_results
 from ttt.rules import OUTCOME_OF_VALUE, OUTCOMES
 from ttt.schema import require_columns, rules_of
+from ttt.spreadsheet import csv_bytes
+from ttt.terminal import printable
 from ttt.wording import left_out_words
 
 if TYPE_CHECKING:
@@ -161,6 +164,8 @@ def review(
     ([0, 1, 0, 0, 0], ['X'])
     """
     require_choice("kind", kind, (None, "games", "boards"))
+    if labels is not None and result is None:
+        raise ValueError("labels say what a column's results mean: name that column with result=")
     read = _read(source, kind, options)
     is_games = isinstance(read, GamesRead)
     table = read.games if isinstance(read, GamesRead) else read.boards
@@ -205,10 +210,22 @@ def _column(table: pd.DataFrame, name: str | None) -> str | None:
 
 def _read(source: Any, kind: str | None, options: dict[str, Any]) -> GamesRead | BoardsRead:
     if isinstance(source, GamesRead | BoardsRead):
+        if unused := options.keys() - {"base", "letters"}:  # these two apply to `best_move` too
+            raise ValueError(f"these have already been read, so give {min(unused)}= to the reader")
         return source
-    if isinstance(source, pd.DataFrame) and source.attrs.get("table") == "games" and not options:
+    if kind == "boards" or attrs_of(source).get("table") != "games":
+        return _read_either(source, kind, options)
+    if not isinstance(source, pd.DataFrame):
+        return _read_either(source, "games", options)
+    if source.empty:
         nothing = pd.DataFrame(columns=["line", "text", "reason"])
-        return GamesRead(source, nothing, "A games table.", np.arange(1, len(source) + 1))
+        return GamesRead(source, nothing, "A games table with no rows.", np.arange(0))
+    read = _read_either(source, "games", options)
+    assert isinstance(read, GamesRead)
+    return replace(read, games=read.games.set_axis(source.index[read.lines - 1]))
+
+
+def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> GamesRead | BoardsRead:
     readers: dict[str, Any] = {"games": read_games, "boards": read_boards}
     known = {name for reader in readers.values() for name in signature(reader).parameters}
     if unknown := options.keys() - known:

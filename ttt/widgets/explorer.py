@@ -13,7 +13,7 @@ from ttt.files import PathLike
 from ttt.games import generate_games
 from ttt.notation import read_moves
 from ttt.positions import GAME_COLUMNS, PROBABILITY_COLUMNS, solve
-from ttt.rules import OUTCOMES, STANDARD, RulesLike
+from ttt.rules import OUTCOMES, RulesLike
 from ttt.tables import by_first_move, by_length, by_outcome, by_winning_line
 from ttt.widgets.view import View
 from ttt.wording import result_words
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MODES = {"perfect": "Perfect play", "share": "Share of games", "random": "Random play"}
 
 
-def explore(board: BoardLike = None, rules: RulesLike = STANDARD) -> "Explorer":
+def explore(board: BoardLike = None, rules: RulesLike | None = None) -> "Explorer":
     """A board to click through. Keep the result to get its `games` or `save` its view.
 
     >>> explorer = ttt.explore("X...O....")

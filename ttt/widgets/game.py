@@ -55,7 +55,8 @@ class Game(View):
         self.duel.reply()
 
     def on_opponent(self, name: str) -> None:
-        self.duel.opponent, self.opponent_name = as_player(self.opponents[name]), name
+        self.duel.opponent = as_player(self.opponents[name], self.duel.rules)
+        self.opponent_name = name
         self.on_restart("")
 
     def on_hint(self, _: str) -> None:

@@ -1,6 +1,8 @@
 """Fits a figure that is already drawn to a style: its size, its type and its colour."""
 
 import pickle
+from io import BytesIO
+from itertools import count
 from textwrap import fill
 from typing import Any
 
@@ -21,10 +23,20 @@ from ttt.plots.styles import SMALL, Style
 _PAGE_HEIGHT = 9  # inches
 
 
+class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
+    """Unlike deepcopy, cloudpickle also copies the closures that tie labels to their bars."""
+
+    def reducer_override(self, obj: object) -> Any:
+        # An axis of categories holds a counter, and from Python 3.14 those cannot be pickled.
+        if isinstance(obj, count):
+            return count, (int(repr(obj).removeprefix("count(").removesuffix(")")),)
+        return super().reducer_override(obj)
+
+
 def restyled(original: Figure, style: Style) -> Figure:
     """A copy at the style's exact width, with its type scaled to match."""
-    # Unlike deepcopy, cloudpickle also copies the closures that tie labels to their bars.
-    figure: Figure = pickle.loads(cloudpickle.dumps(original))
+    _Copier(buffer := BytesIO()).dump(original)
+    figure: Figure = pickle.loads(buffer.getvalue())
     plt.close(figure)  # a copy of a pyplot figure joins pyplot, and a notebook would show it
     drawn_font = figure.axes[0].xaxis.label.get_fontsize() if figure.axes else style.font
     scale = style.font / float(drawn_font)

@@ -127,3 +127,8 @@ def test_bad_arguments(games):
 def test_numpy_booleans_normalize_as_booleans(table):
     assert table("2x2k2", normalize=np.False_).equals(table("2x2k2"))
     assert table("2x2k2", normalize=np.True_).to_numpy().sum() == pytest.approx(1)
+
+
+def test_unknown_weights_are_refused_on_the_graph_too():
+    with pytest.raises(ValueError, match="weights must be one of"):
+        ttt.by_outcome("2x2k2", weights="share")

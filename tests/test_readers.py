@@ -258,3 +258,11 @@ def test_the_size_limit_applies_after_decompression():
     packed = file(gzip.compress(b"0 3 1 4 2\n" * 100_000))
     with pytest.raises(ttt.TooLargeError, match="max_bytes"):
         ttt.read_games(packed, max_bytes=500_000)
+
+
+@pytest.mark.parametrize("name", ["{row}-{col}-square", "{row[0]}{col[0]}"])
+def test_columns_named_after_their_squares_may_come_in_any_order(name):
+    rows, cols = ("top", "middle", "bottom"), ("left", "middle", "right")
+    names = [name.format(row=row, col=col) for row in rows for col in cols]
+    frame = pd.DataFrame([list("xobbxbbbb")], columns=names).sort_index(axis="columns")
+    assert ttt.read_boards(frame).boards["board"].tolist() == ["XO..X...."]

@@ -14,7 +14,7 @@ from ttt.figures.catalogue import figure
 from ttt.figures.of_games import OPENINGS
 from ttt.matches import best_response, odds, simulate
 from ttt.palette import INK
-from ttt.plots.canvas import legend_above
+from ttt.plots.canvas import legend_above, small
 from ttt.rules import STANDARD
 from ttt.tables import by_first_move
 
@@ -69,7 +69,8 @@ def round_robin(fig: Figure) -> None:
             for name, o in players.BUILT_IN.items()
         }
     )
-    plots.heatmap(table.rename_axis(index="X", columns="O"), colour="X", ax=fig.subplots())
+    ax = plots.heatmap(table.rename_axis(index="X", columns="O"), colour="X", ax=fig.subplots())
+    ax.tick_params(labelsize=small())
 
 
 @figure("Simulation only creeps up on the exact odds")

@@ -24,6 +24,7 @@ from ttt.rules import STANDARD, Rules, RulesLike, as_rules
 
 _WHOLE_NAME = re.compile(r"(?i)(final|game)?.?(board|position|state|grid)(.?state)?")
 _PART_NAME = re.compile(r"(?i)(?:cell|square|pos|position)[\W_]*(\d{1,3})")
+_SQUARE_NAME = re.compile(r"(t|top|m|middle|b|bottom).?(l|left|m|middle|r|right)(.?square)?")
 _EMPTY = (PADDING - {"?"}) | {".", "b", "blank", "e", "empty"}
 # Each cell becomes one of these symbols first; a coding then says what the numbers mean.
 _SYMBOLS = {"x": "x", "o": "o", "0": "0", "1": "1", "+1": "1", "2": "2", "-1": "m"}
@@ -90,6 +91,8 @@ def read_boards(
             f"{body.chosen_words()} hold {len(body.chosen)} cells, but a {rules} board has "
             f"{rules.cells}: choose with columns=, or set rules="
         )
+    if columns is None:
+        _order_by_square(body)
     symbols = _symbols(body, body.chosen, body.rows, rules)
     readings = _readings(symbols, rules, x, first)
     coding = settle(
@@ -114,6 +117,14 @@ def _spill(body: Body, rules: Rules) -> list[int]:
         rows.update(np.flatnonzero(filled).tolist())
         body.chosen.pop()
     return sorted(rows)
+
+
+def _order_by_square(body: Body) -> None:
+    """Columns called top-left to bottom-right, or TL to BR, may have been sorted by name."""
+    found = [_SQUARE_NAME.fullmatch(body.names[index].lower()) for index in body.chosen]
+    places = [("tmb".index(each[1][0]), "lmr".index(each[2][0])) for each in found if each]
+    if len(set(places)) == len(body.chosen) == 9:
+        body.chosen = [index for _, index in sorted(zip(places, body.chosen, strict=True))]
 
 
 def _symbol(text: str) -> str:

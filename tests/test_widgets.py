@@ -99,3 +99,19 @@ def test_every_widget_has_a_still_picture(name):
     bundle, _ = getattr(ttt.widgets, name)()._repr_mimebundle_()
     assert "data:image/svg+xml" in bundle["text/html"]
     assert "application/vnd.jupyter.widget-view+json" in bundle
+
+
+@pytest.mark.parametrize("moves", [".........", "4 0", "0 3 1 4", "0 3 1 4 2"])
+def test_the_preview_shows_the_first_games(moves):
+    explorer = ttt.explore()
+    explorer.act("type", moves)
+    explorer.act("games")
+    first = explorer.games.head()["final_board"].tolist()
+    assert explorer.preview["final_board"].tolist() == first
+    assert f"{len(explorer.games):,} games" in explorer.message
+
+
+def test_the_preview_needs_no_room_for_all_the_games():
+    explorer = ttt.explore(rules="3x4k3")
+    explorer.act("games")
+    assert (explorer.error, "151,188,768 games" in explorer.message) == ("", True)

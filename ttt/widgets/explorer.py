@@ -10,7 +10,7 @@ from ttt import svg
 from ttt.board import Board, BoardLike
 from ttt.errors import require_choice
 from ttt.files import PathLike
-from ttt.games import generate_games
+from ttt.games import count_games, generate_games
 from ttt.notation import read_moves
 from ttt.positions import GAME_COLUMNS, PROBABILITY_COLUMNS, solve
 from ttt.rules import OUTCOMES, RulesLike
@@ -21,6 +21,7 @@ from ttt.wording import result_words
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+PREVIEW_ROWS = 5
 MODES = {"perfect": "Perfect play", "share": "Share of games", "random": "Random play"}
 
 
@@ -105,16 +106,21 @@ class Explorer(View):
         self.mode = mode
 
     def on_games(self, _: str) -> None:
-        games = self.games
+        # The first few games share a long opening, and listing only that keeps the click quick.
+        opening, board = list(self.moves), self.board
+        while board.legal_moves and count_games(board.play(board.legal_moves[0])) >= PREVIEW_ROWS:
+            opening.append(board.legal_moves[0])
+            board = board.play(opening[-1])
         self.preview = (
-            games.head()
+            generate_games(self.rules, opening)
+            .head(PREVIEW_ROWS)
             .drop(columns=["probability", "canonical", "opening"])
             .astype(object)
             .fillna("")
         )
         self.preview.columns = self.preview.columns.str.removeprefix("move_")
         call = f"ttt.generate_games('{self.rules}', start={list(self.moves)})"
-        self.message = f"{len(games):,} games. For the whole DataFrame: {call}"
+        self.message = f"{count_games(self.board):,} games. For the whole DataFrame: {call}"
 
     def on_save(self, name: str) -> None:
         self.message = f"Saved {', '.join(map(str, self.save(name.strip() or 'position.png')))}."

@@ -5,12 +5,14 @@ time counts. Every cache in ttt is emptied before every turn. The first call and
 memory are those of another fresh process, which does ttt's part once. It needs Linux or macOS.
 """
 
+import gc
 import resource
 import shutil
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stderr
+from functools import partial
 from io import StringIO
 from multiprocessing import get_context
 from pathlib import Path
@@ -169,9 +171,10 @@ def clicks() -> Iterator[str]:
         "stepper": (ttt.widgets.stepper("XXOO.XO.."), [("step", 1)] * 30),
     }
     for name, (widget, script) in scripts.items():
-        seconds = [
-            cold_seconds(lambda widget=widget, click=click: widget.act(*click)) for click in script
-        ]
+        seconds = []
+        for click in script:
+            gc.collect()  # or a full collection, due anyway, is charged to whichever click meets it
+            seconds.append(cold_seconds(partial(widget.act, *click)))
         yield f"| {name} | {1e3 * median(seconds):.1f} ms | {1e3 * max(seconds):.1f} ms |"
 
 

@@ -246,3 +246,7 @@ def test_replies_are_not_called_first_moves():
 
 def test_one_name_and_one_format():
     assert figures.export("fork", "out", formats="svg").with_name("fork.svg").exists()
+
+
+def test_shares_along_axis_0_are_not_called_games():
+    assert plots.lengths("2x2k2", normalize=0).get_ylabel() == "share"

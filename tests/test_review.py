@@ -88,6 +88,7 @@ def test_an_option_with_no_effect_is_refused():
         ("log.csv", {"sheet": "Monday"}, "no workbook"),
         (ttt.read_games("log.csv"), {"first": "O"}, "already been read"),
         (["0 3 1 4 2"], {}, "path or a DataFrame"),
+        (["X........"], {"kind": "boards", "rules": "3x3k3"}, "path or a DataFrame"),
     ]:
         with pytest.raises(ValueError, match=message):
             ttt.review(source, **options)

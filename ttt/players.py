@@ -5,7 +5,7 @@ probabilities, spread evenly over the moves they like best, and answer for a who
 positions at once when `odds` or `simulate` asks.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, partial
 from numbers import Rational, Real
@@ -27,6 +27,7 @@ from ttt.policy import (
     is_symmetric,
     name_of,
     policy_player,
+    require_player,
     weigh,
 )
 from ttt.search.problems import line_weight
@@ -141,6 +142,7 @@ def noisy(player: PlayerLike | str, epsilon: Chance) -> Player:
     if not isinstance(epsilon, Real) or not 0 <= epsilon <= 1:
         raise ValueError(f"epsilon is a chance from 0 to 1, not {epsilon!r}")
     player = chosen(player)
+    require_player(player)
     function_for = cache(partial(as_player, player))  # a mapping's keys depend on the rules
 
     def mixed(options: Options) -> Chances:
@@ -168,10 +170,8 @@ BUILT_IN: dict[str, Player] = {
 
 def chosen(player: PlayerLike | str) -> PlayerLike:
     """Take a player or a built-in player's name."""
-    if callable(player) or isinstance(player, Mapping):
-        return player
     if not isinstance(player, str):
-        raise ValueError(f"a player is a function of a Board, a mapping or a name, not {player!r}")
+        return player
     name = player.replace("_", "-")
     if name.startswith("depth-") and name[6:].isdecimal():
         return depth_limited(int(name[6:]))

@@ -127,8 +127,14 @@ def name_of(player: PlayerLike) -> str:
     return str(getattr(player, "__name__", type(player).__name__))
 
 
+def require_player(player: object) -> None:
+    if not (callable(player) or isinstance(player, Mapping)):
+        raise ValueError(f"a player is a function of a Board, or a mapping, not {player!r}")
+
+
 def as_player(player: PlayerLike, rules: Rules) -> Player:
     """Take a player function, or a mapping from boards (or their text) to moves."""
+    require_player(player)
     if isinstance(player, Mapping):
         moves = {Board(board, rules): move for board, move in player.items()}
 
@@ -138,8 +144,6 @@ def as_player(player: PlayerLike, rules: Rules) -> Player:
             return moves[board]
 
         return mapping
-    if not callable(player):
-        raise ValueError(f"a player is a function of a Board, or a mapping, not {player!r}")
     return player
 
 

@@ -45,8 +45,9 @@ def self_play(
         if random_first_move and not board.outcome:
             board = board.play(random.choice(board.legal_moves))
         while not board.outcome:
+            order_seed = orders.getrandbits(32)
             started = perf_counter()
-            found = _SEARCHES[algorithm](board, seed=orders.getrandbits(32), **options)
+            found = _SEARCHES[algorithm](board, seed=order_seed, **options)
             seconds = perf_counter() - started
             rows.append(
                 (algorithm, game, board.ply + 1, str(board), found.move, found.nodes, seconds)

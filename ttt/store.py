@@ -8,14 +8,14 @@ from warnings import warn
 import pandas as pd
 
 from ttt import parquet
+from ttt.board import Board
 from ttt.counts import by_ply
 from ttt.errors import DataError
 from ttt.files import PathLike, data_folder, not_ours, write_atomically
-from ttt.games import generate_games
+from ttt.games import count_games, generate_games
 from ttt.positions import generate_positions
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
 from ttt.schema import label, move_columns, require_columns, rules_of
-from ttt.tables import by_outcome
 
 _GENERATORS: dict[str, Callable[[RulesLike], pd.DataFrame]] = {
     "games": generate_games,
@@ -83,7 +83,9 @@ def _require_ours(path: Path) -> None:
 
 
 def _rows_in_all(kind: str, rules: Rules) -> int:
-    return int((by_outcome(rules) if kind == "games" else by_ply(rules)["positions"]).sum())
+    if kind == "games":
+        return count_games(Board(rules=rules))
+    return int(by_ply(rules)["positions"].sum())
 
 
 def _save(kind: str, table: pd.DataFrame, path: PathLike, force: bool) -> Path:

@@ -39,8 +39,8 @@ def by_outcome(
         totals = (games.probabilities if weights else games.games)[:1]
     else:
         totals = _tally(games, np.zeros(len(games), int), 1, weights)
-    table = _finish(totals, pd.RangeIndex(1), games, _divides(normalize))
-    name = "probability" if weights else "share" if _divides(normalize) else "games"
+    table = _finish(totals, pd.RangeIndex(1), games, divides(normalize))
+    name = "probability" if weights else "share" if divides(normalize) else "games"
     return table.iloc[0].rename(name)
 
 
@@ -170,14 +170,14 @@ def _add_up(rows: Array, outcomes: Array, amounts: Array, size: int) -> Array:
     return totals.reshape(size, len(OUTCOMES))
 
 
-def _divides(normalize: Normalize) -> bool:
+def divides(normalize: Normalize) -> bool:
     return str(normalize) != "False"  # as in crosstab, 0 is an axis though it equals False
 
 
 def _finish(
     totals: Array, index: "pd.Index[Any]", games: pd.DataFrame | Graph, normalize: Normalize
 ) -> pd.DataFrame:
-    if _divides(normalize):
+    if divides(normalize):
         axis = {"index": 1, "0": 1, "columns": 0, "1": 0}.get(str(normalize))
         sums = totals.sum(axis=axis, keepdims=True)
         totals = totals / np.where(sums, sums, 1)

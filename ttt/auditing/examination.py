@@ -96,7 +96,7 @@ def audit(
             )
         else:
             form = "exercise" if is_exercise else takes
-            _Examination(findings, runners, time_limit).run(loaded, form, is_exercise)
+            _Examination(findings, runners, time_limit).run(loaded, form)
     return conclude(findings)
 
 
@@ -156,8 +156,8 @@ class _Examination:
     takes: str = "board"
     stalls: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def run(self, functions: list[str], takes: str | None, is_exercise: bool) -> None:
-        rules, findings = self.findings.rules, self.findings
+    def run(self, functions: list[str], takes: str | None) -> None:
+        rules, findings, is_exercise = self.findings.rules, self.findings, takes == "exercise"
         keys = graph_from(Board(rules=rules), False).keys.tolist()
         boards = [Board._from_key(key, rules) for key in keys]
         going = [board for board in boards if not board.outcome]

@@ -72,16 +72,18 @@ def _marks(ax: Axes) -> Iterator[tuple[Any, ...]]:
             name = series(_colour(bar), group.get_label())
             yield name, *((place, size) if upright else (size, place))
     for line in _data_lines(ax):
+        name = series(_colour(line), line.get_label())
         for x, y in np.asarray(line.get_xydata()):
             if not np.isnan(y):
-                yield series(_colour(line), line.get_label()), *point(x, y)
+                yield name, *point(x, y)
     for wedge in (patch for patch in ax.patches if isinstance(patch, Wedge)):
         yield "share", wedge.get_label(), (wedge.theta2 - wedge.theta1) / 360
     for drawn in (*ax.collections, *ax.images):
         if isinstance(drawn, PathCollection):
-            colours = cycle(list(drawn.get_facecolor()) or ["none"])
-            for (x, y), colour in zip(np.asarray(drawn.get_offsets()), colours, strict=False):
-                yield series(colour, drawn.get_label()) or "points", *point(x, y)
+            colours = list(drawn.get_facecolor()) or ["none"]
+            hues = cycle(series(colour, drawn.get_label()) or "points" for colour in colours)
+            for (x, y), hue in zip(np.asarray(drawn.get_offsets()), hues, strict=False):
+                yield hue, *point(x, y)
         elif isinstance(drawn, QuadMesh) or drawn in ax.images:
             for (row, col, *_), value in np.ndenumerate(np.asarray(drawn.get_array())):
                 yield y_names.get(row + 0.5, row), x_names.get(col + 0.5, col), value

@@ -23,7 +23,16 @@ from ttt.plots.canvas import (
     shading,
     small,
 )
-from ttt.tables import Normalize, Source, Weights, by_first_move, by_length, by_outcome, root_of
+from ttt.tables import (
+    Normalize,
+    Source,
+    Weights,
+    by_first_move,
+    by_length,
+    by_outcome,
+    divides,
+    root_of,
+)
 from ttt.wording import count_words, left_out_words, power_of_ten
 
 
@@ -255,7 +264,9 @@ def _log_sizes(values: list[Any]) -> list[float]:
 
 
 def _unit(weights: Weights, normalize: Normalize) -> str:
-    return "probability under random play" if weights else "share" if normalize else "games"
+    if weights:
+        return "probability under random play"
+    return "share" if divides(normalize) else "games"
 
 
 def _series_names(frame: pd.DataFrame) -> list[str]:

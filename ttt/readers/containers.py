@@ -22,15 +22,12 @@ from ttt.readers.sheets import Sheet, columns_of, from_frame, require_shape
 from ttt.readers.unpacking import blaming, decode, require_size, unpack
 
 
-def attrs_of(source: object) -> dict[Any, Any]:
+def attrs_of(source: PathLike | pd.DataFrame) -> dict[Any, Any]:
     """What a table, or its parquet file, says about itself, such as its rules."""
     if isinstance(source, pd.DataFrame):
         return source.attrs
-    if not isinstance(source, str | os.PathLike):
-        raise ValueError(f"give a path or a DataFrame, not a {type(source).__name__}")
-    path = Path(source).expanduser()
     with suppress(Exception):  # if it cannot be read, `sheets` says why
-        if path.is_file():
+        if (path := Path(source).expanduser()).is_file():
             return dict(pq.read_schema(path).empty_table().to_pandas().attrs)
     return {}
 
@@ -42,6 +39,8 @@ def sheets(
     if isinstance(source, pd.DataFrame):
         yield from_frame(source, "A DataFrame; lines count its rows from 1.")
         return
+    if not isinstance(source, str | os.PathLike):
+        raise ValueError(f"give a path or a DataFrame, not a {type(source).__name__}")
     path = Path(source).expanduser()
     content = unpack(path, max_bytes, notes)
     is_workbook = content.startswith(b"PK\x03\x04")

@@ -16,6 +16,11 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    # In `addopts` this path would be relative to wherever pytest is started.
+    config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests" / "nbval.cfg")
+
+
 @pytest.fixture(autouse=True)
 def _scratch_folder(doctest_namespace, tmp_path, monkeypatch):
     from matplotlib import pyplot as plt

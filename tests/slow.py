@@ -91,6 +91,16 @@ class Game:
             slip = len(moves) + 1 if self.solve(after)[0] != self.solve(board)[0] else None
             yield from self.games(after, (*moves, cell), chance / len(options), mistake or slip)
 
+    def games_after(self, start):
+        """The rows of `games` that begin with these moves."""
+        board, chance, mistake = self.empty, 1.0, None
+        for number, cell in enumerate(start, 1):
+            chance, after = chance / len(self.moves(board)), self.play(board, cell)
+            if self.solve(after)[0] != self.solve(board)[0]:
+                mistake = mistake or number
+            board = after
+        return self.games(board, tuple(start), chance, mistake)
+
     def odds(self, x, o, board=None):
         """Players map a board's text to {cell: chance}."""
 

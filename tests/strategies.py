@@ -2,6 +2,8 @@ from hypothesis import strategies as st
 
 import ttt
 
+THREE_BY_THREE = st.builds(ttt.Rules, k=st.sampled_from([3, 3, 2]), misere=st.booleans())
+
 
 @st.composite
 def small_rules(draw, most_cells=6):

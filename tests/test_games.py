@@ -6,7 +6,7 @@ import pytest
 import slow
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import played, small_rules
+from strategies import THREE_BY_THREE, played, small_rules
 
 import ttt
 from ttt.games import replay_games
@@ -59,6 +59,13 @@ def test_other_rules_from_any_opening(rules, data):
     start = data.draw(played(game))
     expected = [row for row in game.games() if row[0][: len(start)] == start]
     assert_matches(ttt.generate_games(rules, start), expected)
+
+
+@given(THREE_BY_THREE, st.data())
+def test_any_rules_on_3x3_from_any_third_move(rules, data):
+    game = slow.Game(*astuple(rules))
+    start = data.draw(played(game, shortest=3))
+    assert_matches(ttt.generate_games(rules, start), game.games_after(start))
 
 
 @pytest.mark.parametrize("start", [[4, 0], [0, 3, 1, 4, 2]])

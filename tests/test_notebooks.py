@@ -104,3 +104,16 @@ def test_the_report_is_linked_and_offline():
     assert all(source.startswith("data:") for source in re.findall(r'src="(.*?)"', page))
     assert "255168" in page and "<script" not in page
     assert 'id="hide-code" checked' in page
+
+
+def test_pytest_runs_from_inside_the_notebooks_folder(root):
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+        "11_explore_and_play.ipynb",
+    ]
+    report = subprocess.run(command, cwd=root / "notebooks", capture_output=True, text=True)
+    assert "3 passed" in report.stdout

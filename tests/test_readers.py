@@ -1,5 +1,8 @@
+import bz2
 import gzip
 import json
+import lzma
+import zipfile
 from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
@@ -266,3 +269,60 @@ def test_columns_named_after_their_squares_may_come_in_any_order(name):
     names = [name.format(row=row, col=col) for row in rows for col in cols]
     frame = pd.DataFrame([list("xobbxbbbb")], columns=names).sort_index(axis="columns")
     assert ttt.read_boards(frame).boards["board"].tolist() == ["XO..X...."]
+
+
+def zipped(content):
+    with zipfile.ZipFile("packed.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("games.txt", content)
+    return Path("packed.zip").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [("gzip", gzip.compress), ("bzip2", bz2.compress), ("xz", lzma.compress), ("zip", zipped)],
+)
+def test_compressed_files(name, pack):
+    read = ttt.read_games(file(pack(b"0 3 1 4 2\n8 4\n")))
+    assert slow.moves_of(read.games) == [(0, 3, 1, 4, 2), (8, 4)]
+    assert f"Compressed with {name}." in read.format
+
+
+@pytest.mark.parametrize(
+    ("letters", "moves"), [("columns", (0, 1, 5)), ("chess", (6, 7, 5)), ("rows", (0, 3, 7))]
+)
+def test_each_meaning_of_a1(letters, moves):
+    assert slow.moves_of(ttt.read_games(file("a1 b1 c2\n"), letters=letters).games) == [moves]
+
+
+@pytest.mark.parametrize(("order", "moves"), [("row-col", (1, 6)), ("col-row", (3, 2))])
+def test_the_header_says_which_of_a_pair_comes_first(order, moves):
+    content = f"Move 1 ({order}),Move 2 ({order})\n0-1,2-0\n"
+    assert slow.moves_of(ttt.read_games(file(content)).games) == [moves]
+
+
+@pytest.mark.parametrize("padding", [-1, "-1", [-1, 99]])
+def test_the_users_own_padding(padding):
+    content = "m1,m2,m3\n0,4,8\n8,4,-1\n"
+    assert "padding=-1" in ttt.read_games(file(content)).rejected["reason"].item()
+    assert slow.moves_of(ttt.read_games("file", padding=padding).games) == [(0, 4, 8), (8, 4)]
+
+
+def test_choosing_a_sheet():
+    with pd.ExcelWriter("week.xlsx") as book:
+        for day, moves in {"Monday": "0 4 8", "Friday": "8 1 0"}.items():
+            pd.DataFrame({"moves": [moves]}).to_excel(book, sheet_name=day, index=False)
+    assert slow.moves_of(ttt.read_games("week.xlsx").games) == [(0, 4, 8)]
+    assert slow.moves_of(ttt.read_games("week.xlsx", sheet="Friday").games) == [(8, 1, 0)]
+    with pytest.raises(ttt.DataError, match="it has Monday, Friday"):
+        ttt.read_games("week.xlsx", sheet="Sunday")
+
+
+@pytest.mark.parametrize(("x", "board"), [(None, "XO......."), (-1, "OX.......")])
+def test_minus_one_may_stand_for_x(x, board):
+    assert ttt.read_boards(file("1,-1,0,0,0,0,0,0,0\n"), x=x).boards["board"].item() == board
+
+
+def test_a_label_after_unnamed_moves_is_no_move():
+    read = ttt.read_games(file("0,3,1,4,2,,,1\n0,3,1,4,8,5,,2\n4,0,8,2,1,7,6,0\n"))
+    assert slow.moves_of(read.games) == [(0, 3, 1, 4, 2), (0, 3, 1, 4, 8, 5), (4, 0, 8, 2, 1, 7, 6)]
+    assert read.games["column_8"].tolist() == [1, 2, 0]

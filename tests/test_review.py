@@ -92,3 +92,14 @@ def test_an_option_with_no_effect_is_refused():
     ]:
         with pytest.raises(ValueError, match=message):
             ttt.review(source, **options)
+
+
+def test_results_are_in_the_files_own_marks_when_o_starts():
+    log = pd.DataFrame({"moves": ["0 3 1 4 2"] * 3, "winner": ["O", "O", "X"]})
+    found = ttt.review(log, result="winner", first="O")
+    assert found.wrong[["line", "claimed", "right"]].values.tolist() == [[3, "X", "O"]]
+
+
+def test_each_side_has_its_own_accuracy():
+    row = ttt.review(pd.DataFrame({"moves": ["0 1 3 2 6"]})).accuracy().loc["all"]
+    assert row[["accuracy", "x_accuracy", "o_accuracy"]].tolist() == [4 / 5, 1, 1 / 2]

@@ -25,13 +25,6 @@ def test_the_committed_file_equals_a_fresh_one(root, kind):
     assert path.stat().st_size <= 1_500_000
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_files_of_format_version_1_open(root, kind):
-    generate, _, load = KINDS[kind]
-    stored = load(root / "tests" / "fixtures" / f"{kind}-v1.parquet")
-    pd.testing.assert_frame_equal(stored, generate("2x2k2"))
-
-
 @pytest.mark.parametrize("query", ["length == 5", "outcome == 'draw'", "length == 0"])
 def test_a_filtered_table_round_trips(games, query):
     part = games.query(query).head(500)

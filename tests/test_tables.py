@@ -7,10 +7,10 @@ import pytest
 import slow
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import played, small_rules
+from strategies import THREE_BY_THREE, played, small_rules
 
 import ttt
-from ttt.graph import MAX_CACHED_POSITIONS, graph_from, graph_of
+from ttt.graph import graph_from, graph_of
 
 TABLES = [ttt.by_outcome, ttt.by_first_move, ttt.by_length, ttt.by_winning_line]
 
@@ -56,7 +56,7 @@ def test_an_empty_table_gives_zeros(games, table, options):
     assert not empty.to_numpy().any()
 
 
-@given(small_rules(8), st.sampled_from([None, "probability"]), st.data())
+@given(small_rules(8) | THREE_BY_THREE, st.sampled_from([None, "probability"]), st.data())
 def test_the_graph_agrees_with_the_rows(rules, weights, data):
     listed = ttt.generate_games(rules)
     for table in TABLES:
@@ -109,17 +109,27 @@ def test_census_of_other_rules(rules):
     assert counts["final positions"] == sum(bool(game.outcome(each)) for each in game.positions())
 
 
-def test_graphs_are_kept_and_the_cache_is_bounded():
+def test_graphs_are_kept_and_their_number_is_bounded():
     assert graph_of(ttt.Rules()) is graph_of(ttt.Rules())
     for text in slow.STANDARD.positions()[-1000:]:
-        ttt.by_outcome(ttt.Board(text))
+        graph_from(ttt.Board(text), True)
     assert len(graph_from.cache) < 1000
-    assert sum(map(len, graph_from.cache.values())) <= MAX_CACHED_POSITIONS
+
+
+def test_a_large_graph_is_charged_for_each_of_its_positions():
+    graph_from.cache_clear()
+    graph_of(ttt.Rules(3, 4, 3))
+    assert (graph_from.cache.currsize, graph_from.cache.maxsize) == (28_275, 12_000_000)
 
 
 def test_bad_arguments(games):
-    for arguments in [(games, "chance"), (games, None, "rows"), (games[["length"]],), ([1, 2],)]:
-        with pytest.raises(ValueError, match=r"weights|normalize|column|source"):
+    for arguments, message in [
+        ((games, "chance"), "weights must be one of"),
+        ((games, None, "rows"), "normalize must be one of"),
+        ((games[["length"]],), "no column 'outcome'"),
+        (([1, 2],), "source is a games table, Rules or a Board, not a list"),
+    ]:
+        with pytest.raises(ValueError, match=message):
             ttt.by_outcome(*arguments)
 
 

@@ -1,0 +1,95 @@
+"""What was released keeps working. The fixtures were written by the release itself."""
+
+import json
+import pickle
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import released
+
+import ttt
+
+FIXTURES = Path(__file__).parent / "fixtures"
+THEN = json.loads((FIXTURES / "interface-1.0.json").read_text("utf-8"))
+
+
+@pytest.fixture(scope="module")
+def now():
+    return released.interface()
+
+
+def test_names_stay_in_the_modules_that_defined_them():
+    public = released.public_names()
+    for name, home in THEN["homes"].items():
+        assert getattr(import_module(home), name.rpartition(".")[2]) is public[name], name
+
+
+def test_released_calls_still_bind(now):
+    for name, old in THEN["signatures"].items():
+        new = now["signatures"][name]
+        positional = [each for each in old if each[1] == "POSITIONAL_OR_KEYWORD"]
+        assert new[: len(positional)] == positional, name
+        assert all(each in new for each in old), name
+        added = [each for each in new if each not in old]
+        assert all(len(each) == 3 or each[1].startswith("VAR_") for each in added), name
+
+
+def test_results_keep_their_attributes(now):
+    for kind, names in THEN["members"].items():
+        assert set(names) <= set(now["members"][kind]), kind
+
+
+def test_tables_keep_their_columns_in_order(now):
+    for table, old in THEN["columns"].items():
+        kept = [(name, dtype) for name, dtype in now["columns"][table].items() if name in old]
+        assert kept == list(old.items()), table
+
+
+def test_commands_keep_their_flags(now):
+    for command, flags in THEN["commands"].items():
+        for flag, old in flags.items():
+            new = now["commands"][command][flag]
+            assert (new["nargs"], new["default"]) == (old["nargs"], old["default"]), flag
+            if new["choices"] is not None:
+                assert old["choices"] and set(old["choices"]) <= set(new["choices"]), flag
+
+
+def test_figures_and_players_keep_their_names(now):
+    assert len(THEN["figures"]) == 39
+    assert set(THEN["figures"]) <= set(now["figures"])
+    assert set(THEN["players"]) <= set(now["players"])
+
+
+def test_pickled_boards_and_rules_open():
+    """The second Rules had been used, so its pickle holds all that it had cached."""
+    board, small, plain, used = pickle.loads((FIXTURES / "objects-1.0.pickle").read_bytes())
+    assert (board, board.legal_moves) == (ttt.Board("XXOO.XO.."), (4, 7, 8))
+    assert (str(small), small.outcome) == ("XXO...", "O")
+    assert (plain, used) == (ttt.Rules(4, 4, 4), ttt.Rules(2, 3, 2, misere=True))
+    assert ttt.Board.from_moves([0, 2, 1], used) == small
+
+
+@pytest.mark.parametrize("kind", ["games", "positions"])
+def test_tables_of_format_version_1_open(kind):
+    stored = getattr(ttt, f"load_{kind}")(FIXTURES / f"{kind}-v1.parquet")
+    pd.testing.assert_frame_equal(stored, getattr(ttt, f"generate_{kind}")("2x2k2"))
+
+
+def test_a_filtered_table_of_format_version_1_keeps_its_index_and_categories(games):
+    stored = ttt.load_games(FIXTURES / "draws-v1.parquet")
+    pd.testing.assert_frame_equal(stored, games.query("outcome == 'draw'").head(3))
+
+
+def test_a_dataset_of_format_version_1_is_taken_as_finished():
+    folder = Path(shutil.copytree(FIXTURES / "dataset-v1", "dataset"))
+    before = {path: path.stat().st_ino for path in folder.rglob("*.parquet")}
+    ttt.write_dataset("1x3k2", folder)
+    assert {path: path.stat().st_ino for path in folder.rglob("*.parquet")} == before
+    assert pd.read_parquet(folder)["outcome"].value_counts().to_dict() == {
+        "X": 4,
+        "O": 0,
+        "draw": 2,
+    }

@@ -14,7 +14,7 @@ dependencies:
   - jupyter_client>=8.6
   - jupyterlab>=4.4
   - lazy-loader>=0.4
-  - matplotlib>=3.11
+  - matplotlib>=3.10
   - nbclient>=0.10.2
   - nbconvert>=7.16.6
   - nbformat>=5.10.4
@@ -37,5 +37,6 @@ dependencies:
   - pyyaml>=6.0.2
   - pip
   - pip:
+      - import-linter>=2.7
       - playwright>=1.50
       - -e .

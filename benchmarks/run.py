@@ -25,7 +25,8 @@ import baselines
 import pandas as pd
 
 import ttt
-from ttt import dataset, matches, parquet, positions, readers, tables  # noqa: F401 - importing is not timed
+from ttt import dataset, matches, positions, readers, tables  # noqa: F401 - importing is not timed
+from ttt.engine import parquet
 from ttt.selfplay import machine
 
 Work = Callable[[], Any]

@@ -6,7 +6,7 @@ import pytest
 
 import ttt
 from ttt.cli import main
-from ttt.commands import explain
+from ttt.cli.commands import explain
 
 
 @pytest.fixture
@@ -107,7 +107,8 @@ def test_generate_keeps_a_table_that_the_user_saved(run, games):
 
 
 def test_errors_name_real_flags_and_real_files():
-    assert explain(ValueError("say header=False")).endswith("(here: --header no)")
+    doubt = ttt.NotationError("say which", options={"header": (False, True), "max_bytes": ()})
+    assert explain(doubt) == "say which (here: --header no or --header yes or --max-bytes)"
     assert explain(PermissionError(13, "Denied", ".1.tmp", None, "open.csv")) == "open.csv: Denied"
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from strategies import THREE_BY_THREE, played, small_rules
 
 import ttt
-from ttt.games import replay_games
-from ttt.schema import moves_of
+from ttt.engine.replaying import replay
+from ttt.engine.schema import games_table, moves_of
 
 
 def assert_matches(table, expected):
@@ -75,7 +75,7 @@ def test_an_opening_gives_that_part_of_the_table(games, start):
 
 
 def test_replaying_the_moves_gives_the_same_table(games):
-    assert replay_games(ttt.Rules(), moves_of(games)).equals(games)
+    assert games_table(ttt.Rules(), replay(ttt.Rules(), moves_of(games))).equals(games)
 
 
 def test_editing_one_column_leaves_the_others():

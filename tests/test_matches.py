@@ -1,4 +1,6 @@
 import functools
+import inspect
+import pickle
 import random
 from collections import Counter
 from fractions import Fraction as F
@@ -177,3 +179,28 @@ def test_a_start_is_moves_or_a_board(start):
 def test_noise_on_a_name_or_on_a_mapping_for_other_rules():
     assert players.noisy("perfect", F(3, 4))("XXOO.XO..") == {4: F(1, 2), 7: F(1, 4), 8: F(1, 4)}
     assert players.noisy({"..": 0}, F(1, 2))(ttt.Board(rules="1x2k2")) == {0: F(3, 4), 1: F(1, 4)}
+
+
+@pytest.mark.parametrize(
+    "player",
+    [
+        *players.BUILT_IN.values(),
+        players.noisy({"X...O...X": 1}, F(1, 2)),
+        players.depth_limited(1, line_score),
+        ttt.best_response("win-or-block", "O"),
+    ],
+    ids=lambda player: player.__name__,
+)
+def test_players_can_be_pickled_and_say_that_they_take_a_board(player):
+    copy = pickle.loads(pickle.dumps(player))
+    assert (copy("X...O...X"), copy.__name__) == (player("X...O...X"), player.__name__)
+    assert list(inspect.signature(player).parameters) == ["board"]
+
+
+@pytest.mark.parametrize("text", ["4 0", "O...X....", "o../.x./..."])
+def test_a_source_and_a_start_are_read_alike(text):
+    chances = [
+        float(chance) for chance in GAME.odds(slow_random, slow_random, "O...X....").values()
+    ]
+    assert ttt.by_outcome(text, "probability").tolist() == chances
+    assert [float(chance) for chance in ttt.odds("random", "random", text).values()] == chances

@@ -1,12 +1,11 @@
 """The shape of the project: its two environments, its layers and its public names."""
 
-import ast
+import doctest
 import inspect
 import re
 import subprocess
 import sys
 import tomllib
-from graphlib import TopologicalSorter
 
 import pytest
 import yaml
@@ -25,29 +24,21 @@ def test_the_two_environments_are_in_step(root):
     assert listed | set(pip["pip"]) == wanted | {python, "pip", "-e ."}
 
 
-def imports(root):
-    """For each top-level module or subpackage, the others that it imports."""
-    found = {}
-    for path in (root / "ttt").rglob("*.py"):
-        name = path.relative_to(root / "ttt").parts[0].removesuffix(".py")
-        used = found.setdefault(name, set())
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "ttt":
-                used.update(node.module.split(".")[1:2] or [alias.name for alias in node.names])
-    modules = found.keys() - {"__init__", "__main__"}
-    return {name: found[name] & modules - {name} for name in modules}
+def test_the_layers_hold(root):
+    """The contracts are in pyproject.toml."""
+    lint = "from importlinter.cli import lint_imports; exit(lint_imports(no_cache=True))"
+    report = subprocess.run([sys.executable, "-c", lint], cwd=root, capture_output=True, text=True)
+    assert report.returncode == 0, report.stdout
 
 
-def test_imports_run_one_way_as_the_map_says(root):
-    rows = re.findall(
-        r"(?m)^\| [a-z]+ \| (`.*?) \|", (root / "docs/developing.md").read_text("utf-8")
-    )
-    layer = {name: depth for depth, row in enumerate(rows) for name in re.findall(r"`(\w+)", row)}
-    graph = imports(root)
-    assert graph.keys() == layer.keys()
-    assert [(a, b) for a in graph for b in graph[a] if layer[b] > layer[a]] == []
-    TopologicalSorter(graph).prepare()  # raises on a cycle
-    assert all(layer[name] == 0 for name in graph["search"])
+def test_the_reading_order_names_all_of_the_top_level(root):
+    page = (root / "docs/developing.md").read_text("utf-8")
+    rows = re.findall(r"(?m)^\|[^|]*\| (`.*?) \|", page.partition("## Reading order")[2])
+    named = {name for row in rows for name in re.findall(r"`(\w+)", row)}
+    modules = [*(root / "ttt").glob("[!_]*.py"), *(root / "ttt").glob("*/__init__.py")]
+    assert named == {
+        path.relative_to(root / "ttt").parts[0].removesuffix(".py") for path in modules
+    }
 
 
 @pytest.mark.parametrize(
@@ -55,6 +46,8 @@ def test_imports_run_one_way_as_the_map_says(root):
     [
         ("import ttt.cli; ttt.cli.parser().format_help()", "pandas numpy matplotlib"),
         ("import ttt; ttt.search.minimax('XXOO.XO..'); ttt.cs50", "pandas numpy"),
+        ("import ttt.auditing.child", "pandas"),
+        ("import ttt; ttt.plots.lengths(ttt.load_games())", "ttt.search ttt.players ttt.figures"),
         (
             "import ttt; ttt.load_games(); ttt.players, ttt.audit, ttt.review",
             "matplotlib ipywidgets",
@@ -73,6 +66,15 @@ def test_every_public_name_has_an_example():
     assert [
         name for name, each in callables.items() if ">>>" not in (inspect.getdoc(each) or "")
     ] == []
+
+
+@pytest.mark.parametrize("name", ["random", "win_or_block", "perfect", "fastest", "highest_share"])
+def test_the_examples_of_the_players(name):
+    """pytest collects no doctests from instances."""
+    examples = doctest.DocTestParser().get_doctest(
+        getattr(ttt.players, name).__doc__, {"ttt": ttt}, name, None, None
+    )
+    assert tuple(doctest.DocTestRunner().run(examples)) == (0, 1)
 
 
 def test_links_in_the_manual(root):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import ttt
-from ttt import parquet
+from ttt.engine import parquet
 
 KINDS = {
     "games": (ttt.generate_games, ttt.save_games, ttt.load_games),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from strategies import THREE_BY_THREE, played, small_rules
 
 import ttt
-from ttt.graph import graph_from, graph_of
+from ttt.engine.graph import graph_from, graph_of
 
 TABLES = [ttt.by_outcome, ttt.by_first_move, ttt.by_length, ttt.by_winning_line]
 

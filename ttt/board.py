@@ -5,16 +5,17 @@ from functools import lru_cache, reduce
 from operator import and_
 from typing import Any
 
-from ttt import svg
 from ttt.errors import IllegalBoardError, IllegalMoveError, is_whole
-from ttt.notation import read_marks, read_moves
+from ttt.notation import kind_of, read_marks, read_opening
+from ttt.output import svg
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
 
 class Board:
     """A position, read from text, nested lists or an array. `Board()` is empty.
 
-    Without `rules` it is 3x3, or has the rules of the Board that it is made from.
+    - `marks`: X, O or an empty cell for each cell, row by row.
+    - `rules`: 3x3 by default, or the rules of the Board that this one is made from.
 
     >>> board = ttt.Board("xo-/-x-/---")
     >>> str(board), board.turn, board.legal_moves
@@ -23,7 +24,6 @@ class Board:
     ('main diagonal',)
     """
 
-    # `_key` has bit n set for an X in cell n, and bit cells + n for an O.
     __slots__ = ("_key", "_outcome", "_rules")
     _key: int
     _outcome: str | None
@@ -41,14 +41,19 @@ class Board:
     @classmethod
     def from_moves(cls, moves: Iterable[int] | str, rules: RulesLike = STANDARD) -> "Board":
         """The position after these moves, X first."""
-        cells = read_moves(moves) if isinstance(moves, str) else moves
-        return reduce(Board.play, cells, cls(rules=rules))
+        return reduce(Board.play, read_opening(moves), cls(rules=rules))
 
     @classmethod
-    def _from_key(cls, key: int, rules: Rules) -> "Board":
+    def from_key(cls, key: int, rules: Rules) -> "Board":
+        """The position with this `key`, which is trusted to be a legal one."""
         board = object.__new__(cls)
         board._key, board._rules, board._outcome = key, rules, _outcome(rules, key)
         return board
+
+    @property
+    def key(self) -> int:
+        """The marks as one integer: bit n is an X in cell n, and bit `cells + n` is an O."""
+        return self._key
 
     @property
     def rules(self) -> Rules:
@@ -63,7 +68,7 @@ class Board:
     @property
     def turn(self) -> str:
         """The side to move, "X" or "O"; on a finished board, the side that would be next."""
-        return SIDES[self._key.bit_count() & 1]
+        return SIDES[self._key.bit_count() % 2]
 
     @property
     def outcome(self) -> str | None:
@@ -76,7 +81,8 @@ class Board:
         if self._outcome:
             return ()
         cells = self._rules.cells
-        return _cells_in(~(self._key | self._key >> cells) & (1 << cells) - 1)
+        taken = self._key | self._key >> cells
+        return _cells_in(~taken & (1 << cells) - 1)
 
     @property
     def winning_lines(self) -> tuple[str, ...]:
@@ -94,20 +100,20 @@ class Board:
             raise IllegalMoveError(f"cell {cell} cannot be played: the game is over on {self}")
         if cell not in self.legal_moves:
             raise IllegalMoveError(f"cell {cell} is taken on {self}")
-        return self._after(int(cell))
+        return self.play_unchecked(int(cell))
 
-    def _after(self, cell: int) -> "Board":
-        """`play` without the checks: the inner loop of every search."""
+    def play_unchecked(self, cell: int) -> "Board":
+        """`play` for a cell that is known to be legal: the inner loop of every search."""
         rules, ply = self._rules, self._key.bit_count()
-        shift = rules.cells * (ply & 1)
+        shift = rules.cells * (ply % 2)  # O's marks lie above X's
         board = object.__new__(Board)
         board._rules = rules
-        board._key = self._key | 1 << cell + shift
+        board._key = self._key | 1 << (cell + shift)
         board._outcome = "draw" if ply + 1 == rules.cells else None
         marks = board._key >> shift
-        for line in rules._masks_through[cell]:
+        for line in rules.masks_through[cell]:
             if marks & line == line:
-                board._outcome = SIDES[ply + rules.misere & 1]
+                board._outcome = SIDES[(ply + rules.misere) % 2]
         return board
 
     def canonical(self) -> "Board":
@@ -142,6 +148,17 @@ class Board:
 BoardLike = Any  # a Board, or anything that Board() reads
 
 
+def starting_board(start: BoardLike, rules: RulesLike | None = None) -> Board:
+    """The position that `start` gives: as a board, as opening moves, or as the rules alone."""
+    match kind_of(start):
+        case "rules":
+            return Board(Board(rules=start), rules)
+        case "moves":
+            return Board.from_moves(start, rules or STANDARD)
+        case _:
+            return Board(start, rules)
+
+
 @lru_cache(maxsize=8192)
 def _parse(text: str, rules: Rules) -> tuple[int, str | None]:
     xs, os = (sum(1 << n for n, mark in enumerate(text) if mark == side) for side in SIDES)
@@ -153,20 +170,23 @@ def _parse(text: str, rules: Rules) -> tuple[int, str | None]:
 
 @lru_cache(maxsize=8192)
 def _text(key: int, cells: int) -> str:
-    return "".join(".XO"[(key >> n & 1) + 2 * (key >> cells + n & 1)] for n in range(cells))
+    xs, os = key, key >> cells
+    return "".join("X" if xs >> n & 1 else "O" if os >> n & 1 else "." for n in range(cells))
 
 
 def _last_movers_marks(rules: Rules, key: int) -> int:
-    return key & (1 << rules.cells) - 1 if key.bit_count() & 1 else key >> rules.cells
+    os, xs = divmod(key, 1 << rules.cells)
+    return xs if key.bit_count() % 2 else os
 
 
 def _lines_in(rules: Rules, marks: int) -> tuple[str, ...]:
-    return tuple(name for name, line in rules._masks.items() if marks & line == line)
+    return tuple(name for name, line in rules.line_masks.items() if marks & line == line)
 
 
 def _outcome(rules: Rules, key: int) -> str | None:
     if _lines_in(rules, _last_movers_marks(rules, key)):
-        return SIDES[key.bit_count() - 1 + rules.misere & 1]
+        last_mover = key.bit_count() - 1
+        return SIDES[(last_mover + rules.misere) % 2]
     return "draw" if key.bit_count() == rules.cells else None
 
 
@@ -180,10 +200,10 @@ def _canonical(board: Board) -> Board:
     rules = board.rules
     marks = [divmod(bit, rules.cells) for bit in _cells_in(board._key)]
     images = (
-        sum(1 << side * rules.cells + image[cell] for side, cell in marks)
+        sum(1 << (side * rules.cells + image[cell]) for side, cell in marks)
         for image in rules.symmetries
     )
-    return Board._from_key(min(images), rules)
+    return Board.from_key(min(images), rules)
 
 
 def _why_impossible(rules: Rules, xs: int, os: int) -> str | None:
@@ -193,10 +213,11 @@ def _why_impossible(rules: Rules, xs: int, os: int) -> str | None:
         return f"O moved first ({counts}), but X always starts"
     if lead not in (0, 1):
         return f"the counts are wrong ({counts}): X has as many marks as O, or one more"
-    last, waiting = (_lines_in(rules, marks) for marks in ((xs, os) if lead else (os, xs)))
+    last = _lines_in(rules, xs if lead else os)
+    waiting = _lines_in(rules, os if lead else xs)
     if last and waiting:
         return "both X and O have a line"
     # Lines that share no cell cannot all have been completed by the last move.
-    if waiting or not reduce(and_, (rules._masks[name] for name in last), -1):
+    if waiting or not reduce(and_, (rules.line_masks[name] for name in last), -1):
         return f"play went on after a win ({(waiting or last)[0]})"
     return None

@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ttt import bitboards
-from ttt.bitboards import GOES_ON, Array
-from ttt.graph import Graph, graph_of
+from ttt.board import Board
+from ttt.engine import bitboards
+from ttt.engine.bitboards import GOES_ON, Array
+from ttt.engine.graph import Graph, graph_of
+from ttt.engine.ply import Ply
 from ttt.rules import STANDARD, RulesLike, as_rules
 
 
 def census(rules: RulesLike = STANDARD) -> pd.DataFrame:
-    """The counts that people confuse, each with its definition.
+    """The counts that people confuse, each with its definition, for any `rules`.
 
     >>> ttt.census()["count"].tolist()
     [549946, 255168, 31896, 26830, 23129, 5478, 765, 958, 138]
@@ -59,6 +61,7 @@ def by_ply(rules: RulesLike = STANDARD) -> pd.DataFrame:
 
 
 def _images_per_node(graph: Graph) -> Array:
+    """How many positions each folded node stands for."""
     unmoved: Any = sum(
         bitboards.canonical(graph.rules, [image], graph.keys) == graph.keys
         for image in graph.symmetries
@@ -68,22 +71,20 @@ def _images_per_node(graph: Graph) -> Array:
 
 def _games_up_to_symmetry(graph: Graph) -> int:
     """Burnside's lemma: the mean, over the symmetries, of the games that each leaves alone."""
-    rules, unmoved = graph.rules, int(graph.games[0].sum())
+    unmoved = int(graph.games[0].sum())
     for image in graph.symmetries[1:]:
-        axis = sum(1 << cell for cell in range(rules.cells) if image[cell] == cell)
-        keys, ply = np.array([0]), 0
-        while len(keys):  # such a game keeps to the few cells that the symmetry fixes
-            bits = bitboards.empty_bits(rules, keys, ply)
-            keys = (keys | bits << rules.cells * (ply & 1))[bits & axis != 0]
-            ply += 1
-            keys, paths = np.unique(keys, return_counts=True)
-            ended = bitboards.outcomes(rules, keys, ply) != GOES_ON
-            unmoved += int(paths[ended].sum())
-            keys = keys[~ended].repeat(paths[~ended])
+        # Such a game keeps to the few cells that the symmetry fixes, so they can be listed.
+        axis = sum(1 << cell for cell, target in enumerate(image) if target == cell)
+        ply = Ply.of(Board(rules=graph.rules))
+        while len(ply):
+            reached = ply.followed_by(ply.after[ply.bits & axis != 0])
+            ply = reached.holding(reached.keys[reached.goes_on])
+            unmoved += len(reached) - len(ply)
     return unmoved // len(graph.symmetries)
 
 
 def _merged_games(graph: Graph, stops: Array) -> int:
+    """Paths to the nodes in `stops`, where moves that lead to the same node count as one."""
     counts = np.ones(len(graph), np.int64)
     for layer in reversed(graph.layers[:-1]):
         children = np.sort(layer.children, axis=0)

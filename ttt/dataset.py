@@ -11,14 +11,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ttt import parquet
 from ttt.board import Board
+from ttt.engine import parquet
+from ttt.engine.schema import FORMAT_VERSION
 from ttt.errors import DataError, TooLargeError
-from ttt.files import PathLike, write_atomically
-from ttt.games import Opening, count_games, generate_games, read_opening
-from ttt.progress import progress
+from ttt.games import count_games, generate_games
+from ttt.notation import Opening, read_opening
+from ttt.output.files import PathLike, write_atomically
+from ttt.output.progress import progress
 from ttt.rules import Rules, RulesLike, as_rules
-from ttt.schema import FORMAT_VERSION
 
 MAX_DATASET_ROWS = 10_000_000_000
 MAX_THREADS = 16
@@ -41,8 +42,11 @@ def write_dataset(
     """Stream every game from `start` into `folder`, in one subfolder for each opening.
 
     The files are written to `folder.unfinished`, which is renamed once they are all there.
-    Called again after an interruption, it writes only what is missing. By default it uses a
-    thread for each core; `executor` is any other `concurrent.futures.Executor`.
+    Called again after an interruption, it writes only what is missing.
+
+    - `rules`, `start`, `max_rows`: as in `generate_games`.
+    - `folder`: a new or empty folder, or one that holds this very dataset.
+    - `executor`: any `concurrent.futures.Executor`. By default, a thread for each core.
 
     >>> folder = ttt.write_dataset("3x3k3", "all-games")
     >>> sorted(path.name for path in folder.glob("opening=*"))
@@ -57,7 +61,7 @@ def write_dataset(
     draft = folder.with_name(f"{folder.name}.unfinished")
     plan = {"rules": str(rules), "start": opening, "rows": rows, "format_version": FORMAT_VERSION}
     work = folder if _holds(folder, plan) else draft
-    _holds(work, plan)
+    _holds(work, plan)  # refuses a draft of something else
     size = f"{rows:,} games of {rules}, at most about {_megabytes(rows * BYTES_PER_ROW)} on disk"
     _require_room(work, rows, max_rows, size)
     print(f"Writing {size}.", file=sys.stderr)

@@ -1,10 +1,24 @@
 """The package's errors. Each is a ValueError whose message names the cause."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
 
 
-class NotationError(ValueError):
+class Refusal(ValueError):
+    """An error that knows its cure, so that no caller has to read its wording.
+
+    `options` are the arguments that would settle it, each with the values to choose from if
+    there are few: {"base": (0, 1)}, or {"columns": ()}.
+    """
+
+    def __init__(
+        self, *message: object, options: Mapping[str, Sequence[object]] | None = None
+    ) -> None:
+        super().__init__(*message)
+        self.options = dict(options or {})
+
+
+class NotationError(Refusal):
     """Text that cannot be read as rules, a board or a move.
 
     >>> ttt.Board("XO?")
@@ -13,7 +27,7 @@ class NotationError(ValueError):
     """
 
 
-class IllegalMoveError(ValueError):
+class IllegalMoveError(Refusal):
     """A move that the position does not allow.
 
     >>> ttt.Board("X........").play(0)
@@ -22,7 +36,7 @@ class IllegalMoveError(ValueError):
     """
 
 
-class IllegalBoardError(ValueError):
+class IllegalBoardError(Refusal):
     """A board that no game reaches.
 
     >>> ttt.Board("XXXOOO...")
@@ -31,7 +45,7 @@ class IllegalBoardError(ValueError):
     """
 
 
-class TooLargeError(ValueError):
+class TooLargeError(Refusal):
     """A request past one of the stated limits.
 
     >>> ttt.generate_games("3x4k3")
@@ -40,7 +54,7 @@ class TooLargeError(ValueError):
     """
 
 
-class DataError(ValueError):
+class DataError(Refusal):
     """A damaged or foreign file.
 
     >>> Path("notes.parquet").write_text("hello")

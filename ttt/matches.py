@@ -1,34 +1,24 @@
 """Two players meet: exact odds, the best reply to an opponent, and simulated games."""
 
-from collections.abc import Mapping
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from ttt import bitboards
-from ttt.answers import Chance, Player, PlayerLike, ask, distribution
-from ttt.bitboards import GOES_ON, Array
-from ttt.board import Board, BoardLike
-from ttt.errors import IllegalMoveError, TooLargeError, require_choice, require_whole
-from ttt.games import MAX_ROWS, Opening, read_opening, replay_games, starting_board
-from ttt.graph import Graph, graph_from
-from ttt.players import chosen
-from ttt.policy import (
-    Chances,
-    Options,
-    Policy,
-    as_player,
-    evenly,
-    is_symmetric,
-    name_of,
-    policy_of,
-    policy_player,
-    weigh,
-)
-from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules, RulesLike, as_rules
-from ttt.schema import NO_MOVE
+from ttt.board import Board, BoardLike, starting_board
+from ttt.engine.bitboards import NO_MOVE, Array, require_small
+from ttt.engine.ply import Ply
+from ttt.engine.replaying import replay
+from ttt.engine.schema import games_table
+from ttt.errors import TooLargeError, require_choice, require_whole
+from ttt.games import MAX_ROWS
+from ttt.notation import Opening, read_opening
+from ttt.players.answers import Chance, Player, PlayerLike
+from ttt.players.built_in import chosen
+from ttt.players.policy import Chances, Policy, as_player, is_symmetric, name_of, weigh
+from ttt.players.responses import Response
+from ttt.players.sampling import draw_moves
+from ttt.rules import OUTCOMES, SIDES, STANDARD, RulesLike, as_rules
 
 
 def odds(
@@ -37,7 +27,11 @@ def odds(
     start: BoardLike = None,
     rules: RulesLike | None = None,
 ) -> dict[str, Chance]:
-    """The exact chance of each outcome from `start`: a board, or a list of opening moves.
+    """The exact chance of each outcome.
+
+    - `x`, `o`: the players: functions, mappings from boards to moves, or built-in players' names.
+    - `start`: a board or opening moves. By default the empty board.
+    - `rules`: needed if `start` is not a Board and not 3x3.
 
     The chances are Fractions unless a player gives float weights. A player is asked only on
     the positions that the two can reach.
@@ -46,58 +40,49 @@ def odds(
     {'X': Fraction(737, 1260), 'O': Fraction(121, 420), 'draw': Fraction(8, 63)}
     """
     board = starting_board(start, rules)
-    rules, players = board.rules, [as_player(chosen(each), board.rules) for each in (x, o)]
-    bitboards.require_small(rules)
-    symmetries = rules.symmetries[: None if all(map(is_symmetric, players)) else 1]
+    players = [as_player(chosen(each), board.rules) for each in (x, o)]
+    require_small(board.rules)
+    symmetries = board.rules.symmetries
+    if not all(map(is_symmetric, players)):
+        symmetries = symmetries[:1]
     # A position's chance is its mass over `scale`. Whole numbers stay exact, and are much
     # faster than Fractions.
-    keys, mass, scale = np.array([board._key]), np.array([1], object), 1
-    chances: list[Chance] = [Fraction(0)] * len(OUTCOMES)
-    for ply in range(board.ply, rules.cells + 1):
-        ends = bitboards.outcomes(rules, keys, ply)
-        for code in range(len(OUTCOMES)):
-            total = mass[ends == code].sum()
-            chances[code] += Fraction(total, scale) if mass.dtype == object else float(total)
-        keys, mass = keys[ends == GOES_ON], mass[ends == GOES_ON]
-        if not len(keys):
-            break
-        options = Options(rules, keys, ply)
-        weights = weigh(players[ply & 1], options)
-        played = weights.numerators > 0
-        mass, scale = _scaled(mass[played.nonzero()[1]], scale, weights, played)
-        codes, keys = pd.factorize(bitboards.canonical(rules, symmetries, options.after[played]))
-        arriving, mass = mass, np.zeros(len(keys), mass.dtype)
-        np.add.at(mass, codes, arriving)
-    return dict(zip(OUTCOMES, chances, strict=True))
+    ply, mass, scale = Ply.of(board), np.array([1], object), 1
+    totals: list[Chance] = [Fraction(0)] * len(OUTCOMES)
+    while True:
+        for outcome in range(len(OUTCOMES)):
+            ended = mass[ply.outcomes == outcome].sum()
+            totals[outcome] += Fraction(ended, scale) if mass.dtype == object else float(ended)
+        ply, mass = ply.holding(ply.keys[ply.goes_on]), mass[ply.goes_on]
+        if not len(ply):
+            return dict(zip(OUTCOMES, totals, strict=True))
+        chances = weigh(players[ply.side], ply)
+        is_played = chances.numerators > 0
+        arriving, scale = _shared_out(mass, scale, chances, is_played)
+        children, keys = pd.factorize(ply.folded_after(symmetries)[is_played])
+        ply, mass = ply.followed_by(keys), np.zeros(len(keys), arriving.dtype)
+        np.add.at(mass, children, arriving)
 
 
 def best_response(
     opponent: PlayerLike | str, side: str, safe: bool = False, rules: RulesLike = STANDARD
 ) -> Player:
-    """The player that wins most often against `opponent` as `side`, and then loses least.
+    """The player that wins most often against an opponent, and then loses least.
 
-    With `safe` it plays only moves that keep the value, so it never risks a loss for a win.
+    - `opponent`: any player, as in `odds`.
+    - `side`: "X" or "O", the side that the response plays.
+    - `safe`: play only moves that keep the value, and so never risk a loss for a win.
+    - `rules`: the game to prepare for.
 
     >>> hunter = ttt.best_response(ttt.players.random, "X")
     >>> ttt.odds(hunter, ttt.players.random)["X"]
     Fraction(191, 192)
     """
     require_choice("side", side, SIDES)
-    rival, own = as_player(chosen(opponent), as_rules(rules)), SIDES.index(side)
-
-    @cache
-    def prospects(rules: Rules) -> tuple[Graph, Array]:
-        graph = graph_from(Board(rules=rules), is_symmetric(rival))
-        return graph, _prospects(graph, rival, own, safe)
-
-    def best(options: Options) -> Chances:
-        if options.side != own:
-            raise IllegalMoveError(f"this player plays {side}, not on {options.boards()[0]}")
-        graph, table = prospects(options.rules)
-        return evenly(_most_promising(graph, table, graph.locate(options.after), own, safe))
-
-    prospects(as_rules(rules))
-    return policy_player(Policy(best, is_symmetric(rival)), f"best_response({name_of(rival)})")
+    rules = as_rules(rules)
+    rival = as_player(chosen(opponent), rules)
+    response = Response(rival, SIDES.index(side), safe, rules)
+    return Policy(f"best_response({name_of(rival)})", response, is_symmetric(rival))
 
 
 def simulate(
@@ -110,7 +95,11 @@ def simulate(
     start: Opening = None,
     max_rows: int = MAX_ROWS,
 ) -> pd.DataFrame:
-    """Play `games` games after the moves `start`, and return them as a games table.
+    """Let two players play, and return their games as a games table.
+
+    - `x`, `o`: the players, as in `odds`.
+    - `games`, `seed`: how many to play, and a whole number that makes them repeatable.
+    - `rules`, `start`, `max_rows`: as in `generate_games`.
 
     A player that returns probabilities is asked once per position. One that returns a cell may
     be rolling its own dice, so it is asked in every game; seeding those dice is up to you.
@@ -125,84 +114,24 @@ def simulate(
         raise TooLargeError(f"{games:,} games are more than max_rows={max_rows:,}. Use ttt.odds.")
     opening = read_opening(start)
     board = Board.from_moves(opening, rules)
-    rules, players = board.rules, [as_player(chosen(each), board.rules) for each in (x, o)]
-    bitboards.require_small(rules)
+    players = [as_player(chosen(each), board.rules) for each in (x, o)]
+    require_small(board.rules)
     random = np.random.default_rng(seed)
-    moves = np.full((rules.cells, games), NO_MOVE, np.int8)
+    moves = np.full((board.rules.cells, games), NO_MOVE, np.int8)
     moves[: board.ply] = np.reshape(opening, (-1, 1))
-    playing, keys = np.arange(games), np.full(games, board._key)
-    for ply in range(board.ply, rules.cells):
-        going = bitboards.outcomes(rules, keys, ply) == GOES_ON
-        playing, keys = playing[going], keys[going]
-        if not len(keys):
-            break
-        columns, distinct = pd.factorize(keys)
-        options = Options(rules, distinct, ply)
-        picks = _draw(players[ply & 1], options, columns, random.random(len(keys)))
-        moves[ply, playing] = options.cells.take(picks)
-        keys = options.after.take(picks)
-    return replay_games(rules, moves)
+    ply, playing = Ply.of(board, copies=games), np.arange(games)
+    while (goes_on := ply.goes_on).any():
+        ply, playing = ply.holding(ply.keys[goes_on]), playing[goes_on]
+        cells = draw_moves(players[ply.side], ply, random.random(len(ply)))
+        moves[ply.number, playing] = cells
+        ply = ply.play(cells)
+    return games_table(board.rules, replay(board.rules, moves))
 
 
-def _scaled(mass: Array, scale: int, weights: Chances, played: Array) -> tuple[Array, int]:
-    if weights.exact and mass.dtype == object:
-        return mass * weights.numerators[played].astype(object), scale * weights.denominator
-    return (mass / scale).astype(float) * weights.as_floats()[played], 1
-
-
-def _prospects(graph: Graph, rival: Player, own: int, safe: bool) -> Array:
-    """Each node's chance of a win and of a loss under the best response, on one scale per ply."""
-    table = np.eye(4, 2, dtype=int)[:, [own, 1 - own]].take(graph.outcomes, axis=0).astype(object)
-    scale = 1
-    for layer in reversed(graph.layers[:-1]):
-        if layer.ply & 1 == own:
-            choice = _most_promising(graph, table, layer.children, own, safe).argmax(axis=0)
-            backed_up = table[layer.children[choice, np.arange(len(choice))]]
-        else:
-            weights = weigh(rival, Options(graph.rules, graph.keys[layer.live], layer.ply))
-            backed_up = (table[layer.children] * weights.numerators[..., None]).sum(axis=0)
-            scale *= weights.denominator
-        table[layer.nodes] *= scale
-        table[layer.live] = backed_up
-    return table
-
-
-def _most_promising(graph: Graph, table: Array, children: Array, own: int, safe: bool) -> Array:
-    """Which moves win most and, among those, lose least."""
-    criteria = [table[children, 0], -table[children, 1]]
-    if safe:
-        criteria.insert(0, (1 - 2 * own) * graph.values[children])
-    kept = np.ones(children.shape, bool)
-    for criterion in criteria:
-        top = np.where(kept, criterion, criterion.min(axis=0)).max(axis=0)
-        # Float weights leave rounding noise, which must not break a true tie.
-        is_float = any(isinstance(each, float) for each in top)
-        kept &= criterion >= (top - abs(top) * 1e-12 if is_float else top)
-    return kept
-
-
-def _draw(player: Player, options: Options, columns: Array, dice: Array) -> Array:
-    """Each game's move, as a flat index into the options. `columns` gives its position."""
-    if policy := policy_of(player):
-        chances, lookup = policy.weigh(options).as_floats(), columns
-    else:
-        chances, lookup = _ask_for_each_game(player, options, columns), np.arange(len(columns))
-    thresholds = chances.cumsum(axis=0)
-    rows = np.zeros(len(columns), np.int8)
-    for threshold in thresholds[:-1] / thresholds[-1]:
-        rows += dice >= threshold.take(lookup)
-    return rows.astype(int) * len(options.keys) + columns  # type: ignore[no-any-return]
-
-
-def _ask_for_each_game(player: Player, options: Options, columns: Array) -> Array:
-    chances = np.zeros((len(options.bits), len(columns)))
-    by_position = pd.Series(columns).groupby(columns).indices
-    for column, board in enumerate(options.boards()):
-        games, answer = by_position[column], player(board)
-        shared = isinstance(answer, Mapping)
-        for number, game in enumerate([games] if shared else games):
-            for cell, chance in (
-                ask(player, board) if number else distribution(answer, board)
-            ).items():
-                chances[board.legal_moves.index(cell), game] = chance
-    return chances
+def _shared_out(mass: Array, scale: int, chances: Chances, is_played: Array) -> tuple[Array, int]:
+    """The mass that goes along each move that is played, and the scale that it is on."""
+    _, parents = is_played.nonzero()
+    if chances.exact and mass.dtype == object:
+        numerators = chances.numerators[is_played].astype(object)
+        return mass[parents] * numerators, scale * chances.denominator
+    return (mass[parents] / scale).astype(float) * chances.as_floats()[is_played], 1

@@ -1,9 +1,13 @@
-"""Reads a board as people type it, into the text form: one of X, O or . for each cell."""
+"""Reads boards and moves as people type them, and tells one from the other.
+
+A board's text form has one of X, O or . for each cell, row by row.
+"""
 
 import re
 import reprlib
 from collections.abc import Iterable, Mapping, Set
-from typing import Any
+from math import isnan
+from typing import Any, Literal
 
 from ttt.errors import NotationError, is_whole
 from ttt.rules import Rules
@@ -12,14 +16,32 @@ _MARKS: dict[object, str] = {"X": "X", "O": "O", 1: "X", -1: "O"}
 _MARKS |= dict.fromkeys([".", "-", "_", "", None, 0], ".")
 _GRID_LINE = re.compile(r"[-+|=_ ]*")
 
+Opening = Iterable[int] | str | None
+
+
+def kind_of(given: Any) -> Literal["rules", "moves", "board"]:
+    """What an argument stands for, wherever it may be more than one of these."""
+    given = given.tolist() if hasattr(given, "tolist") else given
+    if isinstance(given, Rules):
+        return "rules"
+    if isinstance(given, str):
+        if re.match(r"(?i)\s*\d+[x×]\d", given):
+            return "rules"
+        has_marks = re.search(r"(?i)[xo]", given)
+        return "moves" if re.search(r"\d", given) and not has_marks else "board"
+    if isinstance(given, list | tuple) and all(map(is_whole, given)):
+        # Three or more numbers from -1 to 1 are no game, but may be a board's marks.
+        return "board" if len(given) > 2 and set(given) <= {-1, 0, 1} else "moves"
+    return "board"
+
 
 def read_marks(given: object, rules: Rules) -> str:
     """The text form of a string, nested lists or an array. Legality is not checked."""
     try:
         cells = _split_text(given, rules) if isinstance(given, str) else _flatten(given, rules)
         if len(cells) != rules.cells:
-            hint = "; a larger board is ttt.Board(marks, rules)" * (len(cells) > rules.cells)
-            raise NotationError(f"it has {len(cells)} cells, not {rules.cells}" + hint)
+            hint = "; a larger board is ttt.Board(marks, rules)" if len(cells) > rules.cells else ""
+            raise NotationError(f"it has {len(cells)} cells, not {rules.cells}{hint}")
         return "".join(map(_mark, cells))
     except NotationError as error:
         shown = repr(given[:80]) if isinstance(given, str) else reprlib.repr(given)
@@ -28,11 +50,17 @@ def read_marks(given: object, rules: Rules) -> str:
         ) from None
 
 
-def read_moves(text: str) -> list[int]:
-    """Cell numbers typed with spaces or commas between them."""
-    words = re.findall(r"[^\s,\[\]()]+", text)
+def read_opening(start: Opening) -> list[int]:
+    """Moves given as a list, or typed with spaces or commas between them."""
+    if start is None:
+        return []
+    if not isinstance(start, Iterable):
+        raise ValueError(f"start is a list of opening moves, such as [4, 0], not {start!r}")
+    if not isinstance(start, str):
+        return list(start)
+    words = re.findall(r"[^\s,\[\]()]+", start)
     if not all(re.fullmatch(r"-?[0-9]{1,9}", word) for word in words):
-        raise NotationError(f"cannot read {text!r} as moves: give cell numbers, as in 4 0 8")
+        raise NotationError(f"cannot read {start!r} as moves: give cell numbers, as in 4 0 8")
     return [int(word) for word in words]
 
 
@@ -45,7 +73,7 @@ def cell_at(pair: Any, rules: Rules) -> int | None:
 
 
 def _mark(cell: object) -> str:
-    if isinstance(cell, float) and cell != cell:
+    if isinstance(cell, float) and isnan(cell):
         return "."
     try:
         return _MARKS[cell.strip().upper() if isinstance(cell, str) else cell]

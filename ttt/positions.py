@@ -1,36 +1,41 @@
-"""Solved positions: the whole table, or one board with all its moves."""
+"""The positions table: one row for every position, solved. `solve` answers for one board."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from ttt import bitboards, svg
-from ttt.bitboards import GOES_ON, Array
 from ttt.board import Board, BoardLike
-from ttt.graph import Graph, graph_of
-from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
-from ttt.schema import OUTCOME_DTYPE, categorical, label
-from ttt.wording import cell_words, ply_words, result_words
+from ttt.engine import bitboards
+from ttt.engine.bitboards import Array
+from ttt.engine.graph import Graph, graph_of, moves_that_keep
+from ttt.engine.schema import OUTCOME_DTYPE, SIDE_DTYPE, categorical, label
+from ttt.output import svg
+from ttt.output.wording import cell_words, ply_words, result_words
+from ttt.rules import OUTCOME_OF_VALUE, STANDARD, Rules, RulesLike, as_rules
 
 GAME_COLUMNS = ("x_wins", "o_wins", "draws")
 PROBABILITY_COLUMNS = ("p_x", "p_o", "p_draw")
-_CHUNK = 250_000
 
 
 def generate_positions(rules: RulesLike = STANDARD, symmetry: bool = False) -> pd.DataFrame:
-    """Every reachable position, solved; with `symmetry`, only the canonical ones.
+    """Every reachable position, solved, one a row, in order of ply.
+
+    - `rules`: the board and the length of a line, such as "3x4k3".
+    - `symmetry`: keep just one of the positions that are rotations or reflections of each other.
 
     >>> len(ttt.generate_positions()), len(ttt.generate_positions(symmetry=True))
     (5478, 765)
     """
     rules = as_rules(rules)
     graph = graph_of(rules)
-    images = rules.symmetries[: 1 if symmetry else None]
+    if symmetry:
+        return positions_table(rules, graph.keys)
     keys = []
     for layer in graph.layers:
-        unfolded = [bitboards.canonical(rules, [one], graph.keys[layer.nodes]) for one in images]
-        keys.append(np.sort(pd.unique(np.concatenate(unfolded))))
+        folded = graph.keys[layer.nodes]
+        images = [bitboards.canonical(rules, [image], folded) for image in rules.symmetries]
+        keys.append(np.sort(pd.unique(np.concatenate(images))))
     return positions_table(rules, np.concatenate(keys))
 
 
@@ -42,31 +47,15 @@ def positions_table(rules: Rules, keys: Array) -> pd.DataFrame:
     columns = {
         "board": bitboards.texts(rules, keys),
         "ply": plies,
-        "turn": categorical(plies & 1, pd.CategoricalDtype(list(SIDES))),
+        "turn": categorical(plies % 2, SIDE_DTYPE),
         "outcome": categorical(graph.outcomes.take(nodes), OUTCOME_DTYPE),
-        **_solved(graph, nodes),
-        "best_moves": bitboards.cell_lists(best_move_masks(rules, keys)),
+        "value": graph.values.take(nodes),
+        "plies_left": graph.plies_left(nodes),
+        "best_moves": bitboards.cell_lists(moves_that_keep(graph, graph.values, keys)),
         "canonical": graph.keys.take(nodes) == keys,
-        **_counted(graph, nodes),
+        **_counts_and_chances(graph, nodes),
     }
     return label(pd.DataFrame(columns, copy=False), "positions", rules)
-
-
-def best_move_masks(rules: Rules, keys: Array) -> Array:
-    """For each position, the moves that keep its value, as a bit mask."""
-    graph = graph_of(rules)
-    masks = np.zeros(len(keys), np.int64)
-    for start in range(0, len(keys), _CHUNK):  # bounds the memory that the children take
-        chunk = keys[start : start + _CHUNK]
-        nodes = graph.locate(chunk)
-        plies = np.where(graph.outcomes.take(nodes) == GOES_ON, graph.plies.take(nodes), -1)
-        for ply in set(pd.unique(plies).tolist()) - {-1}:
-            rows = np.flatnonzero(plies == ply)
-            bits = bitboards.empty_bits(rules, chunk[rows], ply)
-            children = graph.locate(chunk[rows] | bits << rules.cells * (ply & 1))
-            keeps = graph.values.take(children) == graph.values.take(nodes[rows])
-            masks[start + rows] = (bits * keeps).sum(axis=0)
-    return masks
 
 
 @dataclass(frozen=True)
@@ -87,21 +76,28 @@ class Solution:
             f"{self.board.turn} to move. With perfect play: {result_words(self.value)} in "
             f"{ply_words(self.plies_left)}. Best moves: {cell_words(self.best_moves)}."
         )
-        pace = f" {self._pace().capitalize()}: {cell_words(self.fastest_moves)}."
-        return text + pace * bool(self.value)
+        if self.value:
+            text += f" {self.pace().capitalize()}: {cell_words(self.fastest_moves)}."
+        return text
 
-    def _pace(self) -> str:
-        is_winning = OUTCOME_OF_VALUE[self.value] == self.board.turn
-        return "fastest win" if is_winning else "slowest loss" if self.value else "holds the draw"
+    def pace(self) -> str:
+        """What the `fastest_moves` achieve, in words."""
+        if not self.value:
+            return "holds the draw"
+        return "fastest win" if OUTCOME_OF_VALUE[self.value] == self.board.turn else "slowest loss"
 
-    def _notes(self) -> dict[int, str]:
-        rows = zip(self.moves.index, self.moves["value"], self.moves["plies_left"], strict=True)
-        return {cell: f"{OUTCOME_OF_VALUE[v]} in {n}" if v else "draw" for cell, v, n in rows}
+    def notes(self) -> dict[int, str]:
+        """What each move leads to, in words that fit its cell."""
+        moves = zip(self.moves.index, self.moves["value"], self.moves["plies_left"], strict=True)
+        return {
+            cell: f"{OUTCOME_OF_VALUE[value]} in {plies}" if value else "draw"
+            for cell, value, plies in moves
+        }
 
     def _repr_html_(self) -> str:
         board, best = self.board, self.best_moves
         drawn = svg.picture(
-            board.rules, str(board), cell_size=52, notes=self._notes(), highlight=best
+            board.rules, str(board), cell_size=52, notes=self.notes(), highlight=best
         )
         return f"{svg.image(drawn, f'board {board}')}<p>{self}</p>"
 
@@ -109,41 +105,37 @@ class Solution:
 def solve(board: BoardLike = None, rules: RulesLike | None = None) -> Solution:
     """The value of perfect play from `board`, and of each move. Values are from X's side.
 
+    - `board`: a Board, or anything that `ttt.Board` reads. By default the empty board.
+    - `rules`: needed if `board` is not a Board and not 3x3.
+
     >>> solution = ttt.solve("XO.X.O...")
     >>> solution.value, solution.plies_left, solution.best_moves, solution.fastest_moves
     (1, 1, (4, 6, 8), (6,))
     """
     board = Board(board, rules)
     graph, cells = graph_of(board.rules), np.array(board.legal_moves, int)
-    nodes = graph.locate(np.array([board._key, *(board.play(cell)._key for cell in cells)]))
-    solved = _solved(graph, nodes)
-    best = solved["value"][1:] == solved["value"][0]
-    fastest = graph.scores[nodes[1:]] == graph.scores[nodes[0]]
+    nodes = graph.locate(np.array([board.key, *(board.play(cell).key for cell in cells)]))
+    root, children = nodes[0], nodes[1:]
+    is_best = graph.values[children] == graph.values[root]
+    is_fastest = graph.scores[children] == graph.scores[root]
     columns = {
-        "value": solved["value"][1:],
-        "plies_left": solved["plies_left"][1:] + 1,
-        "best": best,
-        "fastest": fastest,
-        **_counted(graph, nodes[1:]),
+        "value": graph.values[children],
+        "plies_left": graph.plies_left(children) + 1,
+        "best": is_best,
+        "fastest": is_fastest,
+        **_counts_and_chances(graph, children),
     }
     return Solution(
         board,
-        int(solved["value"][0]),
-        int(solved["plies_left"][0]),
-        tuple(cells[best].tolist()),
-        tuple(cells[fastest].tolist()),
-        pd.DataFrame(columns, index=pd.Index(cells, name="cell")),
+        value=int(graph.values[root]),
+        plies_left=int(graph.plies_left(root)),
+        best_moves=tuple(cells[is_best].tolist()),
+        fastest_moves=tuple(cells[is_fastest].tolist()),
+        moves=pd.DataFrame(columns, index=pd.Index(cells, name="cell")),
     )
 
 
-def _solved(graph: Graph, nodes: Array) -> dict[str, Array]:
-    scores = graph.scores.take(nodes)
-    left_empty = np.maximum(abs(scores) - 1, 0)
-    plies_left = graph.rules.cells - graph.plies.take(nodes) - left_empty
-    return {"value": np.sign(scores), "plies_left": plies_left}
-
-
-def _counted(graph: Graph, nodes: Array) -> dict[str, Array]:
-    columns = [*graph.games.T, *graph.probabilities.T]
+def _counts_and_chances(graph: Graph, nodes: Array) -> dict[str, Array]:
+    columns = [*graph.games.take(nodes, axis=0).T, *graph.probabilities(nodes).T]
     names = GAME_COLUMNS + PROBABILITY_COLUMNS
-    return {name: column[nodes] for name, column in zip(names, columns, strict=True)}
+    return {name: column.copy() for name, column in zip(names, columns, strict=True)}

@@ -13,9 +13,9 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-from ttt.files import PACKAGE, notebook_folder, write_atomically, write_outputs
-from ttt.markup import render
-from ttt.progress import progress
+from ttt.output.files import PACKAGE, notebook_folder, write_atomically, write_outputs
+from ttt.output.markup import render
+from ttt.output.progress import progress
 
 _LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -91,7 +91,7 @@ def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -
     }
     pages = {
         out / page: render(
-            "report.html", title=titles[page], page=page, body=body, **shared
+            "notebook.html", title=titles[page], page=page, body=body, **shared
         ).encode()
         for page, body in bodies.items()
     }

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import product
 
 from ttt.errors import NotationError, TooLargeError, require_choice, require_whole
 
@@ -12,6 +13,7 @@ OUTCOMES = ("X", "O", "draw")
 VALUES = {"X": 1, "O": -1, "draw": 0}
 OUTCOME_OF_VALUE = {value: outcome for outcome, value in VALUES.items()}
 
+_DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))  # as (down, right)
 _LINE_NAMES = (
     *("top row", "middle row", "bottom row"),
     *("left column", "middle column", "right column"),
@@ -23,6 +25,9 @@ _OPENING_NAMES = {0: "corner", 1: "edge", 4: "centre"}
 @dataclass(frozen=True)
 class Rules:
     """A board of `rows` by `cols` on which `k` in a line wins, or in misère loses.
+
+    Cells are numbered from 0, left to right and top to bottom. Wherever Rules are taken, so is
+    their text form, such as "3x4k3".
 
     >>> str(ttt.Rules(4, 4, 4, misere=True))
     '4x4k4-misere'
@@ -49,7 +54,8 @@ class Rules:
             raise ValueError(f"no line of {self.k} fits on a {self.rows}x{self.cols} board")
 
     def __str__(self) -> str:
-        return f"{self.rows}x{self.cols}k{self.k}" + "-misere" * self.misere
+        variant = "-misere" if self.misere else ""
+        return f"{self.rows}x{self.cols}k{self.k}{variant}"
 
     @cached_property
     def cells(self) -> int:
@@ -59,13 +65,13 @@ class Rules:
     @property
     def lines(self) -> dict[str, tuple[int, ...]]:
         """The cells of each line, by name: rows, columns, diagonals, anti-diagonals."""
-        found = dict.fromkeys(
-            tuple((row + i * down) * self.cols + col + i * right for i in range(self.k))
-            for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
-            for row in range(self.rows - (self.k - 1) * down)
-            for col in range(self.cols)
-            if 0 <= col + (self.k - 1) * right < self.cols
-        )
+        found = []
+        for down, right in _DIRECTIONS:
+            for row, col in product(range(self.rows), range(self.cols)):
+                last_row, last_col = row + (self.k - 1) * down, col + (self.k - 1) * right
+                if last_row < self.rows and 0 <= last_col < self.cols:
+                    first, step = row * self.cols + col, down * self.cols + right
+                    found.append(tuple(first + n * step for n in range(self.k)))
         if (self.rows, self.cols, self.k) == (3, 3, 3):
             return dict(zip(_LINE_NAMES, found, strict=True))
         return {"-".join(map(str, line)): line for line in found}
@@ -78,7 +84,7 @@ class Rules:
         images = [tuple(row * self.cols + col for row in r for col in c) for r, c in flips]
         if self.rows == self.cols:
             images += [tuple(row * self.cols + col for col in c for row in r) for r, c in flips]
-        return tuple(dict.fromkeys(images))
+        return tuple(dict.fromkeys(images))  # on a single row, some of them coincide
 
     @cached_property
     def openings(self) -> tuple[str, ...]:
@@ -89,13 +95,15 @@ class Rules:
         return tuple(f"cell_{cell}" for cell in lowest)
 
     @cached_property
-    def _masks(self) -> dict[str, int]:
+    def line_masks(self) -> dict[str, int]:
         """Each line as a bit mask, with bit n for cell n."""
         return {name: sum(1 << cell for cell in line) for name, line in self.lines.items()}
 
     @cached_property
-    def _masks_through(self) -> list[list[int]]:
-        return [[m for m in self._masks.values() if m >> cell & 1] for cell in range(self.cells)]
+    def masks_through(self) -> list[list[int]]:
+        """For each cell, the masks of the lines that pass through it."""
+        lines = self.line_masks.values()
+        return [[line for line in lines if line >> cell & 1] for cell in range(self.cells)]
 
 
 STANDARD = Rules()

@@ -12,10 +12,9 @@ from typing import Any
 import pandas as pd
 
 from ttt import search
-from ttt.board import BoardLike
+from ttt.board import BoardLike, starting_board
 from ttt.errors import require_choice, require_whole
-from ttt.games import starting_board
-from ttt.progress import progress
+from ttt.output.progress import progress
 
 _SEARCHES: Mapping[str, Any] = {"minimax": search.minimax, "alphabeta": search.alphabeta}
 
@@ -29,10 +28,15 @@ def self_play(
     start: BoardLike = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """Play "minimax" or "alphabeta" against itself: one row for each search, none reused.
+    """Let a searcher play itself: one row for each search, none reused.
 
-    `start` is a board or opening moves, and `options` go to the search. The column `turn` counts
-    a game's moves from 1, and `attrs["machine"]` names what the seconds were measured on.
+    - `algorithm`: "minimax" or "alphabeta". `options` go to it.
+    - `games`: how many to play.
+    - `random_first_move`, `seed`: vary the opening, repeatably.
+    - `start`: a board or opening moves.
+
+    The column `turn` counts a game's moves from 1, and `attrs["machine"]` names what the
+    seconds were measured on.
 
     >>> ttt.self_play("alphabeta")["nodes"].tolist()
     [18297, 2338, 844, 75, 64, 17, 10, 5, 2]

@@ -7,15 +7,15 @@ from warnings import warn
 
 import pandas as pd
 
-from ttt import parquet
 from ttt.board import Board
 from ttt.counts import by_ply
+from ttt.engine import parquet
+from ttt.engine.schema import label, move_columns, require_columns, rules_of
 from ttt.errors import DataError
-from ttt.files import PathLike, data_folder, not_ours, write_atomically
 from ttt.games import count_games, generate_games
+from ttt.output.files import PathLike, data_folder, not_ours, write_atomically
 from ttt.positions import generate_positions
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
-from ttt.schema import label, move_columns, require_columns, rules_of
 
 _GENERATORS: dict[str, Callable[[RulesLike], pd.DataFrame]] = {
     "games": generate_games,
@@ -25,7 +25,10 @@ _REQUIRED_COLUMNS = {"games": ("move_1", "outcome"), "positions": ("board", "val
 
 
 def save_games(games: pd.DataFrame, path: PathLike, *, force: bool = False) -> Path:
-    """Write a games table atomically. Only `force` replaces a file that ttt did not write.
+    """Write a games table as parquet, whole or not at all, and return its path.
+
+    - `games`: any games table, with any columns of your own.
+    - `force`: replace a file that ttt did not write.
 
     >>> path = ttt.save_games(ttt.generate_games(start=[4]), "centre.parquet")
     >>> len(ttt.load_games(path))
@@ -44,7 +47,10 @@ def save_positions(positions: pd.DataFrame, path: PathLike, *, force: bool = Fal
 
 
 def load_games(path: PathLike | None = None, rules: RulesLike | None = None) -> pd.DataFrame:
-    """Read a games table. With no path, the data folder's file, which is built if missing.
+    """Read a games table, and check that the file is undamaged.
+
+    - `path`: a file that `save_games` wrote. By default the data folder's, built if missing.
+    - `rules`: which of the data folder's tables; or, with `path`, the rules that it must have.
 
     >>> ttt.load_games().shape
     (255168, 17)
@@ -134,7 +140,7 @@ def _read(kind: str, path: Path, wanted: Rules | None) -> pd.DataFrame:
         table = parquet.read_frame(path)
     except DataError as error:
         rules = wanted or STANDARD
-        flag = f" --rules {rules}" * (rules != STANDARD)
+        flag = "" if rules == STANDARD else f" --rules {rules}"
         raise DataError(
             f"{error} If it should hold all the {kind} of {rules}, rebuild it: in the data folder "
             f"with `ttt generate --force{flag}`, elsewhere with "

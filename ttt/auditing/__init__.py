@@ -1,7 +1,7 @@
 """Proves a player unbeatable, or shows the game that beats it.
 
 `subject` runs the player's code, `runners` hold it to a time limit, `examination` decides what
-to ask, and `report` draws the conclusions.
+to ask, and `verdict` draws the conclusions.
 """
 
 import lazy_loader

@@ -16,7 +16,7 @@ import numpy as np
 from ttt.auditing.subject import (
     Answer,
     AskedForInput,
-    Hush,
+    PrintSink,
     Subject,
     describe_failure,
     functions_in,
@@ -45,20 +45,20 @@ def main(path: Path, function: str) -> None:
         outgoing.flush()
 
     send("started")
-    hush = sys.stdout = sys.stderr = Hush()
+    sink = sys.stdout = sys.stderr = PrintSink()
     try:
         module = load(path)
     except BaseException as error:
         return send(Answer(dict([describe_failure(error)])))
     send(functions_in(module))
-    hush.heard = False
+    sink.heard = False
     subject = Subject(module, function)
     while True:
         question = questions.get()
         # Seeded by the question, a random player gets the same report every time.
         random.seed(f"{question.board}{question.sampling}")
         np.random.seed(random.getrandbits(32))  # noqa: NPY002
-        send(hush.noting(subject.answer(question)))
+        send(sink.marked(subject.answer(question)))
 
 
 def _listen(incoming: IO[bytes], questions: "SimpleQueue[Any]") -> None:

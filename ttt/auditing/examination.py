@@ -16,15 +16,15 @@ from typing import Any
 
 import pandas as pd
 
-from ttt.auditing.report import Audit, Findings, conclude
 from ttt.auditing.runners import CRASHED, TIMED_OUT, ChildRunner, Runner, ThreadRunner
 from ttt.auditing.subject import HELPERS, UNASKED, Answer, Question
+from ttt.auditing.verdict import Audit, Findings, conclude
 from ttt.board import Board
+from ttt.engine.graph import graph_from, graph_of
 from ttt.errors import TooLargeError, require_choice
-from ttt.files import PathLike
-from ttt.graph import graph_from, graph_of
-from ttt.policy import MAX_ASKED_POSITIONS, as_player, name_of
-from ttt.progress import progress
+from ttt.output.files import PathLike
+from ttt.output.progress import progress
+from ttt.players.policy import MAX_ASKED_POSITIONS, as_player, name_of
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
 
 TIME_LIMIT = 60
@@ -159,7 +159,7 @@ class _Examination:
     def run(self, functions: list[str], takes: str | None) -> None:
         rules, findings, is_exercise = self.findings.rules, self.findings, takes == "exercise"
         keys = graph_from(Board(rules=rules), False).keys.tolist()
-        boards = [Board._from_key(key, rules) for key in keys]
+        boards = [Board.from_key(key, rules) for key in keys]
         going = [board for board in boards if not board.outcome]
         over = [board for board in boards if board.outcome]
         # Where the exercise defines each function.

@@ -12,8 +12,8 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import IO, Any
 
-from ttt.auditing.subject import Answer, Hush, Question, Subject, functions_in
-from ttt.files import PACKAGE
+from ttt.auditing.subject import Answer, PrintSink, Question, Subject, functions_in
+from ttt.output.files import PACKAGE
 
 TIMED_OUT = "runs out of time"
 CRASHED = "ends the process"
@@ -105,17 +105,17 @@ class ThreadRunner:
 
     def ask(self, questions: list[Question], seconds: float) -> list[Answer]:
         """The answers, up to and including the first hang."""
-        subject, hush = Subject(self.module, self.function), Hush()
+        subject, sink = Subject(self.module, self.function), PrintSink()
         replies: SimpleQueue[Answer] = SimpleQueue()
         answers: list[Answer] = []
         self.abandon = abandon = Event()
 
         def work() -> None:
             for question in takewhile(lambda _: not abandon.is_set(), questions):
-                replies.put(hush.noting(subject.answer(question)))
+                replies.put(sink.marked(subject.answer(question)))
 
         self.thread = Thread(target=work, daemon=True)
-        with redirect_stdout(hush), redirect_stderr(hush):
+        with redirect_stdout(sink), redirect_stderr(sink):
             self.thread.start()
             try:
                 while len(answers) < len(questions):

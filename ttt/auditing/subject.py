@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ttt.answers import distribution
 from ttt.board import Board
 from ttt.errors import IllegalMoveError
 from ttt.notation import cell_at
+from ttt.players.answers import distribution
 from ttt.rules import VALUES
 
 HELPERS = ("initial_state", "player", "actions", "result", "winner", "terminal", "utility")
@@ -158,7 +158,7 @@ class Subject:
             self.problems.setdefault(problem, f"{given}returned {_shown(got)}, not {_shown(right)}")
 
 
-class Hush(TextIOWrapper):
+class PrintSink(TextIOWrapper):
     """Swallows printing, however much of it there is, and remembers that there was some."""
 
     heard = False
@@ -170,7 +170,7 @@ class Hush(TextIOWrapper):
         self.heard = True
         return len(text)
 
-    def noting(self, answer: Answer) -> Answer:
+    def marked(self, answer: Answer) -> Answer:
         """The answer, marked if anything was printed since the last one."""
         heard, self.heard = self.heard, False
         return answer._replace(printed=heard)

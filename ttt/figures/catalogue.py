@@ -14,11 +14,11 @@ from ttt.errors import require_choice
 from ttt.figures.plotted import numbers
 from ttt.figures.restyling import turn_grey
 from ttt.figures.saving import FORMATS, companions, rendered
-from ttt.files import PathLike, write_outputs
-from ttt.markup import render
+from ttt.output.files import PathLike, write_outputs
+from ttt.output.markup import render
+from ttt.output.progress import progress
 from ttt.plots import styles
 from ttt.plots.canvas import plain
-from ttt.progress import progress
 
 Painter = Callable[[Figure], Any]
 

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from ttt import players, plots
-from ttt.answers import Player
 from ttt.figures.catalogue import figure
 from ttt.figures.of_games import OPENINGS
 from ttt.matches import best_response, odds, simulate
 from ttt.palette import INK
+from ttt.players.answers import Player
 from ttt.plots.canvas import legend_above, small
 from ttt.rules import STANDARD
 from ttt.tables import by_first_move

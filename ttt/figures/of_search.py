@@ -10,8 +10,8 @@ from ttt import plots
 from ttt.board import Board
 from ttt.counts import by_ply
 from ttt.figures.catalogue import figure
+from ttt.figures.examples import TEACHING_BOARD, TEXTBOOK_TREE, tree_sizes
 from ttt.figures.of_games import OPENINGS, all_games
-from ttt.lessons import TEACHING_BOARD, TEXTBOOK_TREE, tree_sizes
 from ttt.rules import STANDARD
 from ttt.search import alphabeta, line_score, minimax
 from ttt.search.ordering import ORDERS

@@ -130,7 +130,9 @@ def turn_grey(figure: Figure) -> None:
         elif isinstance(artist, Collection):
             _recolour(artist, "facecolor", "edgecolor")
         elif isinstance(artist, Patch):
-            _recolour(artist, "facecolor", "edgecolor", "hatchcolor")
+            _recolour(artist, "facecolor", "edgecolor")
+            if hasattr(artist, "get_hatchcolor"):  # before matplotlib 3.11, it follows the edge
+                _recolour(artist, "hatchcolor")
         elif isinstance(artist, Line2D):
             _recolour(artist, "markerfacecolor", "markeredgecolor", "color")
         elif isinstance(artist, Text):

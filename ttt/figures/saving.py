@@ -1,6 +1,5 @@
 """Figures as files: the exact size, embedded fonts, and the same bytes run after run."""
 
-import re
 import warnings
 from collections.abc import Iterable
 from io import BytesIO
@@ -17,9 +16,10 @@ from ttt.errors import require_choice
 from ttt.figures.contents import figure_of, title_of
 from ttt.figures.plotted import numbers
 from ttt.figures.restyling import restyled
-from ttt.files import PathLike, write_outputs
+from ttt.output.files import PathLike, write_outputs
+from ttt.output.spreadsheet import csv_bytes
 from ttt.plots import styles
-from ttt.spreadsheet import csv_bytes
+from ttt.search.problems import is_textbook_tree
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
@@ -86,7 +86,7 @@ def worksheet(
 
 def _legend(root: Any, options: dict[str, Any], blank: bool) -> str:
     lines = []
-    if not isinstance(root, list | tuple) or not re.search(r"\d", str(root)):
+    if not is_textbook_tree(root):
         lines.append("X is MAX. A win for X is positive, a win for O negative, and a draw 0.")
     if options.get("depth") is not None:
         given = "an evaluation's estimate" if options.get("evaluate") else "its solved value"
@@ -94,10 +94,10 @@ def _legend(root: Any, options: dict[str, Any], blank: bool) -> str:
     if options.get("symmetry"):
         lines.append("Mirrored moves are drawn once.")
     if not blank:
-        is_pruned = options.get("algorithm") == "alphabeta"
-        lines.append(
-            "The heavy line is best play." + " ≤ and ≥ are bounds; ✂ is a cut." * is_pruned
+        signs = (
+            " ≤ and ≥ are bounds; ✂ is a cut." if options.get("algorithm") == "alphabeta" else ""
         )
+        lines.append(f"The heavy line is best play.{signs}")
     return "\n".join(lines)
 
 

@@ -1,25 +1,6 @@
 """Charts. Each takes its data first, then keyword options and `ax`, and returns the Axes."""
 
-from ttt.palette import COLOURS
-from ttt.plots.charts import bars, first_moves, heatmap, lengths, lines, outcomes, ranking, shares
-from ttt.plots.on_board import board, boards, cell_map, game, move_map, winning_lines
-from ttt.plots.trees import tree
+import lazy_loader
 
-__all__ = [
-    "COLOURS",
-    "bars",
-    "board",
-    "boards",
-    "cell_map",
-    "first_moves",
-    "game",
-    "heatmap",
-    "lengths",
-    "lines",
-    "move_map",
-    "outcomes",
-    "ranking",
-    "shares",
-    "tree",
-    "winning_lines",
-]
+# Lazily, so that a bar chart does not load the search that a tree needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

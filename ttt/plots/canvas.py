@@ -11,9 +11,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 
-from ttt.palette import COLOURS, INK, OTHER_FILLS
+from ttt.output.wording import count_words
+from ttt.palette import COLOURS as COLOURS
+from ttt.palette import INK, OTHER_FILLS
 from ttt.plots.styles import SMALL, active, style
-from ttt.wording import count_words
 
 Format = str | Callable[[Any], str] | None
 OUTCOME_LABELS = {"X": "X wins", "O": "O wins", "draw": "draw"}

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from ttt.output.wording import count_words, left_out_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots.canvas import (
     OUTCOME_LABELS,
@@ -33,7 +34,6 @@ from ttt.tables import (
     divides,
     root_of,
 )
-from ttt.wording import count_words, left_out_words, power_of_ten
 
 
 def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
@@ -192,7 +192,7 @@ def ranking(
         spare = 0.62 * max(map(len, words), default=0) + 1
         ax.set_xlim(0, (max(sizes, default=0) or 1) * room / max(room - spare, 1))
         ax.set(ylim=(len(sizes) - 0.4, -0.6), xticks=[])
-        ax.set_xlabel(plain(unit) + " (log scale)" * log, loc="left")
+        ax.set_xlabel(f"{plain(unit)} (log scale)" if log else plain(unit), loc="left")
         _row_labels(ax, range(len(sizes)), names)
     return ax
 

@@ -13,7 +13,7 @@ from matplotlib.patches import Annulus, Polygon, Rectangle
 
 from ttt.board import Board, BoardLike
 from ttt.errors import TooLargeError
-from ttt.games import read_opening
+from ttt.notation import read_opening
 from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
 from ttt.plots.canvas import Format, canvas, ems, formatter, ink_on, plain, shading, small
 from ttt.plots.charts import note_unfinished
@@ -113,7 +113,7 @@ def move_map(board: BoardLike = None, *, ax: Axes | None = None) -> Axes:
     solution = solve(board)
     moves = solution.moves[["value", "plies_left"]]
     fills = {cell: COLOURS[OUTCOME_OF_VALUE[value]] for cell, value in moves["value"].items()}
-    labels = {cell: note.replace(" ", "\n", 1) for cell, note in solution._notes().items()}
+    labels = {cell: note.replace(" ", "\n", 1) for cell, note in solution.notes().items()}
     return _tiles(solution.board, moves, fills, labels, (), ax)
 
 

@@ -10,7 +10,8 @@ from ttt.board import Board
 from ttt.palette import COLOURS, INK, MUTED
 from ttt.plots.canvas import canvas, ems, ink_on, small
 from ttt.plots.on_board import blank_axes, draw_board
-from ttt.trees import MAX_LEAVES, Node, Tree, grow
+from ttt.positions import solve
+from ttt.search.traced import MAX_LEAVES, Node, Tree, grow
 
 _MARGIN = 3  # for MAX and MIN
 _LABEL = 1.5
@@ -37,7 +38,7 @@ def tree(
     >>> "≤2" in [text.get_text() for text in ax.texts]
     True
     """
-    grown = grow(root, algorithm, whole=whole or blank, max_leaves=max_leaves, **options)
+    grown = grow(root, algorithm, solve, whole=whole or blank, max_leaves=max_leaves, **options)
     windows = algorithm == "alphabeta"
     column_ems = (4.6 if windows else 3.8) if grown.on_boards else 3
     width = max(_MARGIN + 2 + column_ems * len(grown.leaves), 34)
@@ -88,8 +89,9 @@ class _Picture:
     def draw(self) -> None:
         for depth in range(self.tree.levels - 1):
             middle = self.top + depth * self.row + (self.board_height or _LABEL) / 2
-            side = {"MAX": "\n(X)", "MIN": "\n(O)"}[self.tree.role(depth)] * self.tree.on_boards
-            self.text(1.2, middle, self.tree.role(depth) + side, color=MUTED)
+            role = self.tree.role(depth)
+            side = {"MAX": "\n(X)", "MIN": "\n(O)"}[role] if self.tree.on_boards else ""
+            self.text(1.2, middle, role + side, color=MUTED)
         for node in self.tree.root.walk():
             for child in node.children:
                 self.edge(node, child)

@@ -1,7 +1,10 @@
 """Reads the files that people really have, guessing nothing silently and dropping nothing.
 
-`containers` opens a file as `sheets` of text fields, `header` and `layout` find the `body` of
-data in them, and `games` and `boards` interpret it.
+A file goes through three steps, and no step changes what an earlier one made:
+
+1. `formats/` opens it as a Sheet of text fields.
+2. `detect/` finds its Layout: which rows are data, and which columns hold moves or marks.
+3. `games` or `boards` interprets those, and `rows` hands each row back as kept or rejected.
 """
 
 from ttt.readers.boards import BoardsRead, read_boards

@@ -1,33 +1,31 @@
 """Reads boards: one cell per column, or a whole board in one field."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ttt import bitboards
-from ttt.bitboards import Array
 from ttt.board import Board
+from ttt.engine.bitboards import Array, require_small
 from ttt.errors import IllegalBoardError, NotationError, require_choice
-from ttt.notation import read_marks
 from ttt.positions import positions_table
-from ttt.readers.body import Body, Kind, NothingFound, first_player_notes, settle
-from ttt.readers.cells import PADDING, clean
-from ttt.readers.containers import attrs_of
-from ttt.readers.layout import Columns, Source, find_body
-from ttt.readers.sheets import SAMPLE, Column
-from ttt.readers.unpacking import MAX_BYTES
-from ttt.rules import STANDARD, Rules, RulesLike, as_rules
+from ttt.readers.detect.board_columns import (
+    boards_kind,
+    in_order_of_squares,
+    symbols_of,
+    without_overflow,
+)
+from ttt.readers.detect.columns import Columns, Source, find_layout
+from ttt.readers.detect.layout import Layout, NothingFound, settle
+from ttt.readers.formats.containers import attrs_of
+from ttt.readers.formats.sheets import SAMPLE, Column
+from ttt.readers.formats.unpacking import MAX_BYTES
+from ttt.readers.rows import SWAPPED, hand_back, kept_places, unreadable
+from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
-_WHOLE_NAME = re.compile(r"(?i)(final|game)?.?(board|position|state|grid)(.?state)?")
-_PART_NAME = re.compile(r"(?i)(?:cell|square|pos|position)[\W_]*(\d{1,3})")
-_SQUARE_NAME = re.compile(r"(t|top|m|middle|b|bottom).?(l|left|m|middle|r|right)(.?square)?")
-_EMPTY = (PADDING - {"?"}) | {".", "b", "blank", "e", "empty"}
-# Each cell becomes one of these symbols first; a coding then says what the numbers mean.
-_SYMBOLS = {"x": "x", "o": "o", "0": "0", "1": "1", "+1": "1", "2": "2", "-1": "m"}
+_MOST_LABEL_COLUMNS = 20  # before the board's own
 _CODINGS = {
     "x and o": {"x": "X", "o": "O"},
     "+1 for X, -1 for O and 0 for empty": {"1": "X", "m": "O", "0": "."},
@@ -79,118 +77,37 @@ def read_boards(
     [['XXXOO....', 'X']]
     """
     rules = as_rules(rules or attrs_of(path).get("rules", STANDARD))
-    bitboards.require_small(rules)
+    require_small(rules)
     require_choice("x", x, (None, 1, 2, -1))
-    swapped = first_player_notes(first)
-    body = find_body(path, _kind(rules), columns, header, sheet, max_bytes)
-    spill = _spill(body, rules)
-    if not body.certain and len(body.chosen) > rules.cells:
-        _narrow(body, rules, x, first)
-    if len(body.chosen) not in (1, rules.cells):
+    require_choice("first", first, SIDES)
+    layout = find_layout(path, boards_kind(rules), columns, header, sheet, max_bytes)
+    layout, too_long = without_overflow(layout, rules)
+    if not layout.certain and len(layout.chosen) > rules.cells:
+        layout = _without_labels(layout, rules, x, first)
+    if len(layout.chosen) not in (1, rules.cells):
         raise NothingFound(
-            f"{body.chosen_words()} hold {len(body.chosen)} cells, but a {rules} board has "
-            f"{rules.cells}: choose with columns=, or set rules="
+            f"{layout.chosen_words()} hold {len(layout.chosen)} cells, but a {rules} board has "
+            f"{rules.cells}: choose with columns=, or set rules=",
+            options={"columns": (), "rules": ()},
         )
-    if columns is None:
-        _order_by_square(body)
-    symbols = _symbols(body, body.chosen, body.rows, rules)
+    layout = in_order_of_squares(layout) if columns is None else layout
+
+    symbols = symbols_of(layout, rules)
     readings = _readings(symbols, rules, x, first)
-    coding = settle(
-        {name: reading.bad_rows for name, reading in readings.items()},
-        "the boards fit both 1 and 2 as X's mark: say which with x=1 or x=2",
+    doubt = NotationError(
+        "the boards fit both 1 and 2 as X's mark: say which with x=1 or x=2", options={"x": (1, 2)}
     )
+    coding = settle({name: reading.bad_rows for name, reading in readings.items()}, doubt)
+
     keys, why_not = readings[coding].keys.take(symbols.codes), readings[coding].why_not
     reasons = {row: why_not[symbols.codes[row]] for row in np.flatnonzero(keys < 0).tolist()}
-    reasons |= dict.fromkeys(spill, f"it has more than {rules.cells} cells") | body.faults()
-    kept = body.kept(reasons)
-    body.notes += [f"Boards are in {body.chosen_words()}, row by row, marked {coding}.", *swapped]
-    return BoardsRead(*body.finish(positions_table(rules, keys[kept]), kept, reasons, rules), first)
-
-
-def _spill(body: Body, rules: Rules) -> list[int]:
-    """Unchoose extra columns that most rows leave empty, and give the rows that fill them."""
-    rows: set[int] = set()
-    while len(body.chosen) > rules.cells and body.is_unnamed(body.chosen[-1]):
-        filled = body.column(body.chosen[-1]).filled()
-        if filled.mean() > 0.5:
-            break
-        rows.update(np.flatnonzero(filled).tolist())
-        body.chosen.pop()
-    return sorted(rows)
-
-
-def _order_by_square(body: Body) -> None:
-    """Columns called top-left to bottom-right, or TL to BR, may have been sorted by name."""
-    found = [_SQUARE_NAME.fullmatch(body.names[index].lower()) for index in body.chosen]
-    places = [("tmb".index(each[1][0]), "lmr".index(each[2][0])) for each in found if each]
-    if len(set(places)) == len(body.chosen) == 9:
-        body.chosen = [index for _, index in sorted(zip(places, body.chosen, strict=True))]
-
-
-def _symbol(text: str) -> str:
-    """One of _SYMBOLS' values, "." for an empty cell, or "?"."""
-    word = re.sub(
-        r"^b'|\.0+(e\+0+)?$", "", text.strip().lower()
-    )  # scipy leaves ARFF values as bytes
-    return "." if clean(word) in _EMPTY else _SYMBOLS.get(clean(word), "?")
-
-
-def _field_symbols(text: str, rules: Rules) -> str:
-    """A whole board's symbols; or "!" and why there are none."""
-    words = re.findall(r"""'[^']*'|"[^"]*"|[^\s,;/|\[\]()]+""", text)
-    for cells in (text, words, text.strip(), "".join(words)):
-        symbols = "".join(map(_symbol, cells))
-        is_signed = isinstance(cells, str) and "-1" in text
-        if len(symbols) == rules.cells and "?" not in symbols and not is_signed:
-            return symbols
-    try:
-        return read_marks(text, rules).lower()
-    except NotationError as error:
-        return f"!{error}"
-
-
-def _kind(rules: Rules) -> Kind:
-    def whole_score(text: str) -> float:
-        if len(text) > 40 * rules.cells:
-            return 0
-        if not _field_symbols(text, rules).startswith("!"):
-            return 1
-        return 0.5 * bool(
-            re.fullmatch(r"(?i)(?=.*[xo])([xob._/| -]{4,}|(?=.{7})[xo._/| -]*.[xo._/| -]*)", text)
-        )
-
-    def is_part(text: str) -> bool:
-        return _symbol(text) != "?"
-
-    return Kind(
-        "boards",
-        rules,
-        is_part,
-        lambda text: not text.strip(),
-        whole_score,
-        _WHOLE_NAME,
-        _PART_NAME,
-    )
-
-
-def _symbols(body: Body, chosen: list[int], rows: Array, rules: Rules) -> Column:
-    """Each row's board as a string of symbols."""
-    columns = [body.sheet.columns[index].take(rows) for index in chosen]
-    if len(columns) == 1:
-        codes, used = columns[0].used()
-        return Column.of([_field_symbols(text, rules) for text in used.texts]).take(codes)
-    alphabet, packed = "xo012m.?", np.zeros(len(rows), np.int64)
-    # Where empty cells are spelled out, a blank field means that the row is cut short.
-    spelled = any(
-        text.strip() and _symbol(text) in ".0" for c in columns for text in c.used()[1].texts
-    )
-    for column in columns:
-        packed = packed << 3 | column.map(
-            lambda text: alphabet.index("?" if spelled and not text.strip() else _symbol(text))
-        )
-    codes, distinct = pd.factorize(packed)
-    texts = ["".join(alphabet[int(digit)] for digit in f"{n:0{len(columns)}o}") for n in distinct]
-    return Column.of(texts).take(codes)
+    reasons |= dict.fromkeys(too_long, f"it has more than {rules.cells} cells") | unreadable(layout)
+    kept = kept_places(layout, reasons)
+    notes = [f"Boards are in {layout.chosen_words()}, row by row, marked {coding}."]
+    if first == "O":
+        notes.append(SWAPPED)
+    table = positions_table(rules, keys[kept])
+    return BoardsRead(*hand_back(layout, table, kept, reasons, notes), first)
 
 
 def _readings(symbols: Column, rules: Rules, x: int | None, first: str) -> dict[str, _Reading]:
@@ -228,7 +145,7 @@ def _key(symbols: str, coding: Mapping[str, str], rules: Rules, first: str) -> i
     swapped = marks.translate(str.maketrans("XO", "OX"))
     ours, theirs, other = (marks, swapped, "O") if first == "X" else (swapped, marks, "X")
     try:
-        return Board(ours, rules)._key
+        return Board(ours, rules).key
     except IllegalBoardError as error:
         reason = str(error)
     try:
@@ -238,12 +155,15 @@ def _key(symbols: str, coding: Mapping[str, str], rules: Rules, first: str) -> i
     return f'{reason}. If {other} starts in this file, pass first="{other}" (--first {other})'
 
 
-def _narrow(body: Body, rules: Rules, x: int | None, first: str) -> None:
+def _without_labels(layout: Layout, rules: Rules, x: int | None, first: str) -> Layout:
     """Labels can look like marks. The board is the run of columns that makes most rows legal."""
-    rows, windows = body.rows[:: len(body.rows) // SAMPLE + 1], {}
-    for start in range(min(len(body.chosen) - rules.cells + 1, 20)):
-        window = body.chosen[start : start + rules.cells]
-        readings = _readings(_symbols(body, window, rows, rules), rules, x, first)
-        windows[tuple(window)] = min(reading.bad_rows for reading in readings.values())
-    doubt = f"{len(body.chosen)} columns look like cells, not {rules.cells}: choose with columns="
-    body.chosen = list(settle(windows, doubt))
+    rows, bad_rows = layout.rows[:: len(layout.rows) // SAMPLE + 1], {}
+    for start in range(min(len(layout.chosen) - rules.cells + 1, _MOST_LABEL_COLUMNS)):
+        sample = replace(layout, rows=rows, chosen=layout.chosen[start : start + rules.cells])
+        readings = _readings(symbols_of(sample, rules), rules, x, first)
+        bad_rows[sample.chosen] = min(reading.bad_rows for reading in readings.values())
+    doubt = NotationError(
+        f"{len(layout.chosen)} columns look like cells, not {rules.cells}: choose with columns=",
+        options={"columns": ()},
+    )
+    return replace(layout, chosen=settle(bad_rows, doubt))

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ttt.bitboards import Array
 from ttt.board import Board
+from ttt.engine.bitboards import Array
+from ttt.engine.graph import graph_of, moves_that_keep
 from ttt.errors import require_choice
-from ttt.positions import best_move_masks
-from ttt.readers import cells
-from ttt.readers.body import settle
-from ttt.readers.sheets import Column
+from ttt.output.wording import cell_words
+from ttt.readers.detect import cells
+from ttt.readers.detect.layout import settle
+from ttt.readers.formats.sheets import Column
 from ttt.rules import OUTCOMES, Rules
-from ttt.wording import cell_words
 
 _X, _O, _DRAW, _NOT_X, _NONE = {"X"}, {"O"}, {"draw"}, {"O", "draw", "unfinished"}, {"unfinished"}
 
@@ -80,9 +80,8 @@ def wrong_best_moves(
 ) -> tuple[Array, list[str], str]:
     """As `wrong_results`. A claim may list several moves, and each must keep the value."""
     codes, texts = pd.factorize(boards)
-    right = best_move_masks(
-        rules, np.array([Board(text, rules)._key for text in texts], np.int64)
-    ).take(codes)
+    graph, keys = graph_of(rules), np.array([Board(text, rules).key for text in texts], np.int64)
+    right = moves_that_keep(graph, graph.values, keys).take(codes)
     column = Column.of(claims)
 
     def tokens(text: str) -> list[str]:
@@ -103,7 +102,7 @@ def wrong_best_moves(
     readings = {each: mismatches(each) for each in options}
     notation = settle(
         {each: int(rows.sum()) for each, rows in readings.items()},
-        cells.doubt(options, "use both the lowest and the highest number"),
+        cells.doubt(options),
     )
     wrong = readings[notation]
     due = [

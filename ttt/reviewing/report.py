@@ -11,19 +11,20 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board
-from ttt.errors import DataError, NotationError, require_choice
-from ttt.files import PathLike, write_outputs
-from ttt.markup import render
+from ttt.engine.schema import require_columns, rules_of
+from ttt.errors import DataError, NotationError, Refusal, require_choice
+from ttt.moves import list_moves
+from ttt.output.files import PathLike, write_outputs
+from ttt.output.markup import render
+from ttt.output.spreadsheet import csv_bytes
+from ttt.output.terminal import printable
+from ttt.output.wording import left_out_words
 from ttt.readers import BoardsRead, GamesRead, read_boards, read_games
-from ttt.readers.body import NothingFound
-from ttt.readers.containers import attrs_of
-from ttt.reviewing import moves as judging
+from ttt.readers.detect.layout import NothingFound, NothingInFile
+from ttt.readers.formats.containers import attrs_of
+from ttt.reviewing import summaries
 from ttt.reviewing.labels import wrong_best_moves, wrong_results
 from ttt.rules import OUTCOME_OF_VALUE, OUTCOMES
-from ttt.schema import require_columns, rules_of
-from ttt.spreadsheet import csv_bytes
-from ttt.terminal import printable
-from ttt.wording import left_out_words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,23 +51,23 @@ class Review:
     @cached_property
     def moves(self) -> pd.DataFrame:
         """Every move: its game, number, side, board and cost, and any better moves."""
-        return judging.judge_moves(self._games)
+        return list_moves(self._games)
 
     @cached_property
     def mistakes(self) -> pd.DataFrame:
         """Each different mistake, the most common first."""
-        return judging.common_mistakes(self.moves)
+        return summaries.common_mistakes(self.moves)
 
     @property
     def openings(self) -> pd.DataFrame:
         """How often each opening is played, beside random and perfect play."""
-        return judging.openings_compared(self._games)
+        return summaries.openings_compared(self._games)
 
     @property
     def outcomes(self) -> pd.DataFrame:
         """Shares of outcomes beside random and perfect play; for boards, counts by result."""
         if self.kind == "games":
-            return judging.outcomes_compared(self.table)
+            return summaries.outcomes_compared(self.table)
         result = self.table["value"].map(OUTCOME_OF_VALUE)
         state = np.where(self.table["outcome"].isna(), "going on, with perfect play", "finished")
         counts = pd.crosstab(state, result).reindex(columns=list(OUTCOMES), fill_value=0)
@@ -74,17 +75,17 @@ class Review:
 
     def accuracy(self, by: str | None = None) -> pd.DataFrame:
         """The share of moves that kept the value, for each value of the column `by`."""
-        return judging.accuracy(self._games, self.moves, _column(self.table, by or self.by))
+        return summaries.accuracy(self._games, self.moves, _column(self.table, by or self.by))
 
     def figure(self, name: str, style: str = "report") -> "Figure":
         """Draw "outcomes", or for games also "openings", "mistakes" or "accuracy"."""
-        from ttt.reviewing.charts import draw
+        from ttt.reviewing.pictures import draw
 
         return draw(self, name, style)
 
     def export(self, out: PathLike, *, style: str = "report", force: bool = False) -> Path:
         """Write the figures, the tables as CSV and a page that shows them. Returns the page."""
-        from ttt.reviewing.charts import exported
+        from ttt.reviewing.pictures import exported
 
         folder = Path(out).expanduser()
         tables = {self.kind: self.table, "rejected": self.rejected, "wrong": self.wrong}
@@ -108,7 +109,9 @@ class Review:
     def _headline(self) -> str:
         text = f"{len(self.table):,} {self.kind} kept, {len(self.rejected):,} rejected"
         unfinished = int(self.table["outcome"].isna().sum()) if self.kind == "games" else 0
-        return text + f"; {left_out_words(unfinished)} of the outcomes" * bool(unfinished) + "."
+        return (
+            f"{text}; {left_out_words(unfinished)} of the outcomes." if unfinished else f"{text}."
+        )
 
     def _sections(self) -> list[tuple[str, pd.DataFrame]]:
         tables = {"Rejected rows": self.rejected, "Wrong labels": self.wrong}
@@ -122,10 +125,10 @@ class Review:
         sections = []
         for name, table in tables.items():
             most = 5 * SHOWN if name.startswith("Accuracy") else SHOWN
-            if len(table):
-                sections.append(
-                    (name + f" ({most} of {len(table):,})" * (len(table) > most), table.head(most))
-                )
+            if len(table) > most:
+                sections.append((f"{name} ({most} of {len(table):,})", table.head(most)))
+            elif len(table):
+                sections.append((name, table))
         return sections
 
     def _page(self) -> dict[str, Any]:
@@ -155,9 +158,11 @@ def review(
 ) -> Review:
     """Review a file, a table, or what `read_games` or `read_boards` returned.
 
-    `by` is the column to group accuracy by. `result` and `best_move` name columns of yours to
-    check; `labels` maps your results to "X", "O" and "draw". `kind` is "games" or "boards" if
-    the file could be either, and `options` go to the reader.
+    - `by`: the column to group accuracy by.
+    - `result`, `best_move`: columns of yours to check.
+    - `labels`: maps your results to "X", "O" and "draw".
+    - `kind`: "games" or "boards", if the file could be either.
+    - `options`: those of the reader.
 
     >>> found = ttt.review(pd.DataFrame({"moves": ["0 1 3 2 6"], "winner": ["O"]}), result="winner")
     >>> found.moves["cost"].tolist(), found.wrong["right"].tolist()
@@ -165,7 +170,10 @@ def review(
     """
     require_choice("kind", kind, (None, "games", "boards"))
     if labels is not None and result is None:
-        raise ValueError("labels say what a column's results mean: name that column with result=")
+        raise Refusal(
+            "labels say what a column's results mean: name that column with result=",
+            options={"result": ()},
+        )
     read = _read(source, kind, options)
     is_games = isinstance(read, GamesRead)
     table = read.games if isinstance(read, GamesRead) else read.boards
@@ -249,6 +257,7 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
         raise doubts[-1]
     if results:
         return max(results, key=lambda read: len(read.lines))  # type: ignore[no-any-return]
-    raise DataError(
-        str(errors[0]) if kind else str(errors[0]).replace(" games in ", " games or boards in ", 1)
-    )
+    if kind is None and isinstance(errors[0], NothingInFile):
+        wanted = f"{errors[0].wanted} or boards"
+        errors[0] = NothingInFile(wanted, errors[0].file, errors[0].cause)
+    raise DataError(str(errors[0]), options=errors[0].options)

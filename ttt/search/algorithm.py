@@ -1,37 +1,78 @@
-"""The recursion. Minimax is alpha-beta that never narrows its window."""
+"""Minimax and alpha-beta. `Search` is the bare algorithm; all below it is optional."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
 from ttt.errors import TooLargeError, require_whole
-from ttt.search.ordering import Order, Orderer, orderer
+from ttt.search.ordering import Order, Orderer, orderer, without_mirrors
 from ttt.search.problems import Evaluation, Problem, pose
+from ttt.search.tracing import Step, Tracer, bound_of
+from ttt.search.transpositions import Table
 
 MAX_NODES = 5_000_000
 
 
-class Step(NamedTuple):
-    """One event of a search, at the node that `path` leads to from the root.
+class Search:
+    """MAX wants the score high and MIN wants it low. They take turns, one level each.
 
-    `kind` is "enter" (the node is opened), "leaf" (it is scored), "hit" (the table answers),
-    "update" (a child has returned), "cut" (the moves in `skipped` are pruned) or "exit".
-
-    >>> [step.kind for step in ttt.search.minimax([3, 5], trace=True).trace]
-    ['enter', 'leaf', 'update', 'leaf', 'update', 'exit']
+    Alpha is the score that MAX is already sure of, and beta the score that MIN is sure of.
     """
 
-    kind: str
-    path: tuple[int, ...]
-    node: Any
-    alpha: float
-    beta: float
-    score: float | None = None
-    bound: str = "exact"
-    move: int | None = None
-    skipped: tuple[int, ...] = ()
+    def __init__(self, problem: Problem, moves: Orderer, prune: bool, max_nodes: int) -> None:
+        self.problem, self.moves, self.max_nodes = problem, moves, max_nodes
+        self.try_moves = self.alphabeta if prune else self.minimax
+        self.nodes = self.leaves = self.cutoffs = 0
+        self.move: int | None = None  # of the last node to return, which in the end is the root
+
+    def visit(self, node: Any, depth: int, alpha: float, beta: float) -> float:
+        """The node's score: exact strictly between alpha and beta, otherwise only a bound."""
+        score = self.score_if_leaf(node, depth)
+        if score is None:
+            score, self.move = self.try_moves(node, depth, alpha, beta)
+        return score
+
+    def minimax(self, node: Any, depth: int, alpha: float, beta: float) -> tuple[float, int]:
+        """The best score among all the node's moves, and the first move that gets it."""
+        maximising, moves = depth % 2 == self.problem.max_parity, self.moves(node, depth)
+        best, best_move = -inf if maximising else inf, moves[0]
+        for move in moves:
+            score = self.visit(self.problem.child(node, move), depth + 1, alpha, beta)
+            if score > best if maximising else score < best:
+                best, best_move = score, move
+        return best, best_move
+
+    def alphabeta(self, node: Any, depth: int, alpha: float, beta: float) -> tuple[float, int]:
+        """The same, but it stops once one side is sure to avoid this node."""
+        maximising, moves = depth % 2 == self.problem.max_parity, self.moves(node, depth)
+        best, best_move = -inf if maximising else inf, moves[0]
+        for move in moves:
+            score = self.visit(self.problem.child(node, move), depth + 1, alpha, beta)
+            if maximising and score > best:
+                best, best_move = score, move
+                alpha = best if best > alpha else alpha
+            elif not maximising and score < best:
+                best, best_move = score, move
+                beta = best if best < beta else beta
+            if alpha >= beta:
+                self.cutoffs += move != moves[-1]
+                break
+        return best, best_move
+
+    def score_if_leaf(self, node: Any, depth: int) -> float | None:
+        """Counts the node, too."""
+        self.nodes += 1
+        if self.nodes > self.max_nodes:
+            raise TooLargeError(
+                f"the search passed max_nodes={self.max_nodes:,}. "
+                "Give a depth, use cache=True or ttt.solve, or raise max_nodes.",
+                options={"max_nodes": ()},
+            )
+        score = self.problem.score(node, depth)
+        if score is not None:
+            self.leaves += 1
+        return score
 
 
 @dataclass(frozen=True)
@@ -88,8 +129,8 @@ def minimax(
     (1, 4, 6)
     """
     problem = pose(root, depth, evaluate, prefer_faster, symmetry)
-    search = _Search(problem, max_nodes, cache=cache, symmetry=symmetry, prune=False)
-    return search.run(order, seed, (-inf, inf), trace)
+    moves = _moves_to_try(problem, order, seed, symmetry and not cache, max_nodes)
+    return _run(problem, moves, False, max_nodes, (-inf, inf), _Extras(cache, trace))
 
 
 def alphabeta(
@@ -122,129 +163,86 @@ def alphabeta(
     if len(window) != 2 or not window[0] < window[1]:
         raise ValueError(f"window must be (alpha, beta) with alpha < beta, not {window!r}")
     problem = pose(root, depth, evaluate, prefer_faster, symmetry)
-    search = _Search(problem, max_nodes, cache, symmetry, True, fail_soft, fresh_window)
-    return search.run(order, seed, window, trace)
+    moves = _moves_to_try(problem, order, seed, symmetry and not cache, max_nodes)
+    extras = _Extras(cache, trace, fail_hard=not fail_soft, fresh_window=fresh_window)
+    return _run(problem, moves, True, max_nodes, window, extras)
 
 
-@dataclass
-class _Search:
-    problem: Problem
-    max_nodes: int
-    cache: bool
-    symmetry: bool
-    prune: bool
-    fail_soft: bool = True
+class _Extras(NamedTuple):
+    cache: bool = False
+    trace: bool = False
+    fail_hard: bool = False
     fresh_window: bool = False
 
-    def __post_init__(self) -> None:
-        require_whole("max_nodes", self.max_nodes, 1)
-        _, self.max_first, self.moves, self.child, self.score, self.key, _ = self.problem
-        self.nodes = self.leaves = self.cutoffs = self.hits = 0
-        self.table: dict[Hashable, tuple[float, float]] = {}  # a lower and an upper bound
-        self.order: Orderer | None = None
-        self.trace: list[Step] | None = None
-        self.path: list[int] = []
-        self.root_move: int | None = None
+
+class _SearchWithExtras(Search):
+    """The same two loops, with more done on the way into each node and out of it."""
+
+    def __init__(
+        self, problem: Problem, moves: Orderer, prune: bool, max_nodes: int, extras: _Extras
+    ) -> None:
+        self.extras, self.prune = extras, prune
+        self.table = Table(problem.key) if extras.cache else None
+        self.tracer = Tracer(problem, moves) if extras.trace else None
+        super().__init__(problem, self.tracer.moves if self.tracer else moves, prune, max_nodes)
 
     def visit(self, node: Any, depth: int, alpha: float, beta: float) -> float:
-        """The node's score: exact strictly inside (alpha, beta), otherwise only a bound."""
-        self.nodes += 1
-        if self.nodes > self.max_nodes:
-            raise TooLargeError(
-                f"the search passed max_nodes={self.max_nodes:,}. "
-                "Give a depth, use cache=True or ttt.solve, or raise max_nodes."
-            )
-        tracing = self.trace is not None
-        score = self.score(node, depth)
-        if score is not None:
-            self.leaves += 1
-            if tracing:
-                self.record("leaf", node, alpha, beta, score)
+        table, tracer = self.table, self.tracer
+        if (score := self.score_if_leaf(node, depth)) is not None:
+            if tracer:
+                tracer.settle("leaf", node, alpha, beta, score, "exact")
             return score
-        if self.cache and (score := self.recall(node, depth, alpha, beta)) is not None:
-            return score
-        if tracing:
-            self.record("enter", node, alpha, beta)
+        if table and (known := table.recall(node, depth, alpha, beta)):
+            if tracer:
+                tracer.settle("hit", node, alpha, beta, *known)
+            return known[0]
 
-        first_alpha, first_beta = alpha, beta
-        maximising = self.max_first != depth % 2
-        narrowing = self.prune and (depth > 0 or not self.fresh_window)
-        moves = self.order(node, depth) if self.order else self.moves(node)
-        if self.symmetry and not self.cache:
-            moves = self.without_mirrors(node, moves)
-        best, best_move = -inf if maximising else inf, moves[0]
-        for move in moves:
-            if tracing:
-                self.path[depth:] = [move]
-            score = self.visit(self.child(node, move), depth + 1, alpha, beta)
-            if maximising and score > best:
-                best, best_move = score, move
-                if narrowing and best > alpha:
-                    alpha = best
-            elif not maximising and score < best:
-                best, best_move = score, move
-                if narrowing and best < beta:
-                    beta = best
-            if tracing:
-                self.path.pop()
-                self.record("update", node, alpha, beta, best, move=best_move)
-            if alpha >= beta and move != moves[-1]:
-                self.cutoffs += 1
-                if tracing:
-                    skipped = tuple(moves[moves.index(move) + 1 :])
-                    self.record("cut", node, alpha, beta, best, skipped=skipped)
-                break
-
-        if not self.fail_soft:
-            best = max(first_alpha, min(best, first_beta))
-        if self.cache:
-            self.remember(node, depth, best, _bound(best, first_alpha, first_beta))
-        if tracing:
-            bound = _bound(best, first_alpha, first_beta)
-            self.record("exit", node, alpha, beta, best, bound, best_move)
-        self.root_move = best_move  # the root is the last node to return
-        return best
-
-    def recall(self, node: Any, depth: int, alpha: float, beta: float) -> float | None:
-        """A stored score, if it settles this window. A bound settles only some windows."""
-        low, high = self.table.get((self.key(node), depth), (-inf, inf))
-        if low < high and low < beta and high > alpha:
-            return None
-        self.hits += 1
-        score = low if low >= beta else high
-        if self.trace is not None:
-            bound = "exact" if low == high else _bound(score, alpha, beta)
-            self.record("hit", node, alpha, beta, score, bound)
+        # Minimax hands every move the same window, which is all that a fresh window means.
+        narrows = self.prune and not (self.extras.fresh_window and depth == 0)
+        if tracer:
+            tracer.enter(node, alpha, beta, narrows)
+        score, self.move = (self.alphabeta if narrows else self.minimax)(node, depth, alpha, beta)
+        if self.extras.fail_hard:
+            score = max(alpha, min(score, beta))
+        if table:
+            table.remember(node, depth, score, bound_of(score, alpha, beta))
+        if tracer:
+            tracer.leave(score, bound_of(score, alpha, beta))
         return score
 
-    def remember(self, node: Any, depth: int, score: float, bound: str) -> None:
-        key = self.key(node), depth
-        low, high = self.table.get(key, (-inf, inf))
-        self.table[key] = low if bound == "upper" else score, high if bound == "lower" else score
 
-    def without_mirrors(self, node: Any, moves: Any) -> list[int]:
-        first_move_to: dict[Hashable, int] = {}
-        for move in moves:
-            first_move_to.setdefault(self.key(self.child(node, move)), move)
-        return list(first_move_to.values())
-
-    def record(self, kind: str, *details: Any, **more: Any) -> None:
-        assert self.trace is not None
-        self.trace.append(Step(kind, tuple(self.path), *details, **more))
-
-    def run(self, order: Order, seed: int, window: tuple[float, float], trace: bool) -> Result:
-        # Best and worst order need the answer in advance; that search's nodes are not counted.
-        oracle = _Search(self.problem, self.max_nodes, cache=True, symmetry=False, prune=False)
-        self.order = orderer(self.problem, order, seed, partial(oracle.visit, alpha=-inf, beta=inf))
-        self.trace = [] if trace else None
-        score = self.visit(self.problem.root, 0, *window)
-        value = (score > 0) - (score < 0) if self.problem.decisive else score
-        bound = "exact" if self.root_move is None else _bound(score, *window)
-        counts = self.nodes, self.leaves, self.cutoffs, self.hits
-        return Result(value, self.root_move, *counts, score, bound, self.trace)
+def _moves_to_try(
+    problem: Problem, order: Order, seed: int, skip_mirrors: bool, max_nodes: int
+) -> Orderer:
+    # Best and worst order need the answer in advance; that search's nodes are not counted.
+    oracle = _SearchWithExtras(problem, problem.moves, False, max_nodes, _Extras(cache=True))
+    moves = orderer(problem, order, seed, partial(oracle.visit, alpha=-inf, beta=inf))
+    return without_mirrors(problem, moves) if skip_mirrors else moves
 
 
-def _bound(score: float, alpha: float, beta: float) -> str:
-    if -inf < score <= alpha:
-        return "upper"
-    return "lower" if beta <= score < inf else "exact"
+def _run(
+    problem: Problem,
+    moves: Orderer,
+    prune: bool,
+    max_nodes: int,
+    window: tuple[float, float],
+    extras: _Extras,
+) -> Result:
+    require_whole("max_nodes", max_nodes, 1)
+    if any(extras):
+        search: Search = _SearchWithExtras(problem, moves, prune, max_nodes, extras)
+    else:
+        search = Search(problem, moves, prune, max_nodes)
+    score = search.visit(problem.root, 0, *window)
+    table, tracer = getattr(search, "table", None), getattr(search, "tracer", None)
+    return Result(
+        value=(score > 0) - (score < 0) if problem.decisive else score,
+        move=search.move,
+        nodes=search.nodes,
+        leaves=search.leaves,
+        cutoffs=search.cutoffs,
+        hits=table.hits if table else 0,
+        score=score,
+        bound="exact" if search.move is None else bound_of(score, *window),
+        trace=tracer.steps if tracer else None,
+    )

@@ -1,6 +1,6 @@
 """The order in which a search tries the moves."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from random import Random
 from typing import Any
 
@@ -15,31 +15,45 @@ ORDERS = ("natural", "centre", "best", "worst", "random")
 
 def orderer(
     problem: Problem, order: Order, seed: int, true_score: Callable[[Any, int], float]
-) -> Orderer | None:
-    """A function from a node and its depth to its moves in order; None for natural order."""
+) -> Orderer:
+    """A function from a node and its depth to its moves in order."""
     moves = problem.moves
     if callable(order):
         arrange = order
-        return lambda node, _: _checked(list(arrange(node)), moves(node), node)
+        return lambda node, depth: _checked(list(arrange(node)), moves(node, depth), node)
     if isinstance(order, str):
         order = {"center": "centre"}.get(order, order)
         require_choice("order", order, ORDERS)
     if not isinstance(order, str) or order == "centre":
         ranks = {move: rank for rank, move in enumerate(_preferred(problem, order))}
-        return lambda node, _: sorted(moves(node), key=lambda move: ranks.get(move, len(ranks)))
+        return lambda node, depth: sorted(
+            moves(node, depth), key=lambda n: ranks.get(n, len(ranks))
+        )
     if order == "random":
         random = Random(seed)
-        return lambda node, _: random.sample(moves(node), len(moves(node)))
+        return lambda node, depth: random.sample(legal := moves(node, depth), len(legal))
 
     def by_score(node: Any, depth: int) -> list[int]:
-        maximising = problem.max_first == (depth % 2 == 0)
+        maximising = depth % 2 == problem.max_parity
         return sorted(
-            moves(node),
+            moves(node, depth),
             key=lambda move: true_score(problem.child(node, move), depth + 1),
             reverse=maximising == (order == "best"),
         )
 
-    return None if order == "natural" else by_score
+    return moves if order == "natural" else by_score
+
+
+def without_mirrors(problem: Problem, moves: Orderer) -> Orderer:
+    """The same order, less each move that leads to a mirror image of an earlier one's board."""
+
+    def distinct(node: Any, depth: int) -> list[int]:
+        first_move_to: dict[Hashable, int] = {}
+        for move in moves(node, depth):
+            first_move_to.setdefault(problem.key(problem.child(node, move)), move)
+        return list(first_move_to.values())
+
+    return distinct
 
 
 def _preferred(problem: Problem, order: Iterable[Any]) -> list[int]:
@@ -50,7 +64,7 @@ def _preferred(problem: Problem, order: Iterable[Any]) -> list[int]:
         return list(order)
     rules = problem.root.rules
     if isinstance(order, str):
-        return sorted(range(rules.cells), key=lambda cell: -len(rules._masks_through[cell]))
+        return sorted(range(rules.cells), key=lambda cell: -len(rules.masks_through[cell]))
     cells = list(order)
     if len(set(cells)) < len(cells) or not set(cells) <= set(range(rules.cells)):
         raise ValueError(f"order must list different cells from 0 to {rules.cells - 1}: {cells}")

@@ -2,9 +2,10 @@
 
 import reprlib
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from numbers import Real
 from operator import attrgetter, getitem
-from typing import Any, NamedTuple
+from typing import Any
 
 from ttt.board import Board, BoardLike
 from ttt.errors import NotationError, TooLargeError, require_whole
@@ -18,10 +19,11 @@ MAX_TREE_DEPTH = 200
 Evaluation = Callable[[Any], float]
 
 
-class Problem(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Problem:
     root: Any
-    max_first: bool
-    moves: Callable[[Any], Sequence[int]]
+    max_parity: int  # 0 if MAX moves at the root and at every even depth, 1 if MIN does
+    moves: Callable[[Any, int], Sequence[int]]  # of a node at a depth
     child: Callable[[Any, int], Any]
     score: Callable[[Any, int], float | None]  # of a node at a depth; None unless it is a leaf
     key: Callable[[Any], Hashable]  # equal for nodes that count as the same
@@ -37,13 +39,11 @@ def line_score(board: BoardLike) -> int:
     1
     """
     board = board if isinstance(board, Board) else Board(board)
-    total = 0
-    for line in board.rules._masks.values():
-        xs, os = (
-            (board._key & line).bit_count(),
-            (board._key >> board.rules.cells & line).bit_count(),
-        )
-        total += line_weight(xs, os)
+    os, xs = divmod(board.key, 1 << board.rules.cells)
+    total: int = sum(
+        line_weight((xs & line).bit_count(), (os & line).bit_count())
+        for line in board.rules.line_masks.values()
+    )
     return -total if board.rules.misere else total
 
 
@@ -59,7 +59,7 @@ def pose(
         require_whole("depth", depth, 0)
     elif evaluate is not None:
         raise ValueError("evaluate is used at a depth limit, so give depth too")
-    if isinstance(root, Real) or (isinstance(root, list | tuple) and not _holds_marks(root)):
+    if is_textbook_tree(root):
         if prefer_faster or symmetry:
             raise ValueError("prefer_faster and symmetry need a board, not a textbook tree")
         return _tree_problem(root, depth, evaluate)
@@ -75,13 +75,15 @@ def _board_problem(
     win = 1 if limit is None else WIN
 
     def score(board: Board, depth: int) -> float | None:
-        if outcome := board._outcome:
+        if outcome := board.outcome:
             return VALUES[outcome] * (win + (empty - depth) * prefer_faster)
         return _checked(evaluate(board), board) if depth == limit else None
 
-    key = Board.canonical if symmetry else attrgetter("_key")
-    legal_moves = attrgetter("legal_moves")
-    return Problem(root, root.turn == "X", legal_moves, Board._after, score, key, limit is None)
+    def moves(board: Board, _: int) -> Sequence[int]:
+        return board.legal_moves
+
+    key = Board.canonical if symmetry else attrgetter("key")
+    return Problem(root, root.ply % 2, moves, Board.play_unchecked, score, key, limit is None)
 
 
 def _tree_problem(root: Any, limit: int | None, evaluate: Evaluation | None) -> Problem:
@@ -95,13 +97,15 @@ def _tree_problem(root: Any, limit: int | None, evaluate: Evaluation | None) -> 
         return _checked(evaluate(node), node)
 
     _check_tree(root, 0, set())
-    return Problem(root, True, lambda node: range(len(node)), getitem, score, id, False)
+    return Problem(root, 0, lambda node, _: range(len(node)), getitem, score, id, False)
 
 
-def _holds_marks(rows: Sequence[Any]) -> bool:
-    """Whether nested lists are a board's marks. Numbers always make a textbook tree."""
-    cells = [cell for row in rows for cell in (row if isinstance(row, list | tuple) else [row])]
-    return bool(cells) and all(cell is None or isinstance(cell, str) for cell in cells)
+def is_textbook_tree(root: Any) -> bool:
+    """Nested lists may also be a board's marks, but numbers always make a tree."""
+    if not isinstance(root, list | tuple):
+        return isinstance(root, Real)
+    cells = [cell for row in root for cell in (row if isinstance(row, list | tuple) else [row])]
+    return not cells or not all(cell is None or isinstance(cell, str) for cell in cells)
 
 
 def _check_tree(node: Any, depth: int, checked: set[tuple[int, int]]) -> None:

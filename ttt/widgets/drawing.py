@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from ttt import svg
 from ttt.board import Board
-from ttt.trees import Node, Tree
+from ttt.output import svg
+from ttt.search.traced import Node, Tree
 
 _MARGIN = 44
 

@@ -1,22 +1,21 @@
 """Click through positions, and see the games that go on from each."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ttt import svg
 from ttt.board import Board, BoardLike
 from ttt.errors import require_choice
-from ttt.files import PathLike
 from ttt.games import count_games, generate_games
-from ttt.notation import read_moves
+from ttt.notation import kind_of, read_opening
+from ttt.output import svg
+from ttt.output.files import PathLike
+from ttt.output.wording import result_words
 from ttt.positions import GAME_COLUMNS, PROBABILITY_COLUMNS, solve
 from ttt.rules import OUTCOMES, RulesLike
 from ttt.tables import by_first_move, by_length, by_outcome, by_winning_line
 from ttt.widgets.view import View
-from ttt.wording import result_words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -91,8 +90,10 @@ class Explorer(View):
         self._go_to((*self.moves, int(cell)))
 
     def on_type(self, text: str) -> None:
-        is_moves = re.search(r"\d", text) and not re.search(r"(?i)[xo]", text)
-        self._go_to(tuple(read_moves(text)) if is_moves else _moves_to(Board(text, self.rules)))
+        if kind_of(text) == "moves":
+            self._go_to(tuple(read_opening(text)))
+        else:
+            self._go_to(_moves_to(Board(text, self.rules)))
 
     def on_reset(self, _: str) -> None:
         self._go_to(())
@@ -130,7 +131,7 @@ class Explorer(View):
         solution = solve(board)
         if board.outcome:
             return " ".join([str(solution), " + ".join(board.winning_lines).capitalize()]).strip()
-        distance = f" in {solution.plies_left}" * bool(solution.value)
+        distance = f" in {solution.plies_left}" if solution.value else ""
         return f"{board.turn} to move. With perfect play: {result_words(solution.value)}{distance}."
 
     def cell_notes(self) -> tuple[dict[int, str], tuple[int, ...]]:
@@ -138,10 +139,10 @@ class Explorer(View):
         solution = solve(self.board)
         if self.mode == "perfect" or self.board.outcome:
             notes = {
-                cell: note.replace(" in", " wins\nin") for cell, note in solution._notes().items()
+                cell: note.replace(" in", " wins\nin") for cell, note in solution.notes().items()
             }
             is_choice = len(solution.fastest_moves) < len(notes)
-            return notes, solution.fastest_moves * is_choice
+            return notes, solution.fastest_moves if is_choice else ()
         amounts = solution.moves[
             list(PROBABILITY_COLUMNS if self._weights else GAME_COLUMNS)
         ].to_numpy()
@@ -182,7 +183,7 @@ class Explorer(View):
         return panels
 
     def still(self) -> tuple[str, str]:
-        board, notes = self.board, solve(self.board)._notes()
+        board, notes = self.board, solve(self.board).notes()
         return svg.picture(self.rules, str(board), cell_size=70, notes=notes), self.status()
 
     @property

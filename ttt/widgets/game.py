@@ -1,11 +1,12 @@
 """Play against any player."""
 
-from ttt import players, svg
-from ttt.answers import PlayerLike
+from ttt import players
 from ttt.board import Board
-from ttt.duel import Duel
 from ttt.errors import require_choice
-from ttt.policy import as_player, name_of
+from ttt.output import svg
+from ttt.players.answers import PlayerLike
+from ttt.players.duel import Duel
+from ttt.players.policy import as_player, name_of
 from ttt.rules import SIDES, STANDARD, RulesLike
 from ttt.widgets.view import View
 

@@ -2,16 +2,16 @@
 
 from random import Random
 
-from ttt import svg
 from ttt.board import Board, BoardLike
 from ttt.errors import require_choice, require_whole
-from ttt.lessons import TEACHING_BOARD
+from ttt.figures.examples import TEACHING_BOARD
+from ttt.output import svg
+from ttt.output.wording import cell_words, result_words
 from ttt.positions import generate_positions, solve
 from ttt.rules import OUTCOMES, SIDES, VALUES
-from ttt.trees import Node, grow
+from ttt.search.traced import Node, grow
 from ttt.widgets.drawing import TreeDrawing
 from ttt.widgets.view import View
-from ttt.wording import cell_words, result_words
 
 LIVES = 3
 
@@ -42,7 +42,7 @@ class TreeLesson(View):
     outcomes = OUTCOMES
 
     def __init__(self, board: Board) -> None:
-        self.board, self.tree = board, grow(board, "minimax")
+        self.board, self.tree = board, grow(board, "minimax", solve)
         self.rival = SIDES[board.turn == "X"]
         self.nodes = list(self.tree.root.walk())
         if not any(self._losses(child) == 0 for child in self.tree.root.children):

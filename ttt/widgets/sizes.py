@@ -2,10 +2,10 @@
 
 from math import factorial, log10
 
-from ttt import svg
-from ttt.lessons import tree_sizes
+from ttt.figures.examples import tree_sizes
+from ttt.output import svg
+from ttt.output.wording import count_words, power_of_ten
 from ttt.widgets.view import View
-from ttt.wording import count_words, power_of_ten
 
 
 def growth() -> "Growth":

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ttt.lessons import TEXTBOOK_TREE
+from ttt.figures.examples import TEXTBOOK_TREE
+from ttt.positions import solve
 from ttt.search import Step
-from ttt.trees import Node, grow
+from ttt.search.traced import Node, grow
 from ttt.widgets.drawing import TreeDrawing
 from ttt.widgets.view import View
 
@@ -24,7 +25,7 @@ class Stepper(View):
     template = "stepper.html"
 
     def __init__(self, root: Any, options: dict[str, Any]) -> None:
-        self.tree, self.place = grow(root, "alphabeta", **options), 0
+        self.tree, self.place = grow(root, "alphabeta", solve, **options), 0
         self.drawing = TreeDrawing(self.tree, 76 if self.tree.on_boards else 60, 30)
         super().__init__()
 
@@ -58,13 +59,13 @@ class Stepper(View):
                 f"{count} {'move is' if count == 1 else 'moves are'} pruned."
             )
         bound = "" if step.bound == "exact" else ", which is only a bound"
+        done = "" if step.path else f" Done: the move is {step.move}."
         return {
             "enter": f"{role} opens a node with the window {window}.",
             "leaf": f"A leaf: it scores {value}.",
             "hit": f"The table already has this position: {value}.",
             "update": f"{role}'s best so far is {value}; the window is now {window}.",
-            "exit": f"{role} returns {value}{bound}."
-            + f" Done: the move is {step.move}." * (not step.path),
+            "exit": f"{role} returns {value}{bound}.{done}",
         }[step.kind]
 
     def picture(self) -> str:
@@ -79,7 +80,7 @@ class Stepper(View):
                     and last.kind == "leaf"
                     and not isinstance(node.state, list | tuple)
                 )
-                value = tree.value(last) + "…" * (last.kind in ("enter", "update", "cut"))
+                value = tree.value(last) + ("…" if last.kind in ("enter", "update", "cut") else "")
                 labels[node] = (
                     [] if is_number else [value, tree.window(last)][: 1 + bool(node.children)]
                 )

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import anywidget
 import traitlets
 
-from ttt import svg
 from ttt.board import Board
-from ttt.markup import render
+from ttt.output import svg
+from ttt.output.markup import render
 
 _HERE = Path(__file__).parent
 

@@ -1,0 +1,172 @@
+"""What each command does. One that finds faults returns 1."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import ttt
+from ttt import store
+from ttt.games import MAX_ROWS, count_games
+from ttt.output.files import data_folder, notebook_folder, write_outputs
+from ttt.output.spreadsheet import csv_bytes
+from ttt.output.terminal import board_lines, printable
+from ttt.output.wording import cell_words, ply_words, result_words
+from ttt.players.duel import Duel
+from ttt.rules import as_rules
+
+
+def generate(rules: str, out: Path | None, force: bool) -> None:
+    chosen, folder = as_rules(rules), out or data_folder()
+    games, positions = (folder / store.file_name(kind, chosen) for kind in ("games", "positions"))
+    if not force:
+        store.require_rebuildable("games", chosen, games)
+        store.require_rebuildable("positions", chosen, positions)
+    if count_games(ttt.Board(rules=chosen)) > MAX_ROWS:
+        games = ttt.write_dataset(chosen, games.with_suffix(""))
+    else:
+        ttt.save_games(ttt.generate_games(chosen), games, force=force)
+    ttt.save_positions(ttt.generate_positions(chosen), positions, force=force)
+    count(rules, probability=False)
+    print(f"\nThe tables are in {games} and {positions}.")
+
+
+def figures(names: list[str], out: Path, format: str, style: str, list: bool, force: bool) -> None:
+    if list:
+        for name, title in ttt.figures.titles().items():
+            print(f"{name:<22} {title}")
+        return
+    formats = [each.strip().lower() for each in format.split(",")]
+    index = ttt.figures.export(names, out, formats=formats, style=style, force=force)
+    print(f"Exported the figures. Open {index} to see them.")
+
+
+def solve(board: str | None, rules: str) -> None:
+    solution = ttt.solve(board, rules)
+    print(*board_lines([solution.board], numbered=True), "", solution, sep="\n")
+    if len(moves := solution.moves):
+        table = moves[["value", "plies_left"]].assign(
+            result=moves["value"].map(result_words),
+            note=(moves["best"].astype(int) + moves["fastest"]).map(
+                {0: "", 1: "keeps the value", 2: solution.pace()}
+            ),
+        )
+        print("", table.reset_index().to_string(index=False), sep="\n")
+
+
+def count(rules: str, probability: bool) -> None:
+    chosen = as_rules(rules)
+    games, sizes = ttt.by_outcome(chosen), ttt.by_ply(chosen).sum()
+    solution = ttt.solve(rules=chosen)
+    print(
+        f"{chosen}: {games.sum():,} games; {sizes['positions']:,} positions, "
+        f"{sizes['canonical']:,} up to symmetry.\n"
+        f"With perfect play: {result_words(solution.value)} in {ply_words(solution.plies_left)}."
+    )
+    outcomes = {"games": games, "share": games / games.sum()}
+    _show(pd.DataFrame(outcomes | {"random play": ttt.by_outcome(chosen, "probability")}))
+    for table in (ttt.by_first_move, ttt.by_length, ttt.by_winning_line):
+        _show(table(chosen, "probability" if probability else None))
+
+
+def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any) -> int:
+    options = _given(options)
+    if out and out.suffix.lower() == (".json" if path.is_dir() else ".csv"):
+        raise ValueError("--out saves a file's report as JSON, and a folder's table as CSV")
+    if path.is_dir():
+        table = ttt.audit_folder(path, **options)
+        shown = table.to_json(orient="index", indent=2) if json else printable(table.to_string())
+        passed, saved = bool(table["passed"].all()), csv_bytes(table)
+    else:
+        report = ttt.audit(path, **options)
+        shown = report.to_json() if json else str(report)
+        passed, saved = report.passed, report.to_json().encode()
+    print(shown)
+    if out:
+        write_outputs({out: saved}, force)
+    return int(not passed)
+
+
+def review(path: Path, out: Path | None, style: str, force: bool, **options: Any) -> int:
+    options = _given(options)
+    if style != "report":  # checking it loads matplotlib
+        from ttt.plots.styles import style_named
+
+        style_named(style)
+    if "header" in options:
+        options["header"] = options["header"] == "yes"
+    if "labels" in options:
+        options["labels"] = dict(pair.rpartition("=")[::2] for pair in options["labels"])
+    found = ttt.review(path, **options)
+    print(found)
+    if out:
+        print(
+            f"\nExported the review. Open {found.export(out, style=style, force=force)} to see it."
+        )
+    return int(not found.passed)
+
+
+def play(opponent: str, side: str, rules: str, hint: bool, seed: int | None) -> None:
+    duel = Duel(opponent, side, rules, seed)
+    duel.opponent(duel.board)  # a board too large for it is refused before the first move
+    print("Type a cell's number, h for a hint, or q to stop.")
+    duel.reply()
+    while not duel.board.outcome:
+        print("", *board_lines([duel.board], numbered=True), "", sep="\n")
+        if hint:
+            print(f"Hint: {cell_words(duel.hint())}")
+        try:
+            typed = input(f"{duel.status()} > ").strip().lower()
+        except (EOFError, KeyboardInterrupt, UnicodeError):
+            typed = "q"
+        if typed in ("q", "quit", "exit"):
+            print("\nThe game is left unfinished.")
+            return
+        if typed in ("h", "hint"):
+            print(f"Hint: {cell_words(duel.hint())}")
+        elif typed in map(str, duel.board.legal_moves):
+            duel.play(int(typed))
+            duel.reply()
+        else:
+            problem = "is taken" if typed in map(str, duel.moves) else "is not a cell"
+            print(f"{typed[:20]!a} {problem}. Choose from {cell_words(duel.board.legal_moves)}.")
+    print("", *board_lines([duel.board]), "", duel.status(), *duel.review(), sep="\n")
+
+
+def notebooks(folder: Path, force: bool) -> None:
+    copies = {
+        folder / path.name: path.read_bytes() for path in sorted(notebook_folder().glob("*.ipynb"))
+    }
+    first = write_outputs(copies, force)[0]
+    print(f'Copied {len(copies)} notebooks. Start with: jupyter lab "{first}"')
+
+
+def report(out: Path, notebooks: Path | None, hide_code: bool, force: bool) -> None:
+    from ttt.publishing import write_report  # nbclient is slow to import
+
+    print(f"Wrote the report. Open {write_report(notebooks, out, hide_code, force)} to read it.")
+
+
+def explain(error: Exception) -> str:
+    """An error's message, with the flags for the options that would settle it."""
+    if isinstance(error, OSError) and error.filename:
+        return printable(f"{error.filename2 or error.filename}: {error.strerror}")
+    flags = []
+    for name, values in getattr(error, "options", {}).items():
+        flag = f"--{name.replace('_', '-')}"
+        spelled = [("yes" if each else "no") if isinstance(each, bool) else each for each in values]
+        flags += [f"{flag} {each}" for each in spelled] or [flag]
+    return printable(f"{error} (here: {' or '.join(flags)})" if flags else str(error))
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _show(table: pd.DataFrame) -> None:
+    formats: Any = {
+        name: "{:,}".format if pd.api.types.is_integer_dtype(column) else "{:.2%}".format
+        for name, column in table.items()
+    }
+    flat = table.rename_axis(columns=None).reset_index()
+    print("", flat.to_string(index=False, formatters=formats, col_space=8), sep="\n")

@@ -1,0 +1,100 @@
+"""The commands and their flags."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from ttt import __version__
+
+_SHARED: dict[str, dict[str, Any]] = {
+    "--rules": {"default": "3x3k3", "help": "such as 4x4k4 or 3x3k3-misere (default: 3x3k3)"},
+    "--force": {"action": "store_true", "help": "replace files that ttt did not write"},
+    "--style": {"default": "report", "help": "report (the default), column, slides or grey"},
+}
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        prog="ttt",
+        description="The reference analysis of tic-tac-toe.",
+        epilog="Exit status: 0 if all is well, 1 if audit or review found faults, 2 on bad input.",
+    )
+    root.add_argument("--version", action="version", version=f"ttt {__version__}")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *shared: str) -> Any:
+        made = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        for flag in shared:
+            made.add_argument(flag, **_SHARED[flag])
+        return made.add_argument
+
+    add = command(
+        "generate", "write the parquet tables and print the headline counts", "--rules", "--force"
+    )
+    add("--out", type=Path, metavar="DIR", help="default: the data folder")
+
+    add = command(
+        "figures", "export figures, each with its numbers and caption", "--style", "--force"
+    )
+    add("names", nargs="*", metavar="NAME", help="default: all")
+    add("--out", type=Path, default=Path("figures"), metavar="DIR", help="default: figures")
+    add("--format", default="png,svg,pdf", help="default: png,svg,pdf")
+    add("--list", action="store_true", help="print each figure's name and title")
+
+    add = command("solve", "give every move's value and distance", "--rules")
+    add("board", nargs="?", metavar="BOARD", help="such as XO..X.... (default: the empty board)")
+
+    add = command("count", "count the games exactly, without listing them", "--rules")
+    add("--probability", action="store_true", help="give random-play probabilities instead")
+
+    add = command(
+        "audit", "check a player on every position; this runs its code", "--rules", "--force"
+    )
+    add("path", type=Path, metavar="FILE.py", help="a CS50-style tictactoe.py, or a folder of them")
+    add("--function", metavar="NAME", help="the player, in any other kind of file")
+    add("--takes", choices=("board", "grid", "list"), help="its form of board (default: try each)")
+    add("--time-limit", type=float, metavar="SECONDS", help="for one answer (default: 60)")
+    add("--json", action="store_true", help="print the whole report as JSON")
+    add(
+        "--out", type=Path, metavar="FILE", help="also save it: as JSON, or a folder's table as CSV"
+    )
+
+    add = command("review", "check and summarise a file of games or boards", "--style", "--force")
+    add("--rules", help="such as 4x4k4 (default: those stored in the file, or else 3x3k3)")
+    add("path", type=Path, metavar="FILE")
+    add("--by", metavar="COLUMN", help="group accuracy by this column")
+    add("--result", metavar="COLUMN", help="check this column of results")
+    add("--labels", nargs="+", metavar="LABEL=OUTCOME", help="what the results mean, as in 1=X 2=O")
+    add("--best-move", metavar="COLUMN", help="check this column of best moves")
+    add("--out", type=Path, metavar="DIR", help="export the figures and tables")
+    add("--kind", choices=("games", "boards"), help="what the file holds")
+    add("--columns", nargs="+", metavar="COLUMN", help="the columns with the moves or the board")
+    add("--base", type=int, choices=(0, 1), help="the number of the first cell")
+    add("--letters", choices=("columns", "chess", "rows"), help="how a1 is meant")
+    add("--x", type=int, choices=(1, 2, -1), help="the number that stands for X")
+    add("--first", choices=("X", "O"), type=str.upper, help="who starts")
+    add("--padding", nargs="+", metavar="MARK", help="more marks for 'no move'")
+    add("--header", choices=("yes", "no"), help="whether there is a header")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--max-bytes", type=int, metavar="N", help="raise the size limit")
+
+    add = command("play", "play a game in the terminal", "--rules")
+    add(
+        "--opponent",
+        default="perfect",
+        help="random, win-or-block, highest-share, depth-N, perfect or fastest",
+    )
+    add("--side", choices=("X", "O"), type=str.upper, default="X", help="your side (default: X)")
+    add("--hint", action="store_true", help="show the best moves at every turn")
+    add("--seed", type=int, help="make the opponent's choices repeatable")
+
+    add = command("notebooks", "copy the notebooks into a folder", "--force")
+    add("folder", type=Path, metavar="DIR")
+
+    add = command("report", "run the notebooks and write a linked HTML report", "--force")
+    add("--out", type=Path, default=Path("report"), metavar="DIR", help="default: report")
+    add("--notebooks", type=Path, metavar="DIR", help="run these instead of the project's own")
+    add("--hide-code", action="store_true", help="start with the code hidden")
+    return root

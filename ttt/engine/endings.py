@@ -1,0 +1,110 @@
+"""How games end, as one weighted table, whether they are listed in rows or counted on a graph."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ttt.engine import bitboards
+from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
+from ttt.engine.graph import Graph
+from ttt.engine.schema import LINE_JOINT, require_columns, rules_of
+from ttt.errors import require_choice
+from ttt.rules import OUTCOMES, Rules
+
+Column = Literal["move_1", "length", "winning_line"] | None
+
+
+class Endings(NamedTuple):
+    """Row i stands for `weights[i] / scale` games, or that much probability.
+
+    Those games end in `outcomes[i]`, and have `groups[i]` in the column that was asked for:
+    a cell, a length, or the number of a line. Games that complete two lines have a row for each.
+    """
+
+    groups: Array
+    outcomes: Array
+    weights: Array
+    scale: int = 1  # whole weights add up exactly, and are divided only at the end
+
+    def totals(self, size: int) -> Array:
+        """The group-by: the sum of the weights, with a row a group and a column an outcome."""
+        places = self.groups.astype(int) * len(OUTCOMES) + self.outcomes
+        # pandas sums floats with compensation, where bincount would lose the last digits.
+        sums = pd.Series(self.weights).groupby(places).sum()
+        totals = np.zeros(size * len(OUTCOMES), self.weights.dtype)
+        totals[sums.index] = sums
+        return totals.reshape(size, len(OUTCOMES))
+
+
+def listed_endings(games: pd.DataFrame, column: Column, as_chances: bool) -> Endings:
+    """The endings of a games table. Unfinished games have none."""
+    require_columns(games, *filter(None, [column]))
+    codes, names = pd.factorize(games["outcome"])
+    for name in names:
+        require_choice("outcome", name, OUTCOMES)
+    outcomes = np.array([*map(OUTCOMES.index, names), GOES_ON]).take(codes)
+    weights = games["probability"].to_numpy(float) if as_chances else np.ones(len(games), np.int64)
+    if column is None:
+        groups = np.zeros(len(games), int)
+    elif column == "winning_line":
+        groups, names = pd.factorize(games[column])
+    else:
+        groups = games[column].to_numpy(int, na_value=NO_MOVE)
+    counted = (outcomes != GOES_ON) & (groups >= 0)
+    endings = Endings(groups[counted], outcomes[counted], weights[counted])
+    if column == "winning_line":
+        return _for_each_line(endings, [_lines_named(rules_of(games), name) for name in names])
+    return endings
+
+
+def counted_endings(graph: Graph, column: Column, as_chances: bool) -> Endings:
+    """The endings of all the games from a graph's root. Its next move stands for "move_1"."""
+    first = graph.layers[0]
+    scale = int(graph.orders_by_ply[first.ply]) if as_chances else 1
+    if column in (None, "move_1"):  # the backward sweep has already added these up
+        groups, nodes = (first.moves, first.children) if column else (np.array(0), np.array(0))
+        totals = (graph.orders if as_chances else graph.games)[nodes.ravel()]
+        return _from_totals(groups.ravel(), totals, scale)
+    ends = np.flatnonzero(graph.outcomes != GOES_ON)
+    lengths, outcomes, weights = graph.plies[ends], graph.outcomes[ends], graph.paths[ends]
+    if as_chances:
+        weights = weights * graph.orders_by_ply[lengths]
+    if column == "length":
+        return Endings(lengths, outcomes, weights, scale)
+    # A folded node stands for all its images, so its games spread evenly over their lines.
+    groups, masks = pd.factorize(bitboards.lines_completed(graph.rules, graph.keys[ends]))
+    images = _line_images(graph)
+    lines = [images[mask >> np.arange(len(images)) & 1 == 1].ravel() for mask in masks]
+    return _for_each_line(Endings(groups, outcomes, weights, scale * len(graph.symmetries)), lines)
+
+
+def _from_totals(groups: Array, totals: Array, scale: int) -> Endings:
+    outcomes = np.tile(np.arange(len(OUTCOMES)), len(groups))
+    return Endings(groups.repeat(len(OUTCOMES)), outcomes, totals.ravel(), scale)
+
+
+def _for_each_line(endings: Endings, lines: Sequence[Array]) -> Endings:
+    """Group n completed `lines[n]`. Gives each of those lines the group's whole weight."""
+    totals = endings.totals(len(lines)).repeat([len(each) for each in lines], axis=0)
+    return _from_totals(np.concatenate([np.empty(0, int), *lines]), totals, endings.scale)
+
+
+def _lines_named(rules: Rules, joined: object) -> Array:
+    known, names = list(rules.line_masks), str(joined).split(LINE_JOINT)
+    if unknown := set(names) - set(known):
+        raise ValueError(f"{min(unknown)!r} is not a line: check games.attrs['rules']")
+    return np.array([known.index(name) for name in names])
+
+
+def _line_images(graph: Graph) -> Array:
+    """For each line, the line that each of the graph's symmetries maps it onto."""
+    lines = graph.rules.lines.values()
+    number = {frozenset(cells): index for index, cells in enumerate(lines)}
+    return np.array(
+        [
+            [number[frozenset(image[cell] for cell in cells)] for image in graph.symmetries]
+            for cells in lines
+        ]
+    )

@@ -1,0 +1,106 @@
+"""The file format: ordinary parquet, sealed with a SHA-256 of every byte.
+
+Parquet's own checksums leave out page headers and the footer. The seal is a footer entry that
+is hashed as zeros, and it is checked before any byte reaches the parquet decoder.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ttt.engine.schema import FORMAT_VERSION
+from ttt.errors import DataError
+
+_UNSEALED = "0" * 64
+_SEAL = re.compile(rb"ttt-sha256:([0-9a-f]{64})")
+_VERSION = re.compile(rb'"format_version": (\d{1,9})')
+WRITER_OPTIONS: dict[str, Any] = {"compression": "zstd", "write_page_checksum": True}
+
+
+def encode(tables: Iterable["pa.Table"], notes: dict[Any, Any]) -> bytes:
+    """A sealed file that holds the tables, one after another, with `notes` in its footer."""
+    sink, remaining = pa.BufferOutputStream(), iter(tables)
+    first = next(remaining)
+    with pq.ParquetWriter(sink, first.schema, **WRITER_OPTIONS) as writer:
+        writer.write_table(first)
+        for table in remaining:
+            writer.write_table(table)
+        writer.add_key_value_metadata(
+            {"ttt": json.dumps(notes), "ttt-seal": f"ttt-sha256:{_UNSEALED}"}
+        )
+    content: bytes = sink.getvalue().to_pybytes()
+    at = content.rindex(f"ttt-sha256:{_UNSEALED}".encode()) + len("ttt-sha256:")
+    return content[:at] + sha256(content).hexdigest().encode() + content[at + 64 :]
+
+
+def encode_frame(frame: pd.DataFrame) -> bytes:
+    # Parquet keeps a column's categories with its values, and so loses them if it has none.
+    unused = {
+        name: column.cat.categories.tolist()
+        for name, column in frame.items()
+        if isinstance(column.dtype, pd.CategoricalDtype) and column.isna().all()
+    }
+    try:
+        table = pa.Table.from_pandas(frame)
+    except pa.ArrowException as error:
+        raise ValueError(f"parquet cannot hold this table. {error.args[-1]}") from None
+    return encode([table], frame.attrs | {"categories": unused})
+
+
+def read_frame(path: Path) -> pd.DataFrame:
+    """The table in a sealed file. Anything else raises DataError."""
+    file = pq.ParquetFile(pa.BufferReader(verified(path)))
+    notes = json.loads(file.metadata.metadata[b"ttt"])
+    frame: pd.DataFrame = file.read().to_pandas()
+    for name, categories in notes.pop("categories", {}).items():
+        frame[name] = frame[name].astype(object).astype(pd.CategoricalDtype(categories))
+    frame.attrs = notes
+    return frame
+
+
+def verified(path: Path) -> bytes:
+    """The file's bytes, if they are exactly as they were written."""
+    _require_seal(path)
+    content = path.read_bytes()
+    footer_start = max(len(content) - 8 - int.from_bytes(content[-8:-4], "little"), 0)
+    for seal in _SEAL.finditer(content, footer_start):
+        unsealed = content[: seal.start(1)] + _UNSEALED.encode() + content[seal.end(1) :]
+        if sha256(unsealed).hexdigest().encode() == seal[1]:
+            return content
+    raise DataError(f"{path} is damaged: its checksum does not match.")
+
+
+def is_ours(path: Path) -> bool:
+    """Whether the footer shows that this version of ttt, or an earlier one, wrote the file."""
+    try:
+        _require_seal(path)
+    except DataError:
+        return False
+    return True
+
+
+def _require_seal(path: Path) -> None:
+    with path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - 8, 0))
+        ending = file.read()
+        footer_size = int.from_bytes(ending[:4], "little")
+        if ending[4:] != b"PAR1" or footer_size + 12 > size:
+            raise DataError(f"{path} is damaged or is not parquet.")
+        file.seek(size - 8 - footer_size)
+        footer = file.read(footer_size)
+    if (version := max(map(int, _VERSION.findall(footer)), default=0)) > FORMAT_VERSION:
+        raise DataError(
+            f"{path} has the newer format version {version}, and this ttt reads up to "
+            f"{FORMAT_VERSION}: upgrade ttt to keep it."
+        )
+    if not _SEAL.search(footer):
+        raise DataError(f"{path} was not written by ttt, or is damaged: it has no ttt checksum.")

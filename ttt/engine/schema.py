@@ -1,0 +1,133 @@
+"""What marks a DataFrame as one of the package's tables, and the games table's columns."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ttt.board import Board
+from ttt.engine import bitboards
+from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
+from ttt.engine.graph import graph_from
+from ttt.engine.ply import Ply
+from ttt.engine.segments import Played
+from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules, as_rules
+
+FORMAT_VERSION = 1
+OUTCOME_DTYPE = pd.CategoricalDtype(list(OUTCOMES))
+SIDE_DTYPE = pd.CategoricalDtype(list(SIDES))
+LINE_JOINT = " + "  # between the names of lines that one move completes
+
+
+def label(table: pd.DataFrame, kind: str, rules: Rules) -> pd.DataFrame:
+    table.attrs = {"table": kind, "rules": str(rules), "format_version": FORMAT_VERSION}
+    return table
+
+
+def rules_of(table: pd.DataFrame) -> Rules:
+    """The table's rules. Merging drops attrs, so a table without them is taken as 3x3."""
+    if "rules" in table.attrs:
+        return as_rules(table.attrs["rules"])
+    if _is_another_game(table):
+        raise ValueError("this table has lost its rules: set games.attrs['rules'], as in '3x4k3'")
+    return STANDARD
+
+
+def _is_another_game(table: pd.DataFrame) -> bool:
+    if not {"final_board", "length", "outcome"} <= set(table):
+        return "move_10" in table
+    sample = table.head(1000)
+    is_resized = sample["final_board"].dropna().astype(str).str.len() != STANDARD.cells
+    last_mover_lost = sample["outcome"] == np.where(sample["length"].fillna(0) % 2, "O", "X")
+    return bool(is_resized.any() or last_mover_lost.any())
+
+
+def require_columns(table: pd.DataFrame, *columns: str) -> None:
+    if missing := [column for column in columns if column not in table]:
+        present = ", ".join(map(str, table.columns))
+        raise ValueError(f"the table has no column {missing[0]!r}; it has {present}")
+
+
+def move_columns(rules: Rules) -> list[str]:
+    return [f"move_{number}" for number in range(1, rules.cells + 1)]
+
+
+def moves_of(games: pd.DataFrame) -> Array:
+    """A games table's moves: one row a ply, NO_MOVE after the end."""
+    columns = move_columns(rules_of(games))
+    require_columns(games, *columns)
+    return np.array([games[name].to_numpy(np.int8, na_value=NO_MOVE) for name in columns])
+
+
+def games_table(rules: Rules, played: Played) -> pd.DataFrame:
+    """The games table. Whatever the last position decides is worked out once per position."""
+    games = played.games
+    distinct, keys = pd.factorize(np.concatenate([played.final_keys, _shared_endings(rules)]))
+    lengths = np.bitwise_count(keys).astype(np.int8)
+    chance_by_length = 1 / np.cumprod([1, *range(rules.cells, 0, -1)])
+    boards = bitboards.texts(rules, keys)
+    order = boards.argsort()
+
+    def per_game(per_position: Array) -> Array:
+        return per_position.take(distinct).take(played.endings)
+
+    def categories(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
+        narrowest = np.min_scalar_type(-len(dtype.categories) - 2)  # what pandas would choose
+        return categorical(per_game(codes.astype(narrowest)), dtype)
+
+    moves = zip(move_columns(rules), games.moves, strict=True)
+    columns = {
+        **{name: _nullable(cells, missing=NO_MOVE) for name, cells in moves},
+        "length": per_game(lengths),
+        "outcome": categories(_outcomes(rules, keys, lengths), OUTCOME_DTYPE),
+        "winning_line": categories(*_line_names(rules, bitboards.lines_completed(rules, keys))),
+        "opening": _openings(rules, games.moves[0]),
+        "final_board": categories(order.argsort(), pd.CategoricalDtype(boards[order])),
+        "probability": per_game(chance_by_length.take(lengths)),
+        "first_mistake": _nullable(games.first_mistake, missing=0),
+        "canonical": games.earlier == 0,
+    }
+    return label(pd.DataFrame(columns, copy=False), "games", rules)
+
+
+def categorical(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
+def _dtype(names: list[str]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(pa.array(names, pa.large_string()), dtype="str"))
+
+
+def _nullable(values: Array, missing: int) -> pd.arrays.IntegerArray:
+    return pd.arrays.IntegerArray(values, values == missing)
+
+
+def _shared_endings(rules: Rules) -> Array:
+    """On small boards every finished board is a category, so that all tables share dtypes."""
+    if rules.cells > STANDARD.cells:
+        return np.empty(0, np.int64)
+    graph = graph_from(Board(rules=rules), False)
+    return graph.keys[graph.outcomes != GOES_ON]  # type: ignore[no-any-return]
+
+
+def _outcomes(rules: Rules, keys: Array, lengths: Array) -> Array:
+    codes = np.empty(len(keys), np.int8)
+    for length in pd.unique(lengths).tolist():
+        codes[lengths == length] = Ply(rules, keys[lengths == length], length).outcomes
+    return codes
+
+
+def _openings(rules: Rules, first_moves: Array) -> pd.Categorical:
+    names = list(dict.fromkeys(rules.openings))
+    code_of_cell = np.array([*map(names.index, rules.openings), NO_MOVE], np.int8)
+    return categorical(code_of_cell[first_moves], _dtype(names))
+
+
+def _line_names(rules: Rules, lines: Array) -> tuple[Array, pd.CategoricalDtype]:
+    """Every single line is a category, in order; then the combinations that occur."""
+    names = list(rules.line_masks)
+    codes, distinct = pd.factorize(lines)
+    found = [tuple(i for i in range(len(names)) if mask >> i & 1) for mask in distinct.tolist()]
+    sets = [(i,) for i in range(len(names))] + sorted(each for each in found if len(each) > 1)
+    place = {each: index for index, each in enumerate(sets)}
+    dtype = _dtype([LINE_JOINT.join(names[i] for i in each) for each in sets])
+    return np.array([place.get(each, -1) for each in found], int).take(codes), dtype

@@ -1,0 +1,76 @@
+"""Where files live, and how they are written: whole or not at all, never over someone else's."""
+
+import os
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+from uuid import uuid4
+
+from platformdirs import user_cache_path
+
+PathLike = str | os.PathLike[str]
+PACKAGE = Path(__file__).resolve().parents[1]
+IS_INSTALLED = (PACKAGE / "notebooks").is_dir()  # a checkout keeps them beside the package
+LEDGER = ".ttt-written"
+
+
+def data_folder() -> Path:
+    """TTT_DATA if set, else the checkout's data/, else the user's cache folder."""
+    if chosen := os.environ.get("TTT_DATA"):
+        return Path(chosen).expanduser()
+    return user_cache_path("ttt", appauthor=False) if IS_INSTALLED else PACKAGE.parent / "data"
+
+
+def notebook_folder() -> Path:
+    return (PACKAGE if IS_INSTALLED else PACKAGE.parent) / "notebooks"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write beside `path` and rename, so a reader sees the old file or the new one."""
+    path = path.resolve()  # write through a link, not over it
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder, not a file")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_outputs(contents: Mapping[Path, bytes], force: bool) -> list[Path]:
+    """Write all the files, or none if one would replace a file that ttt did not write.
+
+    A CSV has no room for a signature, so each folder keeps a ledger of checksums. An export
+    that has been edited no longer matches it, and is thus protected too.
+    """
+    for path, content in contents.items():
+        if path.parent.is_file():
+            raise NotADirectoryError(f"{path.parent} is a file, not a folder")
+        if not force and path.is_file() and (old := path.read_bytes()) != content:
+            ledger = path.with_name(LEDGER)
+            if not ledger.is_file() or _checksum(old) not in ledger.read_bytes():
+                raise not_ours(path)
+    for path, content in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.with_name(LEDGER).open("a+b") as entries:
+            entries.seek(0)
+            if _checksum(content) not in entries.read():
+                entries.write(_checksum(content))
+        write_atomically(path, content)
+    return list(contents)
+
+
+def not_ours(path: Path) -> FileExistsError:
+    return FileExistsError(
+        f"{path} exists and is not as this version of ttt wrote it. "
+        "Choose another place, or replace it with --force (force=True in Python)."
+    )
+
+
+def _checksum(content: bytes) -> bytes:
+    return sha256(content).hexdigest().encode() + b"\n"

@@ -1,0 +1,44 @@
+"""Numbers and results in words, so that text, charts and widgets agree."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from ttt.rules import OUTCOME_OF_VALUE
+
+_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+
+def count_words(value: Any) -> str:
+    """In full below ten million, then rounded."""
+    if abs(value) >= 1e15:
+        mantissa, exponent = f"{Decimal(int(value)):.1e}".split("e")
+        return f"{mantissa} × ".removeprefix("1.0 × ") + power_of_ten(int(exponent))
+    for size, name in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
+        if abs(value) >= max(size, 1e7):
+            return f"{float(f'{value / size:.3g}'):g} {name}"
+    return f"{value:,.0f}" if value == round(value) or abs(value) > 100 else f"{value:.3g}"
+
+
+def power_of_ten(exponent: float) -> str:
+    return "10" + str(round(exponent)).translate(_SUPERSCRIPTS)
+
+
+def result_words(value: int) -> str:
+    return f"{OUTCOME_OF_VALUE[value]} wins" if value else "a draw"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def ply_words(plies: int) -> str:
+    return f"{plies} {'ply' if plies == 1 else 'plies'}"
+
+
+def cell_words(cells: Iterable[Any]) -> str:
+    return ", ".join(map(str, cells))
+
+
+def left_out_words(count: int) -> str:
+    return f"{counted(count, 'unfinished game')} left out"

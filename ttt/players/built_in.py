@@ -1,0 +1,148 @@
+"""The built-in players. Each takes a board and returns exact probabilities."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from numbers import Rational, Real
+
+from ttt.board import Board
+from ttt.engine.ply import Ply
+from ttt.errors import require_choice, require_whole
+from ttt.players import ratings
+from ttt.players.answers import Chance, Player, PlayerLike
+from ttt.players.policy import (
+    Chances,
+    Policy,
+    as_player,
+    is_symmetric,
+    name_of,
+    require_player,
+    weigh,
+)
+from ttt.rules import Rules
+
+
+def _preferring(
+    name: str, rate: ratings.Rating, doc: str | None = None, symmetric: bool = True
+) -> Policy:
+    return Policy(name, partial(ratings.favourites, rate), symmetric, doc)
+
+
+random = _preferring(
+    "random",
+    ratings.all_alike,
+    """Any legal move.
+
+    >>> ttt.players.random("XXOO.XO..")
+    {4: Fraction(1, 3), 7: Fraction(1, 3), 8: Fraction(1, 3)}
+    """,
+)
+
+win_or_block = _preferring(
+    "win_or_block",
+    ratings.by_urgency,
+    """Win at once, or else block a win, or else any move. In misère, avoid making a line.
+
+    >>> list(ttt.players.win_or_block("XX..O...."))
+    [2]
+    """,
+)
+
+perfect = _preferring(
+    "perfect",
+    ratings.by_value,
+    """Any move that keeps the value.
+
+    >>> list(ttt.players.perfect("XO.X.O..."))
+    [4, 6, 8]
+    """,
+)
+
+fastest = _preferring(
+    "fastest",
+    ratings.by_value_and_pace,
+    """Perfect play that takes the fastest win or the slowest loss.
+
+    >>> list(ttt.players.fastest("XO.X.O..."))
+    [6]
+    """,
+)
+
+highest_share = _preferring(
+    "highest_share",
+    ratings.by_share_of_wins,
+    """The move after which it wins the highest share of games. That is not perfect play.
+
+    >>> list(ttt.players.highest_share("......O.X"))
+    [4]
+    """,
+)
+
+
+def depth_limited(depth: int, evaluate: Callable[[Board], float] | None = None) -> Player:
+    """The player that searches only so far ahead.
+
+    - `depth`: how many plies, its own move included.
+    - `evaluate`: scores an unfinished board from X's side; by default `ttt.search.line_score`.
+
+    >>> list(ttt.players.depth_limited(2)(ttt.Board()))
+    [4]
+    """
+    require_whole("depth", depth, 1)
+    rate = partial(ratings.by_search, depth, evaluate)
+    return _preferring(f"depth_limited({depth})", rate, symmetric=evaluate is None)
+
+
+def noisy(player: PlayerLike | str, epsilon: Chance) -> Player:
+    """A player that sometimes slips.
+
+    - `player`: how it plays the rest of the time.
+    - `epsilon`: the chance of a random move. A Fraction keeps the odds exact.
+
+    >>> ttt.players.noisy(ttt.players.perfect, 0.75)("XXOO.XO..")
+    {4: 0.5, 7: 0.25, 8: 0.25}
+    """
+    if not isinstance(epsilon, Real) or not 0 <= epsilon <= 1:
+        raise ValueError(f"epsilon is a chance from 0 to 1, not {epsilon!r}")
+    player = chosen(player)
+    require_player(player)
+    name = f"noisy({name_of(player)}, {epsilon})"
+    return Policy(name, _Noise(player, epsilon), is_symmetric(player))
+
+
+BUILT_IN: dict[str, Player] = {
+    "random": random,
+    "win-or-block": win_or_block,
+    "highest-share": highest_share,
+    "depth-2": depth_limited(2),
+    "perfect": perfect,
+    "fastest": fastest,
+}
+"""The built-in players, by the names that commands and widgets take."""
+
+
+def chosen(player: PlayerLike | str) -> PlayerLike:
+    """Take a player or a built-in player's name."""
+    if not isinstance(player, str):
+        return player
+    name = player.replace("_", "-")
+    if name.startswith("depth-") and (depth := name.removeprefix("depth-")).isdecimal():
+        return depth_limited(int(depth))
+    require_choice("player", name, BUILT_IN)
+    return BUILT_IN[name]
+
+
+class _Noise:
+    def __init__(self, player: PlayerLike, epsilon: Chance) -> None:
+        self.player, self.epsilon = player, epsilon
+        self.by_rules: dict[Rules, Player] = {}  # a mapping's keys are read under the rules
+
+    def __call__(self, ply: Ply) -> Chances:
+        if ply.rules not in self.by_rules:
+            self.by_rules[ply.rules] = as_player(self.player, ply.rules)
+        own, moves, epsilon = weigh(self.by_rules[ply.rules], ply), ply.empty_cells, self.epsilon
+        if not (own.exact and isinstance(epsilon, Rational)):
+            return Chances(own.as_floats() * float(1 - epsilon) + float(epsilon) / moves, 1)
+        slips, tries = map(int, Fraction(epsilon).as_integer_ratio())
+        kept = own.numerators.astype(object) * ((tries - slips) * moves)
+        return Chances(kept + slips * own.denominator, tries * moves * own.denominator)

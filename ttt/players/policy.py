@@ -1,0 +1,127 @@
+"""How a player is asked for its moves: on one board, or on a whole ply of positions at once."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from math import lcm
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ttt.board import Board, BoardLike
+from ttt.engine.bitboards import Array
+from ttt.engine.ply import Ply
+from ttt.errors import IllegalMoveError, TooLargeError
+from ttt.players.answers import Chance, Player, PlayerLike, ask
+from ttt.rules import Rules
+
+MAX_ASKED_POSITIONS = 200_000
+
+
+class Chances(NamedTuple):
+    """The chance of each move of a Ply. Whole numerators are exact; floats are over 1."""
+
+    numerators: Array
+    denominator: int
+
+    @classmethod
+    def evenly(cls, chosen: Array) -> "Chances":
+        """Equal chances for the chosen moves."""
+        counts = chosen.sum(axis=0)
+        denominator = lcm(*np.flatnonzero(np.bincount(counts)).tolist())
+        return cls(chosen * (denominator // counts), denominator)
+
+    @property
+    def exact(self) -> bool:
+        return self.numerators.dtype != float
+
+    def as_floats(self) -> Array:
+        return (self.numerators / self.denominator).astype(float)
+
+
+class Policy:
+    """A player that can also answer for a whole ply at once, which makes `odds` fast.
+
+    - `weigh`: gives the chances of a Ply's moves. If it can be pickled, so can the player.
+    - `symmetric`: whether it treats rotated and reflected boards alike.
+    """
+
+    def __init__(
+        self, name: str, weigh: Callable[[Ply], Chances], symmetric: bool, doc: str | None = None
+    ) -> None:
+        self.__name__, self.__doc__ = name, doc
+        self.weigh, self.symmetric = weigh, symmetric
+
+    def __call__(self, board: BoardLike) -> dict[int, Chance]:
+        """The chance of each move that it might play on `board`."""
+        board = Board(board)
+        if board.outcome:
+            raise IllegalMoveError(f"there is no move: the game is over on {board}")
+        chances = self.weigh(Ply.of(board))
+        numerators = zip(board.legal_moves, chances.numerators[:, 0].tolist(), strict=True)
+        return {
+            cell: Fraction(numerator, chances.denominator) if chances.exact else numerator
+            for cell, numerator in numerators
+            if numerator
+        }
+
+    def __repr__(self) -> str:
+        return f"<player {self.__name__}>"
+
+
+class Lookup:
+    """The player that a mapping from boards, or their text, to moves describes."""
+
+    __name__ = "mapping"
+
+    def __init__(self, moves: Mapping[Any, Any], rules: Rules) -> None:
+        self.moves = {Board(board, rules): move for board, move in moves.items()}
+
+    def __call__(self, board: Board) -> Any:
+        if board not in self.moves:
+            raise IllegalMoveError(f"the mapping has no move for {board}")
+        return self.moves[board]
+
+
+def is_symmetric(player: PlayerLike) -> bool:
+    return isinstance(player, Policy) and player.symmetric
+
+
+def name_of(player: PlayerLike) -> str:
+    return str(getattr(player, "__name__", type(player).__name__))
+
+
+def require_player(player: object) -> None:
+    if not (callable(player) or isinstance(player, Mapping)):
+        raise ValueError(f"a player is a function of a Board, or a mapping, not {player!r}")
+
+
+def as_player(player: PlayerLike, rules: Rules) -> Player:
+    """Take a player function, or a mapping from boards (or their text) to moves."""
+    require_player(player)
+    return Lookup(player, rules) if isinstance(player, Mapping) else player
+
+
+def weigh(player: Player, ply: Ply) -> Chances:
+    """Any player's chances. One that is no Policy is called for each position."""
+    if isinstance(player, Policy):
+        return player.weigh(ply)
+    if len(ply) > MAX_ASKED_POSITIONS:
+        raise TooLargeError(
+            f"{name_of(player)} would be asked on {len(ply):,} positions at one ply, "
+            f"and the limit is {MAX_ASKED_POSITIONS:,}. Start later, or use ttt.simulate."
+        )
+    rows = []
+    for board in ply.boards():
+        chances = ask(player, board)
+        if chances != ask(player, board):
+            raise ValueError(
+                f"{name_of(player)} gave two different answers on {board}. For exact results "
+                "return {cell: probability}; or sample its games with ttt.simulate."
+            )
+        rows.append([chances.get(cell, Fraction(0)) for cell in board.legal_moves])
+    fractions = [chance for row in rows for chance in row if isinstance(chance, Fraction)]
+    if len(fractions) < ply.bits.size:
+        return Chances(np.array(rows, float).T, 1)
+    denominator = lcm(*{chance.denominator for chance in fractions})
+    numerators = [chance.numerator * denominator // chance.denominator for chance in fractions]
+    return Chances(np.array(numerators, object).reshape(len(rows), -1).T, denominator)

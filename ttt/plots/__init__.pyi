@@ -1,0 +1,16 @@
+from .canvas import COLOURS as COLOURS
+from .charts import bars as bars
+from .charts import first_moves as first_moves
+from .charts import heatmap as heatmap
+from .charts import lengths as lengths
+from .charts import lines as lines
+from .charts import outcomes as outcomes
+from .charts import ranking as ranking
+from .charts import shares as shares
+from .on_board import board as board
+from .on_board import boards as boards
+from .on_board import cell_map as cell_map
+from .on_board import game as game
+from .on_board import move_map as move_map
+from .on_board import winning_lines as winning_lines
+from .trees import tree as tree

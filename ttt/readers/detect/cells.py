@@ -1,0 +1,169 @@
+"""The ways people write a move, and a list of moves."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from ttt.errors import NotationError
+from ttt.readers.formats.plain_text import is_pair_list
+from ttt.rules import Rules
+
+PADDING = frozenset(
+    ["", "?", "-", "--", "---", "_", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "–", "—"]
+)
+RESULT_WORDS = frozenset(["x", "o", "d", "draw", "tie", "win", "loss", "lose"])
+LETTERS = {
+    "columns": "the letter is the column, and row 1 is at the top",
+    "chess": "the letter is the column, and row 1 is at the bottom",
+    "rows": "the letter is the row, and a is at the top",
+}
+_MOVE = re.compile(
+    r"""(?:(?P<mark>[xo])\s*[:=@]?\s*)?  (?:
+        (?P<number>-?[0-9]{1,9}) (?:\.0+)? (?:e\+0+)?
+      | [(\[]? \s* r?(?P<row>-?[0-9]{1,2}) \s*[-,:;\ c]\s* (?P<col>-?[0-9]{1,2}) \s* [)\]]?
+      | (?P<letter>[a-z]) (?P<rank>[0-9]{1,2})
+    )""",
+    re.VERBOSE,
+)
+_SEPARATORS = str.maketrans(dict.fromkeys(",;|[]()'\">→\xa0", " "))
+
+
+class Notation(NamedTuple):
+    """`form` is "numbers", "pairs" or "letters". Counting starts from `base`."""
+
+    rules: Rules
+    form: str
+    base: int = 0
+    letters: str = "columns"
+    column_first: bool = False
+
+    def cell(self, token: str) -> int | None:
+        """The cell that a token names; None if it names none."""
+        place, rules = _place(token, self.form), self.rules
+        if place is None:
+            return None
+        if self.form == "numbers":
+            return place[0] - self.base if 0 <= place[0] - self.base < rules.cells else None
+        row, col = (each - self.base for each in (place[::-1] if self.column_first else place))
+        if self.form == "letters":
+            rank, letter = place
+            row, col = {
+                "columns": (rank - 1, letter),
+                "chess": (rules.rows - rank, letter),
+                "rows": (letter, rank - 1),
+            }[self.letters]
+        return row * rules.cols + col if 0 <= row < rules.rows and 0 <= col < rules.cols else None
+
+    def __str__(self) -> str:
+        if self.form == "letters":
+            return f"a letter and a number: {LETTERS[self.letters]} (letters= changes that)"
+        if self.form == "pairs":
+            order = "column-row" if self.column_first else "row-column"
+            return f"{order} pairs counted from {self.base}"
+        return f"numbered {self.base}-{self.rules.cells - 1 + self.base}"
+
+
+def notations(
+    counts: Mapping[str, int],
+    rules: Rules,
+    base: int | None,
+    letters: str,
+    column_first: bool = False,
+) -> list[Notation]:
+    """The notations that these tokens leave open: one, or two if they contradict each other."""
+    forms = Counter[str]()
+    for token, count in counts.items():
+        forms[form_of(token, rules)] += count
+    del forms[""]
+    form = max(forms, key=forms.__getitem__, default="numbers")
+    if all(re.fullmatch(r"\s*\d+,0+\s*", token) for token in counts):
+        form = "numbers"  # with a decimal comma
+    if base is not None or form == "letters" or not forms:
+        return [Notation(rules, form, base or 0, letters, column_first)]
+    both = [Notation(rules, form, each, letters, column_first) for each in (0, 1)]
+    shown = [
+        one
+        for one, other in (both, both[::-1])
+        if any(one.cell(token) is not None and other.cell(token) is None for token in counts)
+    ]
+    if not shown:
+        raise doubt(both, "never use the lowest or the highest number")
+    return shown
+
+
+def doubt(
+    possible: list[Notation], cause: str = "use both the lowest and the highest number"
+) -> NotationError:
+    readings = " or ".join(map(str, possible))
+    return NotationError(
+        f"the cells {cause}, so they could be {readings}: say which with base=0 or base=1",
+        options={"base": (0, 1)},
+    )
+
+
+@lru_cache(maxsize=4096)
+def form_of(token: str, rules: Rules) -> str:
+    """The form in which a token is a cell of the board, from either base; "" if none."""
+    for form in (
+        ("pairs", "numbers", "letters") if "," in token else ("numbers", "pairs", "letters")
+    ):
+        for base, letters in ((0, "columns"), (1, "rows")):
+            if Notation(rules, form, base, letters).cell(token) is not None:
+                return form
+    return ""
+
+
+def is_move(token: str) -> bool:
+    """Whether it is written as a move, on the board or off it."""
+    return bool(_MOVE.fullmatch(clean(token)))
+
+
+def mark_of(token: str) -> str:
+    """The side named in a token such as "X4"."""
+    match = _MOVE.fullmatch(clean(token))
+    return (match["mark"] or "").upper() if match else ""
+
+
+def clean(token: str) -> str:
+    return token.strip().strip("'\"").strip().lower().replace("−", "-")
+
+
+def split_moves(text: str, rules: Rules) -> list[str]:
+    """The tokens of one list of moves."""
+    return spaced(text, [text], rules).split()
+
+
+def spaced(text: str, sample: list[str], rules: Rules) -> str:
+    """Lists of moves, joined by NULs, with just spaces between moves. `sample` shows the style."""
+    text = text.lower().replace("–", "-").replace("->", " ")
+    nested = any(re.search(r"\[\s*[(\[]", each) for each in sample)
+    if nested or sum(map(is_pair_list, sample)) > len(sample) / 4:
+        text = re.sub(r"(\d+)(?: *[-,:] *| +)(\d+)", r"\1:\2", text)
+    text = text.translate(_SEPARATORS)
+    if "-" in text:
+        text = re.sub(r"-(?<=[\w?]-)(?=[\w?])|-(?<=\d -)(?= \w)", " ", text)
+    if any(re.search(r"\d[a-zA-Z]\d", each) for each in sample):
+        text = re.sub(r"(?<=\d)(?=[a-z])", " ", text)
+    if rules.cells <= 10 and any(re.fullmatch(r"\W*\d{3,}(\.0)?\W*", each) for each in sample):
+        fields = (re.sub(r"(?<=\d)(\.0|[-?_]+)$", "", field.strip()) for field in text.split("\0"))
+        text = "\0".join(" ".join(field) if field.isdecimal() else field for field in fields)
+    return text
+
+
+def _place(token: str, form: str) -> tuple[int, int] | None:
+    match = _MOVE.fullmatch(
+        re.sub(r",0+$", "", clean(token)) if form == "numbers" else clean(token)
+    )
+    if match and form == "numbers" and match["number"]:
+        is_padded = re.match(r"0\d", match["number"])  # as in a date, or the pair "01"
+        return None if is_padded else (int(match["number"]), 0)
+    if match and form == "pairs":
+        if match["row"]:
+            return int(match["row"]), int(match["col"])
+        if re.fullmatch(r"\d\d", match["number"] or ""):
+            return divmod(int(match["number"]), 10)
+    if match and form == "letters" and match["letter"]:
+        return int(match["rank"]), ord(match["letter"]) - ord("a")
+    return None

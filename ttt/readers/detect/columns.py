@@ -1,0 +1,156 @@
+"""Finds the columns that hold the games or the boards."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby, takewhile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ttt.errors import NotationError, Refusal, require_choice, require_whole
+from ttt.output.files import PathLike
+from ttt.readers.detect.header import split_header
+from ttt.readers.detect.layout import LABELS, Kind, Layout, NothingInFile
+from ttt.readers.formats.containers import sheets
+from ttt.readers.formats.sheets import SAMPLE
+
+Source = PathLike | pd.DataFrame
+Columns = str | int | Sequence[str | int] | None
+
+# Thresholds on a column's mean `whole_score`
+_CLEARLY_WHOLE = 0.7  # enough to beat a run of columns that look like single cells
+_PROBABLY_WHOLE = 0.3  # enough when there is no such run
+_CLEAR_LEAD = 0.2  # over the next column, for one that is clearly whole
+_HARDLY_WHOLE = 0.1  # the most that the next column may have otherwise
+
+
+def find_layout(
+    source: Source,
+    kind: Kind,
+    columns: Columns,
+    header: bool | None,
+    sheet: str | None,
+    max_bytes: int,
+) -> Layout:
+    """The layout of the first way to see `source` in which some columns hold the `kind`."""
+    require_choice("header", header, (None, True, False))
+    require_whole("max_bytes", max_bytes, 1)
+    causes = []
+    for candidate in sheets(source, max_bytes, sheet):
+        layout = split_header(candidate, kind, header)
+        if not len(layout.rows) or not candidate.columns:
+            causes.append(Refusal("it has no rows of data"))
+            continue
+        try:
+            layout = _guessed(layout, kind) if columns is None else _named(layout, columns)
+        except _NoSuchColumn as cause:
+            causes.append(cause)
+        if layout.chosen:
+            return layout
+    advice = "no column looks like them; name the columns with columns=, or set rules="
+    causes.append(Refusal(advice, options={"columns": (), "rules": ()}))
+    name = "the DataFrame" if isinstance(source, pd.DataFrame) else Path(source).name
+    raise NothingInFile(f"{kind.rules} {kind.name}", name, causes[0])
+
+
+class _NoSuchColumn(Refusal):
+    """Another sheet, or another way to split the lines, may still have it."""
+
+
+def _named(layout: Layout, columns: str | int | Sequence[str | int]) -> Layout:
+    lowered = [name.lower() for name in layout.names]
+    chosen = []
+    for column in [columns] if isinstance(columns, str | int) else columns:
+        if str(column).strip().lower() in lowered and not isinstance(column, int):
+            chosen.append(lowered.index(str(column).strip().lower()))
+        elif str(column).isdecimal() and int(column) < len(lowered):
+            chosen.append(int(column))
+        else:
+            raise _NoSuchColumn(f"it has no column {column!r}, only {', '.join(layout.names[:30])}")
+    return replace(layout, chosen=tuple(chosen))
+
+
+def _guessed(layout: Layout, kind: Kind) -> Layout:
+    """By name where the names are the usual ones, otherwise by content."""
+    sample = _Sample(layout, kind)
+    if chosen := sample.usual_names():
+        return replace(layout, chosen=(*chosen, *sample.overflow(chosen[-1])))
+    words = layout.names[0].split() if len(layout.names) == 1 else []
+    if sum(bool(kind.part_name.fullmatch(word)) for word in words) > 2:
+        return layout  # the columns are separated by spaces
+
+    run, scores = sample.fullest_run_of_cells(), sample.whole_scores
+    used = sum(bool(sample.filled[index]) for index in run)
+    best, *others = sorted(range(len(scores)), key=lambda index: -scores[index])
+    if scores[best] > (_CLEARLY_WHOLE if used > 2 else _PROBABLY_WHOLE):
+        close = scores[best] - _CLEAR_LEAD if scores[best] > _CLEARLY_WHOLE else _HARDLY_WHOLE
+        if others and scores[others[0]] > close:
+            raise NotationError(
+                f"both {layout.names[best]!r} and {layout.names[others[0]]!r} could hold the "
+                f"{kind.name}: choose with columns=",
+                options={"columns": ()},
+            )
+        return replace(layout, chosen=(best,))
+    if used > 2 or (used and len(run) >= kind.rules.cells):
+        return replace(layout, chosen=(*run, *sample.overflow(run[-1])), certain=False)
+    return layout
+
+
+class _Sample:
+    """What each column looks like, from rows spread over the whole sheet."""
+
+    def __init__(self, layout: Layout, kind: Kind) -> None:
+        self.layout, self.kind = layout, kind
+        spread = layout.rows[:: len(layout.rows) // SAMPLE + 1]
+        self.texts = [column.take(spread).head() for column in layout.sheet.columns]
+        self.filled = [[text for text in each if not kind.is_blank(text)] for each in self.texts]
+        self.whole_scores = [np.mean([*map(kind.whole_score, each)] or [0]) for each in self.filled]
+        self.holds_parts = [2 * sum(map(kind.is_part, each)) >= len(each) for each in self.filled]
+
+    def usual_names(self) -> list[int]:
+        """Columns numbered like "move 1", or else the best of those called "moves" or so."""
+        names, kind = self.layout.names, self.kind
+        matches = {index: kind.part_name.fullmatch(name) for index, name in enumerate(names)}
+        numbers = {index: int(match[1]) for index, match in matches.items() if match}
+        if len(numbers) > 1 and len(set(numbers.values())) == len(numbers):
+            return sorted(numbers, key=numbers.__getitem__)
+        usable = [
+            index
+            for index, name in enumerate(names)
+            if kind.whole_name.fullmatch(name) and self._could_be_whole(index)
+        ]
+        return [max(usable, key=self.whole_scores.__getitem__)] if usable else []
+
+    def overflow(self, index: int) -> list[int]:
+        """Moves that run on past the header, as in "moves" over "0,4,8", are still moves."""
+        layout, after = self.layout, range(index + 1, len(self.texts))
+        unnamed = takewhile(lambda n: layout.is_unnamed(n) and self.holds_parts[n], after)
+        return [n for n in unnamed if layout.column(n).filled().any()]
+
+    def fullest_run_of_cells(self) -> list[int]:
+        columns = range(len(self.texts))
+        runs = [list(run) for fits, run in groupby(columns, self._holds_cells) if fits]
+        return max(runs, key=lambda run: sum(len(self.filled[index]) for index in run), default=[])
+
+    def _could_be_whole(self, index: int) -> bool:
+        # A lone number under "moves" is more likely their count than a game.
+        is_alone = len(self.texts) == 1
+        return bool(
+            self.whole_scores[index]
+            or (self.holds_parts[index] and (self.overflow(index) or is_alone))
+        )
+
+    def _holds_cells(self, index: int) -> bool:
+        layout = self.layout
+        if not self.holds_parts[index]:
+            return False
+        if layout.has_header:
+            is_label = layout.is_unnamed(index) or LABELS.fullmatch(layout.names[index])
+            return not is_label and bool(self.filled[index] or self.kind.name == "boards")
+        return index > 0 or not self._starts_with_row_numbers()
+
+    def _starts_with_row_numbers(self) -> bool:
+        first = self.texts[0]
+        counts_up = first in [[str(n + start) for n in range(len(first))] for start in (0, 1)]
+        return counts_up and len(first) > 2 and sum(self.holds_parts) > self.kind.rules.cells

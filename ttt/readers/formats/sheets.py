@@ -1,0 +1,123 @@
+"""Any container as rows of text fields, each row with its line number."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ttt.engine.bitboards import Array
+from ttt.errors import TooLargeError
+from ttt.games import MAX_ROWS
+
+MAX_COLUMNS = 1000
+MAX_FIELDS = 100_000_000
+SAMPLE = 300
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column as its distinct texts, so that each is interpreted just once."""
+
+    codes: Array
+    distinct: "pa.Array"
+
+    @classmethod
+    def of(cls, values: Any) -> "Column":
+        """From Arrow text, or from a Series of anything."""
+        if isinstance(values, pd.Series) and values.dtype != "str":
+            try:
+                codes, distinct = pd.factorize(values)
+                texts = [*map(_text, distinct.tolist()), ""]
+                return cls(codes % len(texts), pa.array(texts, pa.large_string()))
+            except (TypeError, pa.ArrowException):  # lists cannot be hashed
+                values = [_text(each) for each in values]
+        text = values if isinstance(values, pa.Array) else pa.array(values, pa.large_string())
+        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        encoded = text.fill_null("").dictionary_encode()
+        code_type = np.min_scalar_type(-len(encoded.dictionary) - 1)
+        return cls(encoded.indices.to_numpy().astype(code_type), encoded.dictionary)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(self.distinct.to_pylist())
+
+    def take(self, rows: Array) -> "Column":
+        return Column(self.codes.take(rows), self.distinct)
+
+    def map(self, function: Callable[[str], Any], dtype: Any = None) -> Array:
+        return np.array([function(text) for text in self.texts], dtype).take(self.codes)
+
+    def filled(self) -> Array:
+        lengths = pc.binary_length(pc.utf8_trim_whitespace(self.distinct)).to_numpy()
+        return np.take(lengths > 0, self.codes)
+
+    def used(self) -> tuple[Array, "Column"]:
+        """The texts that occur, once each, and the place of each row's among them."""
+        occurs = np.bincount(self.codes, minlength=len(self.distinct)) > 0
+        texts = self.distinct.filter(occurs)
+        return (occurs.cumsum() - 1).take(self.codes), Column(np.arange(len(texts)), texts)
+
+    def at(self, rows: Any) -> list[str]:
+        return list(self.distinct.take(self.codes[rows]).to_pylist())
+
+    def head(self) -> list[str]:
+        return self.at(slice(SAMPLE))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`names` is None unless the container itself says what the columns are called."""
+
+    columns: list[Column]
+    lines: Array
+    note: str  # how the file was opened, in words
+    names: list[str] | None = None
+    frame: pd.DataFrame | None = None  # the values with their own types, if they have any
+    source: str | None = None  # the file's text
+    broken: dict[int, str] = field(default_factory=dict)  # why a line is unreadable, by number
+
+    def texts(self, rows: Array) -> list[str]:
+        """Rows as the file has them."""
+        if self.source is None or not len(rows):
+            fields = [column.at(rows) for column in self.columns]
+            return [",".join(row) for row in zip(*fields, strict=True)]
+        source = self.source.split("\n")
+        ends = np.append(self.lines[1:], len(source) + 1)
+        spans = zip(self.lines[rows].tolist(), ends[rows].tolist(), strict=True)
+        return ["\n".join(source[start - 1 : end - 1]).rstrip("\n") for start, end in spans]
+
+
+def _text(value: Any) -> str:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list | tuple):
+        return str([each.tolist() if hasattr(each, "tolist") else each for each in value])
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if pd.isna(value) is True else str(value)
+
+
+def require_shape(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_FIELDS:
+        raise TooLargeError(
+            f"{rows:,} rows by {columns:,} columns is too large: the limits are {MAX_ROWS:,} rows, "
+            f"{MAX_COLUMNS:,} columns and {MAX_FIELDS:,} fields"
+        )
+
+
+def columns_of(frame: pd.DataFrame) -> list[Column]:
+    return [Column.of(column) for _, column in frame.items()]
+
+
+def from_frame(frame: pd.DataFrame, note: str, lines: Any = None, **more: Any) -> Sheet:
+    require_shape(*frame.shape)
+    if any(frame.index.names) or not pd.api.types.is_numeric_dtype(frame.index):
+        frame = frame.reset_index(allow_duplicates=True)
+    numbers = np.arange(1, len(frame) + 1) if lines is None else np.array(lines, int)
+    return Sheet(
+        columns_of(frame), numbers, note, [str(name) for name in frame.columns], frame, **more
+    )

@@ -1,0 +1,89 @@
+"""Hands every row of data back: kept, with the user's other columns, or rejected, with why."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ttt.engine.bitboards import Array
+from ttt.engine.schema import label, rules_of
+from ttt.readers.detect.layout import Layout
+from ttt.readers.formats.sheets import Column
+
+Reasons = Mapping[int, str]  # why each bad row is rejected, by its place among the rows of data
+SWAPPED = "O starts in the file, so the marks are swapped: X is whoever moved first."
+
+
+class Rows(NamedTuple):
+    table: pd.DataFrame
+    rejected: pd.DataFrame
+    format: str
+    lines: Array
+
+
+def unreadable(layout: Layout) -> dict[int, str]:
+    """The rows that could not even be split into fields."""
+    lines, broken = layout.sheet.lines[layout.rows], layout.sheet.broken
+    places = np.flatnonzero(np.isin(lines, list(broken)))
+    return {int(place): broken[lines[place]] for place in places}
+
+
+def kept_places(layout: Layout, reasons: Reasons) -> Array:
+    return np.delete(np.arange(len(layout.rows)), np.array(list(reasons), int))
+
+
+def hand_back(
+    layout: Layout, table: pd.DataFrame, kept: Array, reasons: Reasons, notes: list[str]
+) -> Rows:
+    """`table` has a row for each of the places in `kept`."""
+    sheet, bad = layout.sheet, np.array(sorted(reasons), int)
+    others, renamings = _other_columns(layout, table, layout.rows[kept])
+    whole = pd.concat([table, pd.DataFrame(others, table.index)], axis="columns")
+    rejected = {
+        "line": sheet.lines[layout.rows[bad]],
+        "text": pd.array(sheet.texts(layout.rows[bad]), "str"),
+        "reason": pd.array([reasons[place] for place in bad], "str"),
+    }
+    return Rows(
+        label(whole, table.attrs["table"], rules_of(table)),
+        pd.DataFrame(rejected),
+        " ".join([*layout.notes, *notes, *renamings]),
+        sheet.lines[layout.rows[kept]],
+    )
+
+
+def _other_columns(
+    layout: Layout, table: pd.DataFrame, rows: Array
+) -> tuple[dict[str, Any], list[str]]:
+    """The user's own columns, and a note on each that needed another name."""
+    others: dict[str, Any] = {}
+    renamings = []
+    for index, name in enumerate(layout.names):
+        if index in layout.chosen:
+            continue
+        if layout.is_unnamed(index) and not layout.column(index).filled().any():
+            continue
+        if layout.sheet.frame is None:
+            values = _typed(layout.sheet.columns[index].take(rows))
+        else:
+            values = layout.sheet.frame.iloc[rows, index].array
+        if name in table and table[name].equals(pd.Series(values)):  # one of our own tables
+            continue
+        new_name = name
+        while new_name in table or new_name in others:
+            new_name = f"file_{new_name}"
+        if new_name != name:
+            renamings.append(f"The file's column {name!r} is kept as {new_name!r}.")
+        others[new_name] = values
+    return others, renamings
+
+
+def _typed(column: Column) -> Any:
+    """Numbers where nothing is lost by it; otherwise the text, such as 007."""
+    codes, used = column.used()
+    texts = pd.Series(used.distinct, dtype="str").str.strip()
+    texts = texts.where(texts != "")
+    if texts.dropna().str.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.0|\.[0-9]*[1-9])?").all():
+        texts = pd.to_numeric(texts)
+    return texts.array.take(codes)

@@ -1,0 +1,102 @@
+"""Watches a search from outside, and writes down every step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import Any, NamedTuple
+
+from ttt.search.ordering import Orderer
+from ttt.search.problems import Problem
+
+
+class Step(NamedTuple):
+    """One event of a search, at the node that `path` leads to from the root.
+
+    `kind` is "enter" (the node is opened), "leaf" (it is scored), "hit" (the table answers),
+    "update" (a child has returned), "cut" (the moves in `skipped` are pruned) or "exit".
+
+    >>> [step.kind for step in ttt.search.minimax([3, 5], trace=True).trace]
+    ['enter', 'leaf', 'update', 'leaf', 'update', 'exit']
+    """
+
+    kind: str
+    path: tuple[int, ...]
+    node: Any
+    alpha: float
+    beta: float
+    score: float | None = None
+    bound: str = "exact"
+    move: int | None = None
+    skipped: tuple[int, ...] = ()
+
+
+def bound_of(score: float, alpha: float, beta: float) -> str:
+    """Whether a score found with this window is "exact", or an "upper" or a "lower" bound."""
+    if -inf < score <= alpha:
+        return "upper"
+    return "lower" if beta <= score < inf else "exact"
+
+
+@dataclass
+class _OpenNode:
+    node: Any
+    alpha: float
+    beta: float
+    narrows: bool  # whether its children's scores narrow its window
+    maximising: bool
+    best: float
+    moves: Sequence[int] = ()
+    tried: int = 0
+    best_place: int = 0  # in `moves`
+
+
+class Tracer:
+    """Is told when a node is entered and what it scores. The other steps follow from those."""
+
+    def __init__(self, problem: Problem, moves: Orderer) -> None:
+        self.max_parity, self.orderer = problem.max_parity, moves
+        self.steps: list[Step] = []
+        self.open: list[_OpenNode] = []  # from the root down
+
+    def moves(self, node: Any, depth: int) -> Sequence[int]:
+        """Stands in for the search's own orderer, to learn the moves in their order."""
+        self.open[-1].moves = self.orderer(node, depth)
+        return self.open[-1].moves
+
+    def enter(self, node: Any, alpha: float, beta: float, narrows: bool) -> None:
+        self.steps.append(Step("enter", self._path(), node, alpha, beta))
+        maximising = len(self.open) % 2 == self.max_parity
+        best = -inf if maximising else inf
+        self.open.append(_OpenNode(node, alpha, beta, narrows, maximising, best))
+
+    def leave(self, score: float, bound: str) -> None:
+        done = self.open.pop()
+        state = self._path(), done.node, done.alpha, done.beta
+        if skipped := tuple(done.moves[done.tried :]):
+            self.steps.append(Step("cut", *state, done.best, skipped=skipped))
+        self.steps.append(Step("exit", *state, score, bound, done.moves[done.best_place]))
+        self._update_parent(score)
+
+    def settle(
+        self, kind: str, node: Any, alpha: float, beta: float, score: float, bound: str
+    ) -> None:
+        """A node that is scored without trying its moves."""
+        self.steps.append(Step(kind, self._path(), node, alpha, beta, score, bound))
+        self._update_parent(score)
+
+    def _update_parent(self, score: float) -> None:
+        if not self.open:
+            return
+        parent = self.open[-1]
+        if score > parent.best if parent.maximising else score < parent.best:
+            parent.best, parent.best_place = score, parent.tried
+        if parent.narrows and parent.maximising:
+            parent.alpha = max(parent.alpha, parent.best)
+        elif parent.narrows:
+            parent.beta = min(parent.beta, parent.best)
+        state = self._path()[:-1], parent.node, parent.alpha, parent.beta
+        self.steps.append(Step("update", *state, parent.best, move=parent.moves[parent.best_place]))
+        parent.tried += 1
+
+    def _path(self) -> tuple[int, ...]:
+        return tuple(each.moves[each.tried] for each in self.open)

@@ -8,7 +8,7 @@ import numpy as np
 from ttt.board import Board
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
 from ttt.engine.graph import Graph, graph_from
-from ttt.engine.replaying import replay
+from ttt.engine.replaying import as_segment
 from ttt.engine.segments import Played, Segment
 
 
@@ -36,7 +36,7 @@ def list_games(root: Board, opening: Sequence[int]) -> Played:
     """
     graph = graph_from(root, False)
     edges, remaining = _edges(graph), root.rules.cells - root.ply
-    opened = replay(root.rules, np.array(opening, np.int8).reshape(-1, 1)).games
+    opened, _ = as_segment(root.rules, np.array(opening, np.int8).reshape(-1, 1))
     heads = _extend(edges, opened, np.array([0]), (remaining + 1) // 2)
     middles = np.flatnonzero(np.bincount(heads.nodes))
     tails = _extend(edges, Segment.empty(len(middles)), middles, remaining // 2)
@@ -44,7 +44,7 @@ def list_games(root: Board, opening: Sequence[int]) -> Played:
     tails_from = np.bincount(middles.take(tails.origins))
     counts, tail_of_game = _members(tails_from, heads.nodes)
     games = heads.games.repeat(counts).then(tails.games.take(tail_of_game))
-    return Played(games, tail_of_game, graph.keys.take(tails.nodes))
+    return games.ending_on(tail_of_game, graph.keys.take(tails.nodes))
 
 
 def _extend(edges: Edges, games: Segment, nodes: Array, plies: int) -> Paths:

@@ -102,7 +102,7 @@ class Ply:
         masks[self.side] = masks[self.side] | self.bits
         return bitboards.lowest_image(symmetries, *masks)
 
-    # One given move from each position. NO_MOVE leaves a position as it is.
+    # One given cell (int8) for each position. A negative one, such as NO_MOVE, changes nothing.
 
     def is_taken(self, cells: Array) -> Array:
         return (self.keys | self.marks(1)) & self._bits_of(cells) != 0  # type: ignore[no-any-return]
@@ -111,8 +111,8 @@ class Ply:
         return self.followed_by(self._marked(self._bits_of(cells)))
 
     def _bits_of(self, cells: Array) -> Array:
-        bit_of_cell = np.append(1 << np.arange(self.rules.cells), 0)
-        return bit_of_cell.astype(self.keys.dtype).take(cells)
+        # As a byte, a negative number is a shift past the key's width, which NumPy makes 0.
+        return np.left_shift(1, cells.view(np.uint8), dtype=self.keys.dtype)
 
     def _marked(self, bits: Array) -> Array:
         return self.keys | (bits << self.rules.cells if self.side else bits)

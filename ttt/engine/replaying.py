@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board
-from ttt.engine.bitboards import NO_MOVE, Array
+from ttt.engine.bitboards import Array
 from ttt.engine.graph import graph_of
 from ttt.engine.ply import Ply
 from ttt.engine.segments import Played, Segment
@@ -21,15 +21,24 @@ def positions_after(rules: Rules, moves: Array) -> Iterator[Ply]:
         yield ply
 
 
-def replay(rules: Rules, moves: Array) -> Played:
-    """Legal games, finished or not."""
+def replay(rules: Rules, moves: Array, wanted: Array | None = None) -> Played:
+    """Legal games, finished or not. `wanted` picks from them, so a repeat is replayed once."""
+    games, keys = as_segment(rules, moves)
+    endings, final_keys = pd.factorize(keys)
+    if wanted is not None:
+        games, endings = games.take(wanted), endings.take(wanted)
+    return games.ending_on(endings, final_keys)
+
+
+def as_segment(rules: Rules, moves: Array) -> tuple[Segment, Array]:
+    """Legal moves from the empty board, and the keys that they reach."""
     games, keys = Segment.empty(moves.shape[1]), np.zeros(moves.shape[1], np.int64)
     for cells, ply in zip(moves, positions_after(rules, moves), strict=True):
         graph, keys = graph_of(rules), ply.keys
         # Up to the first mistake, the value is that of the empty board.
         changed = graph.values.take(graph.locate(keys)) != graph.values[0]
         games = games.then(Segment.of_one_ply(rules, cells, changed * np.int8(ply.number)))
-    return Played(games, *pd.factorize(keys))
+    return games, keys
 
 
 def legality(rules: Rules, moves: Iterable[Array], games: int) -> Iterator[tuple[Array, Array]]:
@@ -39,6 +48,5 @@ def legality(rules: Rules, moves: Iterable[Array], games: int) -> Iterator[tuple
     """
     ply = Ply(rules, np.zeros(games, np.uint32), 0)  # the narrowest keys are the fastest
     for cells in moves:
-        cells = np.maximum(cells, NO_MOVE)  # a reader has further codes for what is no cell
         yield ~ply.goes_on, ply.is_taken(cells)
         ply = ply.play(cells)

@@ -1,8 +1,11 @@
 """What marks a DataFrame as one of the package's tables, and the games table's columns."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import DTypeLike
 
 from ttt.board import Board
 from ttt.engine import bitboards
@@ -15,6 +18,7 @@ from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules, as_rules
 FORMAT_VERSION = 1
 OUTCOME_DTYPE = pd.CategoricalDtype(list(OUTCOMES))
 SIDE_DTYPE = pd.CategoricalDtype(list(SIDES))
+_BYTES_BESIDE_MOVES = 24  # a row of the games table needs fewer, but untouched memory is free
 LINE_JOINT = " + "  # between the names of lines that one move completes
 
 
@@ -60,31 +64,37 @@ def moves_of(games: pd.DataFrame) -> Array:
 
 def games_table(rules: Rules, played: Played) -> pd.DataFrame:
     """The games table. Whatever the last position decides is worked out once per position."""
-    games = played.games
     distinct, keys = pd.factorize(np.concatenate([played.final_keys, _shared_endings(rules)]))
     lengths = np.bitwise_count(keys).astype(np.int8)
     chance_by_length = 1 / np.cumprod([1, *range(rules.cells, 0, -1)])
     boards = bitboards.texts(rules, keys)
     order = boards.argsort()
 
+    new_column = _one_allocation(len(played.endings), rules.cells + _BYTES_BESIDE_MOVES)
+
     def per_game(per_position: Array) -> Array:
-        return per_position.take(distinct).take(played.endings)
+        column = new_column(per_position.dtype)
+        # Only a mode that cannot raise lets NumPy write straight into `out`.
+        return per_position.take(distinct).take(played.endings, out=column, mode="clip")
+
+    def nullable(values: Array, missing: int) -> pd.arrays.IntegerArray:
+        return pd.arrays.IntegerArray(values, np.equal(values, missing, out=new_column(bool)))
 
     def categories(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
         narrowest = np.min_scalar_type(-len(dtype.categories) - 2)  # what pandas would choose
         return categorical(per_game(codes.astype(narrowest)), dtype)
 
-    moves = zip(move_columns(rules), games.moves, strict=True)
+    moves = zip(move_columns(rules), played.moves, strict=True)
     columns = {
-        **{name: _nullable(cells, missing=NO_MOVE) for name, cells in moves},
+        **{name: nullable(cells, missing=NO_MOVE) for name, cells in moves},
         "length": per_game(lengths),
         "outcome": categories(_outcomes(rules, keys, lengths), OUTCOME_DTYPE),
         "winning_line": categories(*_line_names(rules, bitboards.lines_completed(rules, keys))),
-        "opening": _openings(rules, games.moves[0]),
+        "opening": _openings(rules, played.moves[0]),
         "final_board": categories(order.argsort(), pd.CategoricalDtype(boards[order])),
         "probability": per_game(chance_by_length.take(lengths)),
-        "first_mistake": _nullable(games.first_mistake, missing=0),
-        "canonical": games.earlier == 0,
+        "first_mistake": nullable(played.first_mistake, missing=0),
+        "canonical": played.canonical,
     }
     return label(pd.DataFrame(columns, copy=False), "games", rules)
 
@@ -97,8 +107,21 @@ def _dtype(names: list[str]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(pd.Index(pa.array(names, pa.large_string()), dtype="str"))
 
 
-def _nullable(values: Array, missing: int) -> pd.arrays.IntegerArray:
-    return pd.arrays.IntegerArray(values, values == missing)
+def _one_allocation(rows: int, bytes_per_row: int) -> Callable[[DTypeLike], Array]:
+    """A function that cuts columns from one block of memory.
+
+    The system takes many small blocks back once they are freed, and touching fresh memory costs
+    more than filling it. That matters when table follows table, as in a dataset.
+    """
+    aligned = (rows + 7) // 8 * 8
+    free = np.empty(aligned * bytes_per_row, np.uint8)
+
+    def cut(dtype: DTypeLike) -> Array:
+        nonlocal free
+        column, free = np.split(free, [aligned * np.dtype(dtype).itemsize])
+        return column.view(dtype)[:rows]
+
+    return cut
 
 
 def _shared_endings(rules: Rules) -> Array:
@@ -118,8 +141,11 @@ def _outcomes(rules: Rules, keys: Array, lengths: Array) -> Array:
 
 def _openings(rules: Rules, first_moves: Array) -> pd.Categorical:
     names = list(dict.fromkeys(rules.openings))
-    code_of_cell = np.array([*map(names.index, rules.openings), NO_MOVE], np.int8)
-    return categorical(code_of_cell[first_moves], _dtype(names))
+    # Translating bytes is several times faster than indexing, which first widens each one.
+    # NO_MOVE is the last byte, and stays as it is: the code of a missing value.
+    code_of_cell = bytes(map(names.index, rules.openings)).ljust(256, b"\xff")
+    codes = bytearray(first_moves.tobytes()).translate(code_of_cell)
+    return categorical(np.frombuffer(codes, np.int8), _dtype(names))
 
 
 def _line_names(rules: Rules, lines: Array) -> tuple[Array, pd.CategoricalDtype]:

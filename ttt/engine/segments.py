@@ -5,10 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttt.engine.bitboards import Array
+from ttt.engine.bitboards import NO_MOVE, Array
 from ttt.rules import Rules
 
 _ALL_SYMMETRIES = -1  # every bit set
+
+
+class Played(NamedTuple):
+    """Whole games. `endings` gives each one's place in `final_keys`, which may repeat."""
+
+    moves: list[Array]
+    first_mistake: Array
+    canonical: Array
+    endings: Array
+    final_keys: Array
 
 
 class Segment(NamedTuple):
@@ -32,7 +42,7 @@ class Segment(NamedTuple):
     @classmethod
     def of_one_ply(cls, rules: Rules, cells: Array, first_mistake: Array) -> "Segment":
         earlier, same = _symmetry_bits(rules)
-        index = cells.astype(np.intp)  # `take` would otherwise widen the cells twice
+        index = (cells - NO_MOVE).astype(np.intp)  # `take` is slow on negative or narrow indices
         return cls([cells], first_mistake, earlier.take(index), same.take(index))
 
     def take(self, games: Array) -> "Segment":
@@ -59,22 +69,14 @@ class Segment(NamedTuple):
             self.same & more.same,
         )
 
-
-class Played(NamedTuple):
-    """Whole games. `endings` gives each one's place in `final_keys`, which may repeat."""
-
-    games: Segment
-    endings: Array
-    final_keys: Array
-
-    def take(self, games: Array) -> "Played":
-        return Played(self.games.take(games), self.endings.take(games), self.final_keys)
+    def ending_on(self, endings: Array, final_keys: Array) -> Played:
+        return Played(self.moves, self.first_mistake, self.earlier == 0, endings, final_keys)
 
 
 @lru_cache(maxsize=16)
 def _symmetry_bits(rules: Rules) -> tuple[Array, Array]:
-    """`earlier` and `same` for a move in each cell, and lastly for NO_MOVE."""
+    """`earlier` and `same` for NO_MOVE, and then for a move in each cell."""
     images, cells = np.array(rules.symmetries), np.arange(rules.cells)
     earlier = np.packbits(images < cells, axis=0, bitorder="little")
     same = np.packbits(images == cells, axis=0, bitorder="little")
-    return np.append(earlier, 0).astype(np.int8), np.append(same, _ALL_SYMMETRIES).astype(np.int8)
+    return np.append(0, earlier).astype(np.int8), np.append(_ALL_SYMMETRIES, same).astype(np.int8)

@@ -140,8 +140,8 @@ def read_games(
 def _table(rules: Rules, moves: Array, wanted: Array) -> pd.DataFrame:
     """A row for each of the `wanted` columns of `moves`. One that repeats is replayed once."""
     is_used = np.bincount(wanted, minlength=moves.shape[1]) > 0
-    played = replay(rules, moves.compress(is_used, axis=1))
-    return games_table(rules, played.take((is_used.cumsum() - 1)[wanted]))
+    places = is_used.cumsum() - 1
+    return games_table(rules, replay(rules, moves.compress(is_used, axis=1), places[wanted]))
 
 
 def _require_some_ending(layout: Layout, games: pd.DataFrame, rules: Rules) -> None:

@@ -1,12 +1,12 @@
 """Minimax and alpha-beta. `Search` is the bare algorithm; all below it is optional."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
 from ttt.errors import TooLargeError, require_whole
-from ttt.search.ordering import Order, Orderer, orderer, without_mirrors
+from ttt.search.ordering import Order, orderer, without_mirrors
 from ttt.search.problems import Evaluation, Problem, pose
 from ttt.search.tracing import Step, Tracer, bound_of
 from ttt.search.transpositions import Table
@@ -20,35 +20,41 @@ class Search:
     Alpha is the score that MAX is already sure of, and beta the score that MIN is sure of.
     """
 
-    def __init__(self, problem: Problem, moves: Orderer, prune: bool, max_nodes: int) -> None:
-        self.problem, self.moves, self.max_nodes = problem, moves, max_nodes
+    def __init__(self, problem: Problem, prune: bool, max_nodes: int) -> None:
+        self.moves, self.child, self.score = problem.moves, problem.child, problem.score
+        self.max_parity, self.max_nodes = problem.max_parity, max_nodes
         self.try_moves = self.alphabeta if prune else self.minimax
         self.nodes = self.leaves = self.cutoffs = 0
         self.move: int | None = None  # of the last node to return, which in the end is the root
 
     def visit(self, node: Any, depth: int, alpha: float, beta: float) -> float:
         """The node's score: exact strictly between alpha and beta, otherwise only a bound."""
-        score = self.score_if_leaf(node, depth)
+        self.nodes += 1
+        if self.nodes > self.max_nodes:
+            raise _too_many(self.max_nodes)
+        score = self.score(node, depth)
         if score is None:
             score, self.move = self.try_moves(node, depth, alpha, beta)
+        else:
+            self.leaves += 1
         return score
 
     def minimax(self, node: Any, depth: int, alpha: float, beta: float) -> tuple[float, int]:
         """The best score among all the node's moves, and the first move that gets it."""
-        maximising, moves = depth % 2 == self.problem.max_parity, self.moves(node, depth)
+        maximising, moves = depth % 2 == self.max_parity, self.moves(node, depth)
         best, best_move = -inf if maximising else inf, moves[0]
         for move in moves:
-            score = self.visit(self.problem.child(node, move), depth + 1, alpha, beta)
+            score = self.visit(self.child(node, move), depth + 1, alpha, beta)
             if score > best if maximising else score < best:
                 best, best_move = score, move
         return best, best_move
 
     def alphabeta(self, node: Any, depth: int, alpha: float, beta: float) -> tuple[float, int]:
         """The same, but it stops once one side is sure to avoid this node."""
-        maximising, moves = depth % 2 == self.problem.max_parity, self.moves(node, depth)
+        maximising, moves = depth % 2 == self.max_parity, self.moves(node, depth)
         best, best_move = -inf if maximising else inf, moves[0]
         for move in moves:
-            score = self.visit(self.problem.child(node, move), depth + 1, alpha, beta)
+            score = self.visit(self.child(node, move), depth + 1, alpha, beta)
             if maximising and score > best:
                 best, best_move = score, move
                 alpha = best if best > alpha else alpha
@@ -59,20 +65,6 @@ class Search:
                 self.cutoffs += move != moves[-1]
                 break
         return best, best_move
-
-    def score_if_leaf(self, node: Any, depth: int) -> float | None:
-        """Counts the node, too."""
-        self.nodes += 1
-        if self.nodes > self.max_nodes:
-            raise TooLargeError(
-                f"the search passed max_nodes={self.max_nodes:,}. "
-                "Give a depth, use cache=True or ttt.solve, or raise max_nodes.",
-                options={"max_nodes": ()},
-            )
-        score = self.problem.score(node, depth)
-        if score is not None:
-            self.leaves += 1
-        return score
 
 
 @dataclass(frozen=True)
@@ -129,8 +121,8 @@ def minimax(
     (1, 4, 6)
     """
     problem = pose(root, depth, evaluate, prefer_faster, symmetry)
-    moves = _moves_to_try(problem, order, seed, symmetry and not cache, max_nodes)
-    return _run(problem, moves, False, max_nodes, (-inf, inf), _Extras(cache, trace))
+    problem = _ordered(problem, order, seed, symmetry and not cache, max_nodes)
+    return _run(problem, max_nodes, prune=False, cache=cache, trace=trace)
 
 
 def alphabeta(
@@ -163,14 +155,22 @@ def alphabeta(
     if len(window) != 2 or not window[0] < window[1]:
         raise ValueError(f"window must be (alpha, beta) with alpha < beta, not {window!r}")
     problem = pose(root, depth, evaluate, prefer_faster, symmetry)
-    moves = _moves_to_try(problem, order, seed, symmetry and not cache, max_nodes)
-    extras = _Extras(cache, trace, fail_hard=not fail_soft, fresh_window=fresh_window)
-    return _run(problem, moves, True, max_nodes, window, extras)
+    problem = _ordered(problem, order, seed, symmetry and not cache, max_nodes)
+    return _run(
+        problem,
+        max_nodes,
+        prune=True,
+        cache=cache,
+        trace=trace,
+        window=window,
+        fail_soft=fail_soft,
+        fresh_window=fresh_window,
+    )
 
 
 class _Extras(NamedTuple):
-    cache: bool = False
-    trace: bool = False
+    table: Table | None = None
+    tracer: Tracer | None = None
     fail_hard: bool = False
     fresh_window: bool = False
 
@@ -178,63 +178,58 @@ class _Extras(NamedTuple):
 class _SearchWithExtras(Search):
     """The same two loops, with more done on the way into each node and out of it."""
 
-    def __init__(
-        self, problem: Problem, moves: Orderer, prune: bool, max_nodes: int, extras: _Extras
-    ) -> None:
-        self.extras, self.prune = extras, prune
-        self.table = Table(problem.key) if extras.cache else None
-        self.tracer = Tracer(problem, moves) if extras.trace else None
-        super().__init__(problem, self.tracer.moves if self.tracer else moves, prune, max_nodes)
+    def __init__(self, problem: Problem, prune: bool, max_nodes: int, extras: _Extras) -> None:
+        super().__init__(extras.tracer.watched() if extras.tracer else problem, prune, max_nodes)
+        self.try_moves, self.prune, self.extras = self.with_extras, prune, extras
 
-    def visit(self, node: Any, depth: int, alpha: float, beta: float) -> float:
-        table, tracer = self.table, self.tracer
-        if (score := self.score_if_leaf(node, depth)) is not None:
-            if tracer:
-                tracer.settle("leaf", node, alpha, beta, score, "exact")
-            return score
+    def with_extras(self, node: Any, depth: int, alpha: float, beta: float) -> tuple[float, int]:
+        table, tracer, fail_hard, fresh_window = self.extras
         if table and (known := table.recall(node, depth, alpha, beta)):
             if tracer:
-                tracer.settle("hit", node, alpha, beta, *known)
-            return known[0]
+                tracer.settle("hit", node, *known)
+            return known[0], -1  # only the root's move is used, and the root is never a hit
 
         # Minimax hands every move the same window, which is all that a fresh window means.
-        narrows = self.prune and not (self.extras.fresh_window and depth == 0)
+        narrows = self.prune and not (fresh_window and depth == 0)
         if tracer:
-            tracer.enter(node, alpha, beta, narrows)
-        score, self.move = (self.alphabeta if narrows else self.minimax)(node, depth, alpha, beta)
-        if self.extras.fail_hard:
+            tracer.enter(node, narrows)
+        score, move = (self.alphabeta if narrows else self.minimax)(node, depth, alpha, beta)
+        if fail_hard:
             score = max(alpha, min(score, beta))
         if table:
             table.remember(node, depth, score, bound_of(score, alpha, beta))
         if tracer:
             tracer.leave(score, bound_of(score, alpha, beta))
-        return score
+        return score, move
 
 
-def _moves_to_try(
+def _ordered(
     problem: Problem, order: Order, seed: int, skip_mirrors: bool, max_nodes: int
-) -> Orderer:
+) -> Problem:
     # Best and worst order need the answer in advance; that search's nodes are not counted.
-    oracle = _SearchWithExtras(problem, problem.moves, False, max_nodes, _Extras(cache=True))
+    oracle = _SearchWithExtras(problem, False, max_nodes, _Extras(Table(problem.key)))
     moves = orderer(problem, order, seed, partial(oracle.visit, alpha=-inf, beta=inf))
-    return without_mirrors(problem, moves) if skip_mirrors else moves
+    return replace(problem, moves=without_mirrors(problem, moves) if skip_mirrors else moves)
 
 
 def _run(
     problem: Problem,
-    moves: Orderer,
-    prune: bool,
     max_nodes: int,
-    window: tuple[float, float],
-    extras: _Extras,
+    *,
+    prune: bool,
+    cache: bool,
+    trace: bool,
+    window: tuple[float, float] = (-inf, inf),
+    fail_soft: bool = True,
+    fresh_window: bool = False,
 ) -> Result:
     require_whole("max_nodes", max_nodes, 1)
-    if any(extras):
-        search: Search = _SearchWithExtras(problem, moves, prune, max_nodes, extras)
-    else:
-        search = Search(problem, moves, prune, max_nodes)
+    table = Table(problem.key) if cache else None
+    tracer = Tracer(problem, *window) if trace else None
+    search = Search(problem, prune, max_nodes)
+    if any(extras := _Extras(table, tracer, not fail_soft, fresh_window)):
+        search = _SearchWithExtras(problem, prune, max_nodes, extras)
     score = search.visit(problem.root, 0, *window)
-    table, tracer = getattr(search, "table", None), getattr(search, "tracer", None)
     return Result(
         value=(score > 0) - (score < 0) if problem.decisive else score,
         move=search.move,
@@ -245,4 +240,12 @@ def _run(
         score=score,
         bound="exact" if search.move is None else bound_of(score, *window),
         trace=tracer.steps if tracer else None,
+    )
+
+
+def _too_many(max_nodes: int) -> TooLargeError:
+    return TooLargeError(
+        f"the search passed max_nodes={max_nodes:,}. "
+        "Give a depth, use cache=True or ttt.solve, or raise max_nodes.",
+        options={"max_nodes": ()},
     )

@@ -1,11 +1,10 @@
 """Watches a search from outside, and writes down every step."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, NamedTuple
 
-from ttt.search.ordering import Orderer
 from ttt.search.problems import Problem
 
 
@@ -53,21 +52,30 @@ class _OpenNode:
 class Tracer:
     """Is told when a node is entered and what it scores. The other steps follow from those."""
 
-    def __init__(self, problem: Problem, moves: Orderer) -> None:
-        self.max_parity, self.orderer = problem.max_parity, moves
+    def __init__(self, problem: Problem, alpha: float, beta: float) -> None:
+        self.problem, self.first_window = problem, (alpha, beta)
         self.steps: list[Step] = []
         self.open: list[_OpenNode] = []  # from the root down
 
-    def moves(self, node: Any, depth: int) -> Sequence[int]:
-        """Stands in for the search's own orderer, to learn the moves in their order."""
-        self.open[-1].moves = self.orderer(node, depth)
-        return self.open[-1].moves
+    def watched(self) -> Problem:
+        """The same problem, which tells the tracer of each leaf and each list of moves."""
 
-    def enter(self, node: Any, alpha: float, beta: float, narrows: bool) -> None:
-        self.steps.append(Step("enter", self._path(), node, alpha, beta))
-        maximising = len(self.open) % 2 == self.max_parity
+        def score(node: Any, depth: int) -> float | None:
+            if (found := self.problem.score(node, depth)) is not None:
+                self.settle("leaf", node, found, "exact")
+            return found
+
+        def moves(node: Any, depth: int) -> Sequence[int]:
+            self.open[-1].moves = self.problem.moves(node, depth)
+            return self.open[-1].moves
+
+        return replace(self.problem, score=score, moves=moves)
+
+    def enter(self, node: Any, narrows: bool) -> None:
+        self.steps.append(Step("enter", self._path(), node, *self._window()))
+        maximising = len(self.open) % 2 == self.problem.max_parity
         best = -inf if maximising else inf
-        self.open.append(_OpenNode(node, alpha, beta, narrows, maximising, best))
+        self.open.append(_OpenNode(node, *self._window(), narrows, maximising, best))
 
     def leave(self, score: float, bound: str) -> None:
         done = self.open.pop()
@@ -77,11 +85,9 @@ class Tracer:
         self.steps.append(Step("exit", *state, score, bound, done.moves[done.best_place]))
         self._update_parent(score)
 
-    def settle(
-        self, kind: str, node: Any, alpha: float, beta: float, score: float, bound: str
-    ) -> None:
+    def settle(self, kind: str, node: Any, score: float, bound: str) -> None:
         """A node that is scored without trying its moves."""
-        self.steps.append(Step(kind, self._path(), node, alpha, beta, score, bound))
+        self.steps.append(Step(kind, self._path(), node, *self._window(), score, bound))
         self._update_parent(score)
 
     def _update_parent(self, score: float) -> None:
@@ -100,3 +106,6 @@ class Tracer:
 
     def _path(self) -> tuple[int, ...]:
         return tuple(each.moves[each.tried] for each in self.open)
+
+    def _window(self) -> tuple[float, float]:
+        return (self.open[-1].alpha, self.open[-1].beta) if self.open else self.first_window

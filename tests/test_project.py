@@ -33,7 +33,8 @@ def test_the_layers_hold(root):
 
 def test_the_reading_order_names_all_of_the_top_level(root):
     page = (root / "docs/developing.md").read_text("utf-8")
-    rows = re.findall(r"(?m)^\|[^|]*\| (`.*?) \|", page.partition("## Reading order")[2])
+    table = page.partition("| Order |")[2].partition("\n\n")[0]
+    rows = re.findall(r"(?m)^\|[^|]*\| (`.*?) \|", table)
     named = {name for row in rows for name in re.findall(r"`(\w+)", row)}
     modules = [*(root / "ttt").glob("[!_]*.py"), *(root / "ttt").glob("*/__init__.py")]
     assert named == {

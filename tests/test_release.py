@@ -81,6 +81,7 @@ def test_tables_of_format_version_1_open(kind):
 def test_a_filtered_table_of_format_version_1_keeps_its_index_and_categories(games):
     stored = ttt.load_games(FIXTURES / "draws-v1.parquet")
     pd.testing.assert_frame_equal(stored, games.query("outcome == 'draw'").head(3))
+    assert stored.attrs == {"table": "games", "rules": "3x3k3", "format_version": 1}
 
 
 def test_a_dataset_of_format_version_1_is_taken_as_finished():

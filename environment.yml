@@ -10,6 +10,7 @@ dependencies:
   - cachetools>=6.0
   - cloudpickle>=3.1
   - ipywidgets>=8.1.5
+  - ipython>=8.30
   - jinja2>=3.1.6
   - jupyter_client>=8.6
   - jupyterlab>=4.4
@@ -24,6 +25,7 @@ dependencies:
   - platformdirs>=4.3
   - pyarrow>=22
   - pygments>=2.19
+  - pyyaml>=6.0.2
   - seaborn>=0.13.2
   - tqdm>=4.67
   - traitlets>=5.14
@@ -34,7 +36,6 @@ dependencies:
   - pytest>=8.4
   - pytest-xdist>=3.6
   - python-duckdb>=1.4
-  - pyyaml>=6.0.2
   - pip
   - pip:
       - import-linter>=2.7

@@ -57,6 +57,7 @@ def test_the_catalogue_is_legible_in_every_style(name, monkeypatch):
             assert figure.get_figwidth() == WIDTHS[style]
             assert_legible(figure, monkeypatch)
     assert not figures.numbers(figure).empty
+    assert " ".join(figure.get_suptitle().split()) == figures.titles()[name]
 
 
 def test_the_classic_charts_plot_the_reference_numbers():

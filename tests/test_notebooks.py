@@ -9,13 +9,16 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from matplotlib.ticker import PercentFormatter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from prose import unsupported
 
 import ttt
 from ttt import publishing
+from ttt.figures.contents import describe
+from ttt.output.files import TEMPLATE, notebook_paths
 
-PATHS = publishing.notebook_paths()
+PATHS = notebook_paths()
 
 
 def read(path):
@@ -27,7 +30,7 @@ def ran_in_order(notebook):
     return counts == list(range(1, len(counts) + 1))
 
 
-@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [*PATHS, TEMPLATE], ids=lambda path: path.stem)
 def test_each_notebook(path):
     notebook, text = read(path), path.read_text("utf-8")
     assert ran_in_order(notebook)
@@ -45,9 +48,9 @@ def test_the_map_links_every_notebook():
     assert all(path.name in start for path in PATHS[1:])
 
 
-def test_the_notebooks_show_exactly_the_catalogue():
-    code = " ".join(cell.source for path in PATHS for cell in read(path).cells)
-    assert set(re.findall(r'figures\.draw\("(.*?)"\)', code)) == set(ttt.figures.titles())
+def test_only_the_summary_draws_figures_by_name():
+    drawing = [path.name for path in PATHS if "figures.draw(" in path.read_text("utf-8")]
+    assert drawing == ["00_start_here.ipynb"]
 
 
 def test_a_cell_that_was_never_run_fails():
@@ -117,3 +120,39 @@ def test_pytest_runs_from_inside_the_notebooks_folder(root):
     ]
     report = subprocess.run(command, cwd=root / "notebooks", capture_output=True, text=True)
     assert "3 passed" in report.stdout
+
+
+def reversed_legend(figure):
+    handles = figure.axes[0].get_legend().legend_handles
+    for handle, colour in zip(
+        handles, [each.get_facecolor() for each in handles][::-1], strict=True
+    ):
+        handle.set_facecolor(colour)
+
+
+CHANGES = {
+    "legend reversed": reversed_legend,
+    "ticks ten times too small": lambda f: f.axes[0].yaxis.set_major_formatter(
+        PercentFormatter(10)
+    ),
+    "colour of a heat map": lambda f: f.axes[1].collections[0].set_cmap("Reds"),
+    "scale of a heat map": lambda f: f.axes[1].collections[0].set_clim(0, 10**7),
+    "hidden bar": lambda f: f.axes[0].patches[0].set_visible(False),
+    "colour of a label": lambda f: f.axes[1].texts[0].set_color("white"),
+    "title at the left": lambda f: f.axes[1].set_title("other", loc="left"),
+    "note at the foot": lambda f: f.supxlabel("other"),
+    "hidden axis": lambda f: f.axes[0].set_axis_off(),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_nbval_sees_what_a_reader_sees(change):
+    def chart():
+        left, right = ttt.plots.panels(2)
+        ttt.plots.lengths("3x3k3", weights="probability", ax=left)
+        return ttt.plots.heatmap(ttt.by_length("3x3k3"), ax=right).figure
+
+    original, changed = chart(), chart()
+    assert describe(original) == describe(changed)
+    CHANGES[change](changed)
+    assert describe(original) != describe(changed)

@@ -10,12 +10,14 @@ from .board import Board as Board
 from .counts import by_ply as by_ply
 from .counts import census as census
 from .dataset import write_dataset as write_dataset
+from .engine.schema import rules_of as rules_of
 from .errors import DataError as DataError
 from .errors import IllegalBoardError as IllegalBoardError
 from .errors import IllegalMoveError as IllegalMoveError
 from .errors import NotationError as NotationError
 from .errors import TooLargeError as TooLargeError
 from .games import generate_games as generate_games
+from .games import with_chances as with_chances
 from .matches import best_response as best_response
 from .matches import odds as odds
 from .matches import simulate as simulate

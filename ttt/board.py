@@ -82,7 +82,8 @@ class Board:
             return ()
         cells = self._rules.cells
         taken = self._key | self._key >> cells
-        return _cells_in(~taken & (1 << cells) - 1)
+        all_cells = (1 << cells) - 1
+        return _cells_in(all_cells & ~taken)
 
     @property
     def winning_lines(self) -> tuple[str, ...]:
@@ -112,7 +113,7 @@ class Board:
         board._outcome = "draw" if ply + 1 == rules.cells else None
         marks = board._key >> shift
         for line in rules.masks_through[cell]:
-            if marks & line == line:
+            if marks & line == line:  # the mover wins, or in misère loses
                 board._outcome = SIDES[(ply + rules.misere) % 2]
         return board
 
@@ -152,11 +153,16 @@ def starting_board(start: BoardLike, rules: RulesLike | None = None) -> Board:
     """The position that `start` gives: as a board, as opening moves, or as the rules alone."""
     match kind_of(start):
         case "rules":
-            return Board(Board(rules=start), rules)
+            if rules is not None and as_rules(rules) != as_rules(start):
+                raise ValueError(f"start gives the rules {start}, but rules= gives {rules}")
+            return Board(rules=start)
         case "moves":
             return Board.from_moves(start, rules or STANDARD)
         case _:
             return Board(start, rules)
+
+
+# Below, `xs`, `os`, `marks` and `line` are sets of cells as integers: bit n stands for cell n.
 
 
 @lru_cache(maxsize=8192)

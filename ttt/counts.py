@@ -50,7 +50,7 @@ def census(rules: RulesLike = STANDARD) -> pd.DataFrame:
 
 
 def by_ply(rules: RulesLike = STANDARD) -> pd.DataFrame:
-    """The size of each level of the game tree, in nodes, positions and positions up to symmetry.
+    """The size of each level of the tree of `rules`: nodes, positions, and those up to symmetry.
 
     >>> ttt.by_ply().loc[2].to_dict()
     {'nodes': 72, 'positions': 72, 'canonical': 12}
@@ -63,8 +63,7 @@ def by_ply(rules: RulesLike = STANDARD) -> pd.DataFrame:
 def _images_per_node(graph: Graph) -> Array:
     """How many positions each folded node stands for."""
     unmoved: Any = sum(
-        bitboards.canonical(graph.rules, [image], graph.keys) == graph.keys
-        for image in graph.symmetries
+        bitboards.images(graph.rules, image, graph.keys) == graph.keys for image in graph.symmetries
     )
     return len(graph.symmetries) // unmoved  # type: ignore[no-any-return]
 
@@ -78,7 +77,7 @@ def _games_up_to_symmetry(graph: Graph) -> int:
         ply = Ply.of(Board(rules=graph.rules))
         while len(ply):
             reached = ply.followed_by(ply.after[ply.bits & axis != 0])
-            ply = reached.holding(reached.keys[reached.goes_on])
+            ply = reached.with_keys(reached.keys[reached.goes_on])
             unmoved += len(reached) - len(ply)
     return unmoved // len(graph.symmetries)
 

@@ -53,7 +53,7 @@ def odds(
         for outcome in range(len(OUTCOMES)):
             ended = mass[ply.outcomes == outcome].sum()
             totals[outcome] += Fraction(ended, scale) if mass.dtype == object else float(ended)
-        ply, mass = ply.holding(ply.keys[ply.goes_on]), mass[ply.goes_on]
+        ply, mass = ply.with_keys(ply.keys[ply.goes_on]), mass[ply.goes_on]
         if not len(ply):
             return dict(zip(OUTCOMES, totals, strict=True))
         chances = weigh(players[ply.side], ply)
@@ -121,11 +121,13 @@ def simulate(
     moves[: board.ply] = np.reshape(opening, (-1, 1))
     ply, playing = Ply.of(board, copies=games), np.arange(games)
     while (goes_on := ply.goes_on).any():
-        ply, playing = ply.holding(ply.keys[goes_on]), playing[goes_on]
+        ply, playing = ply.with_keys(ply.keys[goes_on]), playing[goes_on]
         cells = draw_moves(players[ply.side], ply, random.random(len(ply)))
         moves[ply.number, playing] = cells
         ply = ply.play(cells)
-    return games_table(board.rules, replay(board.rules, moves))
+    played = games_table(board.rules, replay(board.rules, moves))
+    played.attrs["origin"] = "simulated"
+    return played
 
 
 def _shared_out(mass: Array, scale: int, chances: Chances, is_played: Array) -> tuple[Array, int]:

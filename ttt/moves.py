@@ -40,7 +40,7 @@ def list_moves(games: pd.DataFrame) -> pd.DataFrame:
 def judge_moves(rules: Rules, before: Array, after: Array) -> pd.DataFrame:
     """Compare moves with perfect play. Each is given as the keys before and after it.
 
-    - `cost`: the value given up. It is 1, or 2 from a win to a loss, or 0 for a sound move.
+    - `cost`: the value given up. 0 for a sound move, 2 from a win to a loss, and otherwise 1.
     - `better_moves`: if there is a cost, the moves that have none.
     - `plies`, `fewest_plies`: how long perfect play lasts with this move, and with the best.
     - `faster_moves`: if it keeps a win but delays it, the moves that do not.

@@ -58,6 +58,11 @@ def read_opening(start: Opening) -> list[int]:
         raise ValueError(f"start is a list of opening moves, such as [4, 0], not {start!r}")
     if not isinstance(start, str):
         return list(start)
+    if kind_of(start) == "board" and re.search(r"(?i)[xo]", start):
+        raise NotationError(
+            f"cannot read {start!r} as moves: a board does not say in which order they were "
+            "played, so give cell numbers, as in 4 0 8"
+        )
     words = re.findall(r"[^\s,\[\]()]+", start)
     if not all(re.fullmatch(r"-?[0-9]{1,9}", word) for word in words):
         raise NotationError(f"cannot read {start!r} as moves: give cell numbers, as in 4 0 8")

@@ -1,4 +1,7 @@
-"""The positions table: one row for every position, solved. `solve` answers for one board."""
+"""The positions table: one row for every position, solved. `solve` answers for one board.
+
+Key, node, layer and fold are explained in the glossary in `engine/__init__.py`.
+"""
 
 from dataclasses import dataclass, field
 
@@ -34,7 +37,7 @@ def generate_positions(rules: RulesLike = STANDARD, symmetry: bool = False) -> p
     keys = []
     for layer in graph.layers:
         folded = graph.keys[layer.nodes]
-        images = [bitboards.canonical(rules, [image], folded) for image in rules.symmetries]
+        images = [bitboards.images(rules, image, folded) for image in rules.symmetries]
         keys.append(np.sort(pd.unique(np.concatenate(images))))
     return positions_table(rules, np.concatenate(keys))
 

@@ -13,18 +13,18 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-from ttt.output.files import PACKAGE, notebook_folder, write_atomically, write_outputs
+from ttt.output.files import (
+    PACKAGE,
+    TEMPLATE,
+    not_a_notebook,
+    notebook_paths,
+    write_atomically,
+    write_outputs,
+)
 from ttt.output.markup import render
 from ttt.output.progress import progress
 
 _LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
-
-
-def notebook_paths(folder: Path | None = None) -> list[Path]:
-    folder = folder or notebook_folder()
-    if not (paths := sorted(folder.glob("*.ipynb"))):
-        raise FileNotFoundError(f"there are no notebooks in {folder}")
-    return paths
 
 
 def run(path: Path) -> Any:
@@ -32,7 +32,7 @@ def run(path: Path) -> Any:
     try:
         notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
     except (ValueError, AttributeError, nbformat.ValidationError):
-        raise ValueError(f"{path.name} is not a notebook, or is damaged") from None
+        raise not_a_notebook(path) from None
     # With no folders to search, the kernel is this very Python, not some other "python3".
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     if kernel.has_trait("transport_encryption"):  # newer kernels warn if it is off
@@ -99,4 +99,4 @@ def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -
 
 
 if __name__ == "__main__":
-    refresh([Path(name).resolve() for name in sys.argv[1:]] or notebook_paths())
+    refresh([Path(name).resolve() for name in sys.argv[1:]] or [*notebook_paths(), TEMPLATE])

@@ -11,8 +11,8 @@ import pandas as pd
 
 from ttt.board import Board, starting_board
 from ttt.engine.endings import Column, counted_endings, listed_endings
-from ttt.engine.graph import graph_from
-from ttt.engine.schema import require_columns, rules_of
+from ttt.engine.graph import FOLDED, graph_from
+from ttt.engine.schema import rules_of
 from ttt.errors import require_choice
 from ttt.output.wording import left_out_words
 from ttt.rules import OUTCOMES, SIDES, Rules
@@ -27,7 +27,8 @@ def by_outcome(
 ) -> "pd.Series[Any]":
     """How many games X wins, O wins and are drawn.
 
-    - `source`: a games table; or Rules or a Board, to count every game from there with no rows.
+    - `source`: a games table; or Rules, a Board or opening moves as text, to count every game
+      from there with no rows.
     - `weights`: "probability" adds up random-play probabilities instead of games.
     - `normalize`: divide by the total, or by each row's or column's, as `pandas.crosstab` does.
 
@@ -36,7 +37,7 @@ def by_outcome(
     >>> ttt.by_outcome("3x3k3", weights="probability").round(3).to_dict()
     {'X': 0.585, 'O': 0.288, 'draw': 0.127}
     """
-    as_shares = divides(normalize)
+    as_shares = wants_shares(normalize)
     table = _summary(source, None, pd.RangeIndex(1), weights, as_shares)
     return table.iloc[0].rename(weights or ("share" if as_shares else "games"))
 
@@ -95,7 +96,7 @@ def root_of(source: Rules | Board | str) -> Board:
     return starting_board(source)
 
 
-def divides(normalize: Normalize) -> bool:
+def wants_shares(normalize: Normalize) -> bool:
     require_choice("normalize", normalize, (False, True, "all", "index", "columns"))
     return str(normalize) != "False"  # as in crosstab, 0 is an axis though it equals False
 
@@ -105,13 +106,12 @@ def _summary(
 ) -> pd.DataFrame:
     """A row for each of the `groups` that `column` can hold, and a column for each outcome."""
     require_choice("weights", weights, (None, "probability"))
-    as_shares, unfinished = divides(normalize), 0
+    as_shares, unfinished = wants_shares(normalize), 0
     if isinstance(source, pd.DataFrame):
-        require_columns(source, "outcome", *filter(None, [weights]))
         endings = listed_endings(source, column, as_chances=bool(weights))
         unfinished = int(source["outcome"].isna().sum())
     else:
-        endings = counted_endings(graph_from(root_of(source), True), column, bool(weights))
+        endings = counted_endings(graph_from(root_of(source), FOLDED), column, bool(weights))
 
     totals = endings.totals(groups.stop)[groups.start :]
     totals = totals / endings.scale if weights else totals // endings.scale

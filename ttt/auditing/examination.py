@@ -20,7 +20,7 @@ from ttt.auditing.runners import CRASHED, TIMED_OUT, ChildRunner, Runner, Thread
 from ttt.auditing.subject import HELPERS, UNASKED, Answer, Question
 from ttt.auditing.verdict import Audit, Findings, conclude
 from ttt.board import Board
-from ttt.engine.graph import graph_from, graph_of
+from ttt.engine.graph import UNFOLDED, graph_from, graph_of
 from ttt.errors import TooLargeError, require_choice
 from ttt.output.files import PathLike
 from ttt.output.progress import progress
@@ -53,10 +53,12 @@ def audit(
 ) -> Audit:
     """Check a player on every position. This runs its code, and is no sandbox.
 
-    Give a player function, a mapping from board to move, or a CS50-style tictactoe.py as a
-    path or a module. In any other file, `function` names the player. `takes` is what the
-    player wants: a "board", a "grid" of rows or a flat "list"; by default each is tried.
-    `time_limit` is in seconds for one answer.
+    - `player_or_path`: a player function, a mapping from board to move, or a CS50-style
+      tictactoe.py as a path or a module.
+    - `function`: the player's name, in any other file.
+    - `takes`: a "board", a "grid" of rows or a flat "list". By default each is tried.
+    - `time_limit`: seconds for one answer.
+    - `rules`: the game that it plays.
 
     >>> report = ttt.audit(lambda board: board.legal_moves[0])
     >>> report.unbeatable, report.losing_game["O"]
@@ -158,7 +160,7 @@ class _Examination:
 
     def run(self, functions: list[str], takes: str | None) -> None:
         rules, findings, is_exercise = self.findings.rules, self.findings, takes == "exercise"
-        keys = graph_from(Board(rules=rules), False).keys.tolist()
+        keys = graph_from(Board(rules=rules), UNFOLDED).keys.tolist()
         boards = [Board.from_key(key, rules) for key in keys]
         going = [board for board in boards if not board.outcome]
         over = [board for board in boards if board.outcome]

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from io import TextIOWrapper
 
@@ -24,7 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from ttt.cli import commands
 
     try:
-        status: int = getattr(commands, options.pop("command"))(**options) or 0
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            status: int = getattr(commands, options.pop("command"))(**options) or 0
         sys.stdout.flush()
     except BrokenPipeError:  # as in `ttt figures --list | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -35,3 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _show_warning(message: object, *_: object, **__: object) -> None:
+    print(f"ttt: {message}", file=sys.stderr)

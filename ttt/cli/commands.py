@@ -8,10 +8,10 @@ import pandas as pd
 import ttt
 from ttt import store
 from ttt.games import MAX_ROWS, count_games
-from ttt.output.files import data_folder, notebook_folder, write_outputs
+from ttt.output.files import TEMPLATE, data_folder, notebook_paths, write_outputs
 from ttt.output.spreadsheet import csv_bytes
 from ttt.output.terminal import board_lines, printable
-from ttt.output.wording import cell_words, ply_words, result_words
+from ttt.output.wording import cell_words, counted, ply_words, result_words
 from ttt.players.duel import Duel
 from ttt.rules import as_rules
 
@@ -31,13 +31,15 @@ def generate(rules: str, out: Path | None, force: bool) -> None:
     print(f"\nThe tables are in {games} and {positions}.")
 
 
-def figures(names: list[str], out: Path, format: str, style: str, list: bool, force: bool) -> None:
+def figures(names: list[str], list: bool, format: str, **options: Any) -> None:
+    from ttt.figures.labelled import labelled_cells
+
     if list:
-        for name, title in ttt.figures.titles().items():
-            print(f"{name:<22} {title}")
+        for name, cell in labelled_cells(options["notebooks"]).items():
+            print(printable(f"{name:<22} {'Table: ' if cell.is_table else ''}{cell.title}"))
         return
     formats = [each.strip().lower() for each in format.split(",")]
-    index = ttt.figures.export(names, out, formats=formats, style=style, force=force)
+    index = ttt.figures.export(names, formats=formats, **options)
     print(f"Exported the figures. Open {index} to see them.")
 
 
@@ -133,12 +135,10 @@ def play(opponent: str, side: str, rules: str, hint: bool, seed: int | None) -> 
     print("", *board_lines([duel.board]), "", duel.status(), *duel.review(), sep="\n")
 
 
-def notebooks(folder: Path, force: bool) -> None:
-    copies = {
-        folder / path.name: path.read_bytes() for path in sorted(notebook_folder().glob("*.ipynb"))
-    }
-    first = write_outputs(copies, force)[0]
-    print(f'Copied {len(copies)} notebooks. Start with: jupyter lab "{first}"')
+def notebooks(folder: Path, template: bool, force: bool) -> None:
+    paths = [TEMPLATE] if template else notebook_paths()
+    first = write_outputs({folder / path.name: path.read_bytes() for path in paths}, force)[0]
+    print(f'Copied {counted(len(paths), "notebook")}. Start with: jupyter lab "{first}"')
 
 
 def report(out: Path, notebooks: Path | None, hide_code: bool, force: bool) -> None:

@@ -36,12 +36,17 @@ def parser() -> ArgumentParser:
     add("--out", type=Path, metavar="DIR", help="default: the data folder")
 
     add = command(
-        "figures", "export figures, each with its numbers and caption", "--style", "--force"
+        "figures",
+        "export the notebooks' labelled cells; this runs their code",
+        "--style",
+        "--force",
     )
     add("names", nargs="*", metavar="NAME", help="default: all")
     add("--out", type=Path, default=Path("figures"), metavar="DIR", help="default: figures")
     add("--format", default="png,svg,pdf", help="default: png,svg,pdf")
-    add("--list", action="store_true", help="print each figure's name and title")
+    add("--list", action="store_true", help="print each name and title, and run nothing")
+    add("--games", type=Path, metavar="FILE", help="draw these games instead of all the games")
+    add("--notebooks", type=Path, metavar="DIR", help="use these instead of the project's own")
 
     add = command("solve", "give every move's value and distance", "--rules")
     add("board", nargs="?", metavar="BOARD", help="such as XO..X.... (default: the empty board)")
@@ -92,6 +97,7 @@ def parser() -> ArgumentParser:
 
     add = command("notebooks", "copy the notebooks into a folder", "--force")
     add("folder", type=Path, metavar="DIR")
+    add("--template", action="store_true", help="copy just a small one to start your own from")
 
     add = command("report", "run the notebooks and write a linked HTML report", "--force")
     add("--out", type=Path, default=Path("report"), metavar="DIR", help="default: report")

@@ -45,6 +45,11 @@ def lines_completed(rules: Rules, keys: Array) -> Array:
     return table.take(marks(rules, keys, 0)) | table.take(marks(rules, keys, 1))
 
 
+def images(rules: Rules, symmetry: Symmetry, keys: Array) -> Array:
+    """What one rotation or reflection makes of each position."""
+    return canonical(rules, [symmetry], keys)
+
+
 def canonical(rules: Rules, symmetries: Sequence[Symmetry], keys: Array) -> Array:
     """The lowest key among each position's images."""
     return lowest_image(symmetries, marks(rules, keys, 0), marks(rules, keys, 1))

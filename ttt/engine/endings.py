@@ -40,7 +40,11 @@ class Endings(NamedTuple):
 
 def listed_endings(games: pd.DataFrame, column: Column, as_chances: bool) -> Endings:
     """The endings of a games table. Unfinished games have none."""
-    require_columns(games, *filter(None, [column]))
+    require_columns(games, "outcome")
+    if as_chances:
+        require_columns(games, "probability")
+    if column:
+        require_columns(games, column)
     codes, names = pd.factorize(games["outcome"])
     for name in names:
         require_choice("outcome", name, OUTCOMES)

@@ -17,6 +17,7 @@ from ttt.engine.bitboards import GOES_ON, Array, Symmetry
 from ttt.engine.ply import Ply
 from ttt.rules import Rules
 
+FOLDED, UNFOLDED = True, False
 VALUE_OF_OUTCOME = np.array([1, -1, 0, 0], np.int8)  # for X, O, DRAW and lastly GOES_ON
 MAX_CACHED_POSITIONS = 12_000_000
 _LEAST_CHARGE = 20_000  # what a tiny graph counts for, so that their number is bounded too
@@ -53,7 +54,7 @@ class Graph:
         while len(ply):
             stop = start + len(ply)
             live = np.flatnonzero(ply.goes_on)
-            parents = ply.holding(ply.keys.take(live))
+            parents = ply.with_keys(ply.keys.take(live))
             following, children = _number(parents.folded_after(self.symmetries), first=stop)
             nodes = slice(start, stop)
             self.layers.append(Layer(ply.number, nodes, start + live, parents.cells, children))
@@ -151,7 +152,7 @@ class Graph:
         """A table with a place for every key, which pays when there are about as many to find."""
         table = np.zeros(4**self.rules.cells, np.intp)
         for image in self.symmetries:
-            table[bitboards.canonical(self.rules, [image], self.keys)] = np.arange(len(self))
+            table[bitboards.images(self.rules, image, self.keys)] = np.arange(len(self))
         return table
 
     @cached_property
@@ -166,7 +167,7 @@ def best_for_mover(layer: Layer, children: Array) -> Array:
 
 def graph_of(rules: Rules) -> Graph:
     """The whole game with symmetry folded."""
-    return graph_from(Board(rules=rules), True)
+    return graph_from(Board(rules=rules), FOLDED)
 
 
 @cached(

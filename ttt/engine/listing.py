@@ -7,7 +7,7 @@ import numpy as np
 
 from ttt.board import Board
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
-from ttt.engine.graph import Graph, graph_from
+from ttt.engine.graph import UNFOLDED, Graph, graph_from
 from ttt.engine.replaying import as_segment
 from ttt.engine.segments import Played, Segment
 
@@ -34,7 +34,7 @@ def list_games(root: Board, opening: Sequence[int]) -> Played:
     The first and the second halves are listed apart, and then joined. Many first halves reach
     the same position, so both lists are short, and each full-length array is written just once.
     """
-    graph = graph_from(root, False)
+    graph = graph_from(root, UNFOLDED)
     edges, remaining = _edges(graph), root.rules.cells - root.ply
     opened, _ = as_segment(root.rules, np.array(opening, np.int8).reshape(-1, 1))
     heads = _extend(edges, opened, np.array([0]), (remaining + 1) // 2)

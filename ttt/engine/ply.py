@@ -62,7 +62,7 @@ class Ply:
     def goes_on(self) -> Array:
         return self.outcomes == GOES_ON  # type: ignore[no-any-return]
 
-    def holding(self, keys: Array) -> "Ply":
+    def with_keys(self, keys: Array) -> "Ply":
         """Other positions of this same ply."""
         return Ply(self.rules, keys, self.number)
 

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from ttt.board import Board
 from ttt.engine import bitboards
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
-from ttt.engine.graph import graph_from
+from ttt.engine.graph import UNFOLDED, graph_from
 from ttt.engine.ply import Ply
 from ttt.engine.segments import Played
 from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules, as_rules
@@ -23,12 +23,16 @@ LINE_JOINT = " + "  # between the names of lines that one move completes
 
 
 def label(table: pd.DataFrame, kind: str, rules: Rules) -> pd.DataFrame:
-    table.attrs = {"table": kind, "rules": str(rules), "format_version": FORMAT_VERSION}
+    table.attrs |= {"table": kind, "rules": str(rules), "format_version": FORMAT_VERSION}
     return table
 
 
 def rules_of(table: pd.DataFrame) -> Rules:
-    """The table's rules. Merging drops attrs, so a table without them is taken as 3x3."""
+    """The table's rules. Merging drops attrs, so a table without them is taken as 3x3.
+
+    >>> ttt.rules_of(ttt.generate_games("2x2k2"))
+    Rules(rows=2, cols=2, k=2, misere=False)
+    """
     if "rules" in table.attrs:
         return as_rules(table.attrs["rules"])
     if _is_another_game(table):
@@ -43,6 +47,14 @@ def _is_another_game(table: pd.DataFrame) -> bool:
     is_resized = sample["final_board"].dropna().astype(str).str.len() != STANDARD.cells
     last_mover_lost = sample["outcome"] == np.where(sample["length"].fillna(0) % 2, "O", "X")
     return bool(is_resized.any() or last_mover_lost.any())
+
+
+def is_sample(games: pd.DataFrame) -> bool:
+    """Whether the rows are games that were played, and not a list of possible games."""
+    if games.attrs.get("origin"):  # "simulated" or "read"
+        return True
+    moves = move_columns(rules_of(games))
+    return set(moves) <= set(games) and bool(games.duplicated(moves).any())
 
 
 def require_columns(table: pd.DataFrame, *columns: str) -> None:
@@ -128,7 +140,7 @@ def _shared_endings(rules: Rules) -> Array:
     """On small boards every finished board is a category, so that all tables share dtypes."""
     if rules.cells > STANDARD.cells:
         return np.empty(0, np.int64)
-    graph = graph_from(Board(rules=rules), False)
+    graph = graph_from(Board(rules=rules), UNFOLDED)
     return graph.keys[graph.outcomes != GOES_ON]  # type: ignore[no-any-return]
 
 

@@ -1,6 +1,9 @@
-"""The catalogue of figures, which the notebooks show and `ttt figures` exports."""
+"""Figures and tables as files. Each of the project's own is a labelled cell of a notebook.
 
-from ttt.figures import of_games, of_larger_boards, of_players, of_search  # noqa: F401 - they register
+`labelled` finds those, `running` runs one, and `catalogue` draws and exports them by name.
+`saving` exports any chart at all.
+"""
+
 from ttt.figures.catalogue import draw, export, titles
 from ttt.figures.plotted import numbers
 from ttt.figures.saving import save, worksheet

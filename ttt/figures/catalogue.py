@@ -1,152 +1,188 @@
-"""The register of figures, and the export of a set of them with an index page."""
+"""The notebooks' labelled cells, by name: listed, drawn and exported."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from io import BytesIO
-from math import ceil
 from pathlib import Path
-from textwrap import fill
-from typing import Any, NamedTuple
+from warnings import warn
 
+import pandas as pd
 from matplotlib.figure import Figure
 
-from ttt.errors import require_choice
-from ttt.figures.plotted import numbers
-from ttt.figures.restyling import turn_grey
-from ttt.figures.saving import FORMATS, companions, rendered
+from ttt.engine import parquet
+from ttt.engine.schema import require_columns
+from ttt.errors import DataError, Refusal, require_choice
+from ttt.figures.contents import title_of
+from ttt.figures.gallery import Exhibit, figure_files, index_page
+from ttt.figures.labelled import Cell, labelled_cells
+from ttt.figures.restyling import fitted, retitle
+from ttt.figures.running import CellError, running
+from ttt.figures.saving import FORMATS, companions
+from ttt.games import is_every_game
 from ttt.output.files import PathLike, write_outputs
-from ttt.output.markup import render
 from ttt.output.progress import progress
 from ttt.plots import styles
-from ttt.plots.canvas import plain
+from ttt.store import load_games
 
-Painter = Callable[[Figure], Any]
-
-
-class Entry(NamedTuple):
-    title: str  # the finding
-    caption: str  # what is plotted, and how it was worked out
-    paint: Painter
-    height: float = 24  # ems
-    column_height: float | None = None
-
-    def draw(self, style: styles.Style) -> Figure:
-        width_ems = style.width * 72 / style.font
-        height = self.column_height if self.column_height and width_ems < 40 else self.height
-        figure = _ShownFigure(figsize=style.size(height))
-        lines = ceil(len(self.title) * 0.7 / width_ems)
-        title = plain(fill(self.title, min(len(self.title) // lines + 8, int(width_ems / 0.7))))
-        figure.suptitle(title, x=0.5 / width_ems, ha="left")
-        self.paint(figure)
-        if style.grey:
-            turn_grey(figure)
-        return figure
+Games = pd.DataFrame | PathLike | None
 
 
-CATALOGUE: dict[str, Entry] = {}
-
-
-def figure(
-    title: str, height: float = 24, column_height: float | None = None
-) -> Callable[[Painter], Painter]:
-    """Register a painter. Its name is the figure's, its docstring the caption."""
-
-    def register(paint: Painter) -> Painter:
-        caption = " ".join((paint.__doc__ or "").split())
-        CATALOGUE[paint.__name__.replace("_", "-")] = Entry(
-            title, caption, paint, height, column_height
-        )
-        return paint
-
-    return register
-
-
-def titles() -> dict[str, str]:
-    """The title of each figure in the catalogue, by name.
+def titles(notebooks: PathLike | None = None) -> dict[str, str]:
+    """The title of each figure, by name. It runs nothing. See `export` for `notebooks`.
 
     >>> ttt.figures.titles()["outcomes"]
     'X wins just over half of all games'
     """
-    return {name: entry.title for name, entry in CATALOGUE.items()}
+    return {name: cell.title for name, cell in _cells(notebooks).items() if not cell.is_table}
 
 
-def draw(name: str, style: str = "report") -> Figure:
-    """One figure of the catalogue.
+def draw(
+    name: str,
+    style: str = "report",
+    *,
+    games: Games = None,
+    title: str | None = None,
+    notebooks: PathLike | None = None,
+) -> Figure:
+    """Run the cell labelled fig-`name`, after its notebook's set-up, and return its figure.
+
+    `title` replaces the cell's own, and "" leaves it out. The rest is as in `export`.
 
     >>> ttt.figures.draw("first-move", style="slides").get_size_inches().tolist()
     [10.0, 5.625]
+    >>> ttt.figures.draw("lengths", games=ttt.simulate("random", "perfect")).get_suptitle()
+    'Games by length and outcome'
     """
-    with styles.style(style) as chosen:
-        return _entry(name).draw(chosen)
+    figures = {key: cell for key, cell in _cells(notebooks).items() if not cell.is_table}
+    table = _games_table(games)
+    [cell] = _chosen(figures, [name], table).values()
+    with styles.style(style) as chosen, running(cell, table) as figure:
+        return _finished(figure, cell, chosen, table, title)
 
 
 def export(
     names: Iterable[str] | None = None,
     out: PathLike = "figures",
     *,
+    games: Games = None,
+    notebooks: PathLike | None = None,
     formats: Iterable[str] = FORMATS,
     style: str = "report",
     force: bool = False,
 ) -> Path:
-    """Export the named figures, or all, each with a CSV and a caption. Returns the index page.
+    """Export labelled cells, each with a CSV and a caption. Returns the page that shows them.
+
+    This runs the notebooks' code. If a cell fails, the others are written before the error.
+
+    - `names`: which figures and tables. By default all, or all that can show `games`.
+    - `out`: the folder to write to.
+    - `games`: a games table or a file of games, in place of the notebooks' own `games`.
+    - `notebooks`: a notebook or a folder of them, in place of the project's own.
+    - `formats`: any of "png", "svg" and "pdf".
+    - `style`: "report", "column", "slides" or "grey".
+    - `force`: replace files that ttt did not write, or that you have edited.
 
     >>> ttt.figures.export(["outcomes"], "figures", formats=["pdf"]).name
     'index.html'
     """
-    names = [names] if isinstance(names, str) else names or CATALOGUE
-    entries, folder = {name: _entry(name) for name in names}, Path(out).expanduser()
     formats = [formats] if isinstance(formats, str) else list(formats)
-    files = files_of(entries, folder, formats, style)
-    # The page also keeps the figures that earlier exports left in the folder.
-    index = index_page("Tic-tac-toe figures", CATALOGUE, {*files, *folder.glob("*")})
-    write_outputs(files | {folder / "index.html": index}, force)
+    for each in formats:
+        require_choice("format", each, FORMATS)
+    styles.style_named(style)
+    every, table, folder = _cells(notebooks), _games_table(games), Path(out).expanduser()
+    cells = _chosen(every, [names] if isinstance(names, str) else list(names or ()), table)
+
+    files: dict[Path, bytes] = {}
+    exhibits, failures = {}, []
+    for name, cell in progress("Drawing", "figures", cells.items()):
+        try:
+            exhibits[name], more = _exported(cell, folder / name, table, formats, style)
+            files |= more
+        except CellError as error:
+            failures.append(str(error))
+    # The page also keeps what earlier exports left in the folder, under their own captions.
+    shown = {name: exhibits.get(name) or _as_exported(folder / name) for name in every}
+    page = index_page("Tic-tac-toe figures", shown, {*files, *folder.glob("*")})
+    write_outputs(files | {folder / "index.html": page}, force)
+    if failures:
+        written = f"The other {len(exhibits)} are in {folder}." if exhibits else ""
+        raise CellError("\n".join([*failures, written]).strip())
     return folder / "index.html"
 
 
-def files_of(
-    entries: Mapping[str, Entry], folder: Path, formats: list[str], style: str
-) -> dict[Path, bytes]:
-    for name in formats:
-        require_choice("format", name, FORMATS)
-    files: dict[Path, bytes] = {}
-    with styles.style(style) as chosen:
-        for name, entry in progress("Drawing", "figures", entries.items()):
-            drawn = entry.draw(chosen)
-            drawn.draw_without_rendering()
-            drawn.set_layout_engine("none")  # one layout, whichever formats follow
-            files |= rendered(drawn, folder / name, formats)
-            files |= companions(folder / name, numbers(drawn), f"{entry.title}. {entry.caption}")
-    return files
+def _cells(notebooks: PathLike | None) -> dict[str, Cell]:
+    return labelled_cells(None if notebooks is None else Path(notebooks).expanduser().resolve())
 
 
-def index_page(
-    title: str, entries: Mapping[str, Entry], paths: set[Path], intro: str = ""
-) -> bytes:
-    present = {path.name for path in paths}
-    endings = {
-        name: [each for each in ("svg", "png", "pdf", "csv", "txt") if f"{name}.{each}" in present]
-        for name in entries
-    }
-    return render(
-        "figures.html", title=title, entries=entries, endings=endings, intro=intro
-    ).encode()
+def _chosen(
+    cells: Mapping[str, Cell], names: list[str], games: pd.DataFrame | None
+) -> dict[str, Cell]:
+    for name in names:
+        if name not in cells:
+            close = "".join(f" Did you mean {n!r}?" for n in get_close_matches(name, cells, 1))
+            raise ValueError(
+                f"there is no figure {name!r}.{close} `ttt figures --list` names them all."
+            )
+        if games is not None and not _takes_games(cells[name]):
+            raise ValueError(f"{cells[name]} is not drawn from `games`, so it cannot show yours")
+    chosen = names or [name for name in cells if games is None or _takes_games(cells[name])]
+    if not chosen:
+        needs = "" if games is None else " that uses `games` from a cell tagged `parameters`"
+        raise ValueError(f"there is no cell with `#| label: fig-NAME` as its first line{needs}")
+    return {name: cells[name] for name in chosen}
 
 
-def _entry(name: str) -> Entry:
-    if name not in CATALOGUE:
-        close = "".join(
-            f" Did you mean {each!r}?" for each in get_close_matches(name, CATALOGUE, 1)
-        )
-        raise ValueError(
-            f"there is no figure {name!r}.{close} `ttt figures --list` names them all."
-        )
-    return CATALOGUE[name]
+def _takes_games(cell: Cell) -> bool:
+    try:
+        return cell.takes_games
+    except SyntaxError:
+        return True  # running it says what is wrong
 
 
-class _ShownFigure(Figure):
-    """Shows itself in Jupyter even before pyplot has been set up."""
+def _games_table(games: Games) -> pd.DataFrame | None:
+    if games is None:
+        return None
+    if isinstance(games, pd.DataFrame):
+        require_columns(games, "move_1", "outcome")
+        return games
+    from ttt.readers import read_games
 
-    def _repr_png_(self) -> bytes:
-        buffer = BytesIO()
-        self.savefig(buffer, format="png")
-        return buffer.getvalue()
+    if isinstance(games, str | Path) and parquet.is_ours(path := Path(games).expanduser()):
+        return load_games(path)
+    try:
+        read = read_games(games)
+    except Refusal as error:
+        if not error.options:
+            raise
+        advice = "Give that to ttt.read_games, and save its games with ttt.save_games"
+        raise DataError(f"{error}. {advice}.") from None
+    if len(read.rejected):
+        message = f"{len(read.rejected):,} rows of {games} are left out; `ttt review` says why"
+        warn(message, stacklevel=3)
+    return read.games
+
+
+def _finished(
+    figure: Figure, cell: Cell, style: styles.Style, games: pd.DataFrame | None, title: str | None
+) -> Figure:
+    are_other_games = games is not None and not is_every_game(games)
+    if title is None and are_other_games and title_of(figure) and not cell.guards_its_finding:
+        title = cell.caption  # a fixed title may state a finding, while a caption describes
+    if title is not None:
+        retitle(figure, title)
+    return fitted(figure, style)
+
+
+def _exported(
+    cell: Cell, stem: Path, games: pd.DataFrame | None, formats: list[str], style: str
+) -> tuple[Exhibit, dict[Path, bytes]]:
+    with styles.style(style) as chosen, running(cell, games) as result:
+        if cell.is_table:
+            return Exhibit("", cell.caption), companions(stem, result, cell.caption)
+        figure = _finished(result, cell, chosen, games, None)
+        exhibit = Exhibit(title_of(figure), cell.caption)
+        return exhibit, figure_files(figure, exhibit, stem, formats)
+
+
+def _as_exported(stem: Path) -> Exhibit:
+    caption = Path(f"{stem}.txt")
+    return Exhibit("", caption.read_text("utf-8", "replace") if caption.is_file() else "")

@@ -6,8 +6,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.collections import Collection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch, Patch
+from matplotlib.spines import Spine
+from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator
 
 UNCHECKED = "unchecked"  # as a figure's gid, leaves out of the digest what changes on every run
@@ -31,35 +38,51 @@ def describe(figure: Figure) -> str:
     if figure.get_gid() == UNCHECKED:
         return f"<Figure: {title_of(figure)}>"
     digest = sha256()
-    for item in (item for ax in figure.axes for item in _shown(ax)):
-        values = np.asarray(item).ravel()
-        # Six figures hide the rounding differences between machines.
-        words = [f"{round(n, 9) + 0:.6g}" for n in values] if values.dtype.kind in "fiu" else values
-        digest.update(" ".join(map(str, words)).encode() + b"|")
+    for item in (figure.get_size_inches(), *_shown(figure)):
+        values = np.asarray(item)
+        if values.dtype.kind in "fiu":
+            # Six figures hide the rounding differences between machines.
+            values = np.char.mod("%.6g", np.round(values.astype(float), 9) + 0)
+        digest.update(" ".join(map(str, values.ravel().tolist())).encode() + b"|")
     labels = dict.fromkeys(" ".join(t.get_text().split()) for ax in figure.axes for t in ax.texts)
     shown = "; ".join(filter(None, labels))
     return f"<Figure {digest.hexdigest()[:12]}: {title_of(figure)}>\n{shown}".strip()
 
 
-def _shown(ax: Axes) -> Iterator[Any]:
-    yield [ax.get_title(), ax.get_xlabel(), ax.get_ylabel(), ax.get_xscale(), ax.get_yscale()]
-    yield [*ax.get_xlim(), *ax.get_ylim()]
-    yield from (list(tick_names(axis).values()) for axis in (ax.xaxis, ax.yaxis))
-    if legend := ax.get_legend():
-        yield [text.get_text() for text in legend.texts]
-    for text in ax.texts:
-        yield from (text.get_text(), text.get_position())
-    for line in ax.lines:
-        yield from (line.get_xydata(), to_rgba_array(line.get_color()), line.get_linestyle())
-    for patch in ax.patches:
-        yield patch.get_patch_transform().transform(patch.get_path().vertices)
-        yield patch.get_facecolor()
-    for collection in ax.collections:
-        shades = collection.get_array()
-        yield collection.get_offsets()
-        yield collection.get_facecolor() if shades is None else shades
-        yield from (path.vertices for path in collection.get_paths())
-    yield from (image.get_array() for image in ax.images)
+def _shown(artist: Any) -> Iterator[Any]:
+    """The words, colours and shapes of all that is visible, but no place that the layout picks."""
+    if not artist.get_visible():
+        return
+    children = artist.get_children()
+    if isinstance(artist, Axes):
+        yield [artist.axison, *artist.get_xlim(), *artist.get_ylim()]
+        yield [artist.get_xscale(), artist.get_yscale()]
+        yield from (text.get_position() for text in artist.texts)
+    elif isinstance(artist, Axis):
+        labels = artist.get_majorticklabels()  # brings the ticks up to date
+        yield artist.get_majorticklocs()
+        children = [artist.label, artist.get_offset_text(), *labels, *artist.get_gridlines()[:1]]
+    elif isinstance(artist, Text) and artist.get_text():
+        yield from (artist.get_text(), to_rgba_array(artist.get_color(), artist.get_alpha()))
+        yield [artist.get_fontsize(), artist.get_rotation()]
+        children = list(filter(None, [artist.get_bbox_patch()]))
+    elif isinstance(artist, Line2D):
+        colours = [artist.get_color(), artist.get_markerfacecolor()]
+        yield from (artist.get_xydata(), to_rgba_array(colours, artist.get_alpha()))
+        yield [artist.get_linestyle(), str(artist.get_marker()), str(artist.get_linewidth())]
+    elif isinstance(artist, Patch):
+        yield from (artist.get_facecolor(), artist.get_edgecolor(), str(artist.get_hatch()))
+        if not isinstance(artist, FancyBboxPatch | Spine):
+            yield artist.get_patch_transform().transform(artist.get_path().vertices)
+    elif isinstance(artist, Collection):
+        artist.update_scalarmappable()  # turns its numbers into colours
+        yield from (artist.get_facecolor(), artist.get_edgecolor(), artist.get_offsets())
+        yield from (path.vertices for path in artist.get_paths())
+        yield getattr(artist, "get_sizes", list)()
+    elif isinstance(artist, AxesImage):
+        yield artist.to_rgba(np.ma.asarray(artist.get_array()))
+    for child in children:
+        yield from _shown(child)
 
 
 def tick_names(axis: Any) -> dict[float, str]:

@@ -19,6 +19,7 @@ from matplotlib.text import Text
 
 from ttt.plots.canvas import lightness
 from ttt.plots.styles import SMALL, Style
+from ttt.plots.titles import head
 
 _PAGE_HEIGHT = 9  # inches
 
@@ -31,6 +32,25 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(obj, count):
             return count, (int(repr(obj).removeprefix("count(").removesuffix(")")),)
         return super().reducer_override(obj)
+
+
+def fitted(figure: Figure, style: Style) -> Figure:
+    """A figure that was drawn inside the style, restyled only if it chose a size of its own."""
+    width, height = figure.get_size_inches()
+    if (width, height) != (style.width, style.height or height) or not figure.get_suptitle():
+        return restyled(figure, style)
+    if style.grey:
+        _make_grey(figure)
+    return figure
+
+
+def retitle(figure: Figure, title: str) -> None:
+    """Replace the title, which on a figure of one chart may be that chart's own."""
+    charts = [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
+    if len(charts) == 1 and not figure.get_suptitle():
+        for side in ("left", "center", "right"):
+            charts[0].set_title("", loc=side)
+    head(figure, title)
 
 
 def restyled(original: Figure, style: Style) -> Figure:
@@ -47,11 +67,15 @@ def restyled(original: Figure, style: Style) -> Figure:
     _resize(figure, style, scale)
     _lay_out(figure)
     if style.grey:
-        for ax in figure.axes:
-            if "ttt_numbers" not in vars(ax):
-                _spread_lightness([ax, *figure.legends])
-        turn_grey(figure)
+        _make_grey(figure)
     return figure
+
+
+def _make_grey(figure: Figure) -> None:
+    for ax in figure.axes:
+        if "ttt_numbers" not in vars(ax):
+            _spread_lightness([ax, *figure.legends])
+    turn_grey(figure)
 
 
 def _resize(figure: Figure, style: Style, scale: float) -> None:

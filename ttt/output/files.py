@@ -11,6 +11,8 @@ from platformdirs import user_cache_path
 PathLike = str | os.PathLike[str]
 PACKAGE = Path(__file__).resolve().parents[1]
 IS_INSTALLED = (PACKAGE / "notebooks").is_dir()  # a checkout keeps them beside the package
+NOTEBOOKS = (PACKAGE if IS_INSTALLED else PACKAGE.parent) / "notebooks"
+TEMPLATE = NOTEBOOKS / "templates" / "my_analysis.ipynb"
 LEDGER = ".ttt-written"
 
 
@@ -21,8 +23,16 @@ def data_folder() -> Path:
     return user_cache_path("ttt", appauthor=False) if IS_INSTALLED else PACKAGE.parent / "data"
 
 
-def notebook_folder() -> Path:
-    return (PACKAGE if IS_INSTALLED else PACKAGE.parent) / "notebooks"
+def notebook_paths(place: Path | None = None) -> list[Path]:
+    """One notebook, or those in a folder; by default the project's own."""
+    place = place or NOTEBOOKS
+    if not (paths := [place] if place.is_file() else sorted(place.glob("[!.]*.ipynb"))):
+        raise FileNotFoundError(f"there are no notebooks in {place}")
+    return paths
+
+
+def not_a_notebook(path: Path) -> ValueError:
+    return ValueError(f"{path.name} is not a notebook, or is damaged")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -48,7 +48,8 @@ class Policy:
     def __init__(
         self, name: str, weigh: Callable[[Ply], Chances], symmetric: bool, doc: str | None = None
     ) -> None:
-        self.__name__, self.__doc__ = name, doc
+        self.__name__ = self.__qualname__ = name
+        self.__doc__ = doc
         self.weigh, self.symmetric = weigh, symmetric
 
     def __call__(self, board: BoardLike) -> dict[int, Chance]:
@@ -63,6 +64,9 @@ class Policy:
             for cell, numerator in numerators
             if numerator
         }
+
+    def __deepcopy__(self, _: object) -> "Policy":
+        return self  # like a function, it never changes
 
     def __repr__(self) -> str:
         return f"<player {self.__name__}>"

@@ -15,7 +15,7 @@ from ttt.players.policy import Policy
 def draw_moves(player: Player, games: Ply, dice: Array) -> Array:
     """The cell that the player picks in each game, given a number from 0 to 1 for each."""
     positions, keys = pd.factorize(games.keys)
-    distinct = games.holding(keys)
+    distinct = games.with_keys(keys)
     if isinstance(player, Policy):
         chances, columns = player.weigh(distinct).as_floats(), positions
     else:

@@ -1,4 +1,8 @@
 from .canvas import COLOURS as COLOURS
+from .canvas import HUES as HUES
+from .canvas import LABELS as LABELS
+from .canvas import panel as panel
+from .canvas import panels as panels
 from .charts import bars as bars
 from .charts import first_moves as first_moves
 from .charts import heatmap as heatmap
@@ -13,4 +17,7 @@ from .on_board import cell_map as cell_map
 from .on_board import game as game
 from .on_board import move_map as move_map
 from .on_board import winning_lines as winning_lines
+from .sunburst import branches as branches
+from .titles import finding as finding
+from .titles import title as title
 from .trees import tree as tree

@@ -2,6 +2,7 @@
 
 from itertools import cycle
 from math import floor, log10
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from ttt.output.wording import count_words, left_out_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots.canvas import (
-    OUTCOME_LABELS,
+    LABELS,
     Format,
     canvas,
     colour_of,
@@ -31,8 +32,8 @@ from ttt.tables import (
     by_first_move,
     by_length,
     by_outcome,
-    divides,
     root_of,
+    wants_shares,
 )
 
 
@@ -46,7 +47,7 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
     with canvas(ax, totals, height=22) as ax:
         shown = totals[totals > 0]
         labels = [
-            f"{OUTCOME_LABELS[str(name)]}\n"
+            f"{LABELS[str(name)]}\n"
             + (f"{n / shown.sum():.1%}" if weights else f"{count_words(n)} ({n / shown.sum():.1%})")
             for name, n in shown.items()
         ]
@@ -64,7 +65,12 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
         else:
             ax.text(0, 0, "no finished games", ha="center")
             ax.set_axis_off()
-        ax.set(xlim=(-1.2, 1.2), ylim=(-1.08, 1.2))
+        # The pie shrinks until its labels fit beside it.
+        label_ems = 0.6 * max(
+            (len(line) for each in labels for line in each.split("\n")), default=0
+        )
+        reach = 1.2 / max(1 - 2 * label_ems / ems(ax)[0], 0.3)
+        ax.set(xlim=(-reach, reach), ylim=(-1.08, 1.2))
         note_unfinished(ax, totals)
     return ax
 
@@ -97,6 +103,9 @@ def lengths(
 
 def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = None) -> Axes:
     """A group of bars for each row of a table, or a bar for each item of a Series.
+
+    - `unit`: the label of the value axis.
+    - `fmt`: how numbers are written: a format such as ".2f" or ".0%", or a function.
 
     >>> ax = ttt.plots.bars(ttt.by_winning_line("3x3k3"), unit="games")
     >>> ax.containers[0].datavalues[-2:].tolist()
@@ -176,6 +185,8 @@ def ranking(
 ) -> Axes:
     """One labelled bar for each item, top to bottom. `log` copes with 10**360.
 
+    `unit` and `fmt` are as in `bars`.
+
     >>> ttt.plots.ranking(ttt.census()["count"], log=True).texts[0].get_text()
     '549,946'
     """
@@ -201,6 +212,8 @@ def lines(
     table: Any, *, unit: str = "", log: bool = False, fmt: Format = None, ax: Axes | None = None
 ) -> Axes:
     """A line for each column against the index, each with its own marker and dashes.
+
+    `log` gives a logarithmic value axis. `unit` and `fmt` are as in `bars`.
 
     >>> len(ttt.plots.lines(ttt.by_ply(), log=True).lines)
     3
@@ -230,6 +243,8 @@ def heatmap(
 ) -> Axes:
     """A table with each number shaded. `colour` is "X", "O", "draw" or any colour.
 
+    `fmt` is as in `bars`.
+
     >>> ttt.plots.heatmap(ttt.by_length("3x3k3")).texts[0].get_text()
     '1,440'
     """
@@ -243,7 +258,11 @@ def heatmap(
                 ink = ink_on(mesh.cmap(mesh.norm(value)))
                 place = {"ha": "center", "va": "center_baseline"}
                 ax.text(col + 0.5, row + 0.5, label(value), size=small(), color=ink, **place)  # type: ignore[arg-type]
-        ax.set_xticks(np.arange(table.shape[1]) + 0.5, [plain(name) for name in table.columns])
+        room = ems(ax)[0] - 2 - 0.58 * max((len(str(name)) for name in table.index), default=0)
+        letters = max(int(room / max(table.shape[1], 1) / 0.55), 1)
+        names = [fill(plain(name), letters, break_long_words=False) for name in table.columns]
+        ax.set_xticks(np.arange(table.shape[1]) + 0.5, names)
+        ax.tick_params(labelsize=small())
         _row_labels(ax, np.arange(len(table)) + 0.5, [plain(name) for name in table.index])
         ax.set(xlabel=plain(table.columns.name or ""), ylabel=plain(table.index.name or ""))
         ax.invert_yaxis()
@@ -266,11 +285,11 @@ def _log_sizes(values: list[Any]) -> list[float]:
 def _unit(weights: Weights, normalize: Normalize) -> str:
     if weights:
         return "probability under random play"
-    return "share" if divides(normalize) else "games"
+    return "share" if wants_shares(normalize) else "games"
 
 
 def _series_names(frame: pd.DataFrame) -> list[str]:
-    return [OUTCOME_LABELS.get(name, plain(name)) for name in frame.columns]
+    return [LABELS.get(name, plain(name)) for name in frame.columns]
 
 
 def _value_axis(ax: Axes, frame: pd.DataFrame, label: Any, unit: str) -> None:

@@ -28,7 +28,7 @@ _CROSS = np.concatenate([_ARM @ np.linalg.matrix_power([[0, 1], [-1, 0]], n) for
 
 
 def board(board: BoardLike, *, highlight: Collection[int] = (), ax: Axes | None = None) -> Axes:
-    """One board, with any completed line struck through.
+    """One board, with any completed line struck through and the cells in `highlight` shaded.
 
     >>> ax = ttt.plots.board("XO..X...O", highlight=[6])
     """
@@ -61,7 +61,7 @@ def boards(
 def game(
     moves: Iterable[int] | str, *, rules: RulesLike = STANDARD, ax: Axes | None = None
 ) -> Axes:
-    """A game, move by move.
+    """A game under `rules`, move by move.
 
     >>> [text.get_text() for text in ttt.plots.game([4, 0]).texts]
     ['1. X 4', '2. O 0']
@@ -82,12 +82,17 @@ def cell_map(
     colour: str = NEUTRAL,
     limits: tuple[float, float] | None = None,
     highlight: Collection[int] = (),
+    best: bool = False,
     fmt: Format = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """A number for each cell, shaded between `limits`, on `board` or an empty one.
+    """A number for each cell, drawn on the board.
 
-    `colour` is "X", "O", "draw" or any colour.
+    - `board`: the position to draw them on; by default an empty one.
+    - `colour`: "X", "O", "draw" or any colour.
+    - `limits`: the numbers that get the palest and the darkest shade; by default 0 and the highest.
+    - `highlight`: cells to outline. `best` outlines those with the highest number, if above 0.
+    - `fmt`: as in `bars`.
 
     >>> ttt.plots.cell_map(ttt.by_first_move("3x3k3")["X"], colour="X").texts[4].get_text()
     '15,648'
@@ -101,6 +106,8 @@ def cell_map(
     scale = Normalize(*(limits or _from_zero(series)))
     fills = {cell: shade(scale(float(value))) for cell, value in series.items()}
     labels = {cell: label(value) for cell, value in series.items()}
+    if best and len(series) and (top := series.max()) > 0:
+        highlight = [*highlight, *series.index[np.isclose(series, top, rtol=1e-12, atol=0)]]
     return _tiles(board, series, fills, labels, highlight, ax)
 
 

@@ -33,6 +33,7 @@ def tree(
     `options` go to the search: `depth`, `symmetry`, `order` and so on. At a depth limit the
     leaves show their solved values, unless `evaluate` is given. `values=False` draws only
     the endings, `blank` draws a worksheet, and `whole` draws what lies below a pruned board.
+    A tree with more than `max_leaves` is refused.
 
     >>> ax = ttt.plots.tree([[3, 12, 8], [2, 4, 6], [14, 5, 2]], algorithm="alphabeta")
     >>> "≤2" in [text.get_text() for text in ax.texts]

@@ -90,7 +90,8 @@ def read_games(
     - `rules`: the board, if it is not 3x3.
     - `columns`: those that hold the moves, by name or by position from 0.
     - `base`: the first cell's number, 0 or 1.
-    - `letters`: how a1 is meant: "columns", "chess" or "rows".
+    - `letters`: what the letter in a1 names: "columns", with row 1 at the top; "chess", the same
+      with row 1 at the bottom; or "rows".
     - `first`: "O" reads games that O starts.
     - `padding`: more marks for "no move".
     - `header`, `sheet`: whether there is a header; which sheet of a workbook.
@@ -131,6 +132,8 @@ def read_games(
     kept = kept_places(layout, reasons)
     games = _table(rules, readings[notation].moves, places[kept])
     _require_some_ending(layout, games, rules)
+    if origin := attrs.get("origin") if attrs.get("table") == "games" else "read":
+        games.attrs["origin"] = origin
     if results is not None:
         games["result"] = pd.array(results[kept], "str")
     notes = _notes(layout, notation, games, first)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ttt.engine.bitboards import Array
-from ttt.engine.schema import label, rules_of
 from ttt.readers.detect.layout import Layout
 from ttt.readers.formats.sheets import Column
 
@@ -40,13 +39,14 @@ def hand_back(
     sheet, bad = layout.sheet, np.array(sorted(reasons), int)
     others, renamings = _other_columns(layout, table, layout.rows[kept])
     whole = pd.concat([table, pd.DataFrame(others, table.index)], axis="columns")
+    whole.attrs = table.attrs
     rejected = {
         "line": sheet.lines[layout.rows[bad]],
         "text": pd.array(sheet.texts(layout.rows[bad]), "str"),
         "reason": pd.array([reasons[place] for place in bad], "str"),
     }
     return Rows(
-        label(whole, table.attrs["table"], rules_of(table)),
+        whole,
         pd.DataFrame(rejected),
         " ".join([*layout.notes, *notes, *renamings]),
         sheet.lines[layout.rows[kept]],

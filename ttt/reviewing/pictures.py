@@ -10,7 +10,8 @@ from ttt import plots
 from ttt.board import Board
 from ttt.engine.schema import rules_of
 from ttt.errors import require_choice
-from ttt.figures.catalogue import Entry, files_of, index_page
+from ttt.figures.gallery import Exhibit, figure_files, index_page
+from ttt.figures.painting import Painting
 from ttt.figures.saving import FORMATS
 from ttt.output.wording import cell_words
 from ttt.plots import styles
@@ -38,19 +39,23 @@ class Reviewed(Protocol):
 
 
 def draw(review: Reviewed, name: str, style: str) -> Figure:
-    entries = _entries(review)
-    require_choice("name", name, entries)
+    paintings = _paintings(review)
+    require_choice("name", name, paintings)
     with styles.style(style) as chosen:
-        return entries[name].draw(chosen)
+        return paintings[name].draw(chosen)
 
 
 def exported(review: Reviewed, folder: Path, style: str, intro: str) -> dict[Path, bytes]:
-    entries = _entries(review)
-    files = files_of(entries, folder, list(FORMATS), style)
-    return files | {folder / "index.html": index_page("Review", entries, set(files), intro)}
+    files: dict[Path, bytes] = {}
+    exhibits = {}
+    with styles.style(style) as chosen:
+        for name, painting in _paintings(review).items():
+            exhibits[name] = Exhibit(painting.title, painting.caption)
+            files |= figure_files(painting.draw(chosen), exhibits[name], folder / name, FORMATS)
+    return files | {folder / "index.html": index_page("Review", exhibits, set(files), intro)}
 
 
-def _entries(review: Reviewed) -> dict[str, Entry]:
+def _paintings(review: Reviewed) -> dict[str, Painting]:
     def outcomes(fig: Figure) -> None:
         plots.shares(review.outcomes, ax=fig.subplots())
 
@@ -78,7 +83,7 @@ def _entries(review: Reviewed) -> dict[str, Entry]:
 
     if review.kind == "boards":
         return {
-            "outcomes": Entry(
+            "outcomes": Painting(
                 "Results of the boards",
                 "Finished boards by outcome, and the others by the result of perfect play.",
                 outcomes,
@@ -87,22 +92,22 @@ def _entries(review: Reviewed) -> dict[str, Entry]:
         }
     groups = min(len(review.accuracy()), MOST_GROUPS)
     return {
-        "outcomes": Entry(
+        "outcomes": Painting(
             "Outcomes, beside random and perfect play",
             "Shares of the finished games.",
             outcomes,
             15,
         ),
-        "openings": Entry(
+        "openings": Painting(
             "Openings, beside random and perfect play", "Shares of X's first moves.", openings
         ),
-        "mistakes": Entry(
+        "mistakes": Painting(
             "The most common mistakes" if len(review.mistakes) else "No move was a mistake",
             "The shaded move gave up value, as many times as shown.",
             mistakes,
             24,
         ),
-        "accuracy": Entry(
+        "accuracy": Painting(
             "Accuracy",
             f"Both sides' moves, in up to {MOST_GROUPS} groups with most games.",
             accuracy,

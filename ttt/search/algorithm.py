@@ -22,7 +22,8 @@ class Search:
 
     def __init__(self, problem: Problem, prune: bool, max_nodes: int) -> None:
         self.moves, self.child, self.score = problem.moves, problem.child, problem.score
-        self.max_parity, self.max_nodes = problem.max_parity, max_nodes
+        self.max_parity = problem.max_parity  # MAX moves where depth % 2 equals this
+        self.max_nodes = max_nodes
         self.try_moves = self.alphabeta if prune else self.minimax
         self.nodes = self.leaves = self.cutoffs = 0
         self.move: int | None = None  # of the last node to return, which in the end is the root
@@ -62,7 +63,8 @@ class Search:
                 best, best_move = score, move
                 beta = best if best < beta else beta
             if alpha >= beta:
-                self.cutoffs += move != moves[-1]
+                if move != moves[-1]:  # some move is really skipped
+                    self.cutoffs += 1
                 break
         return best, best_move
 

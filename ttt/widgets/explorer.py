@@ -27,6 +27,8 @@ MODES = {"perfect": "Perfect play", "share": "Share of games", "random": "Random
 def explore(board: BoardLike = None, rules: RulesLike | None = None) -> "Explorer":
     """A board to click through. Keep the result to get its `games` or `save` its view.
 
+    It starts from `board`, or the empty board of `rules`.
+
     >>> explorer = ttt.explore("X...O....")
     >>> explorer.act("play", 8)
     >>> explorer.board, len(explorer.games)
@@ -63,7 +65,7 @@ class Explorer(View):
     def figure(self, style: str = "report") -> "Figure":
         """The present view as a figure."""
         from ttt import plots
-        from ttt.figures.catalogue import Entry
+        from ttt.figures.painting import Painting
         from ttt.plots import styles
 
         def paint(figure: "Figure") -> None:
@@ -78,7 +80,7 @@ class Explorer(View):
             plots.lengths(self.board, weights=self._weights, ax=right)
 
         with styles.style(style) as chosen:
-            return Entry(self.status(), "", paint).draw(chosen)
+            return Painting(self.status(), "", paint).draw(chosen)
 
     def save(self, path: PathLike, style: str = "report", *, force: bool = False) -> list[Path]:
         """Export the present view, as `ttt.figures.save` does."""

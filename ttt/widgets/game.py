@@ -21,6 +21,10 @@ def play(
 ) -> "Game":
     """Play as `side` against a player, or a built-in player's name. The end is reviewed.
 
+    - `rules`: the board to play on.
+    - `hint`: start with the best moves shown.
+    - `seed`: makes the opponent's choices repeatable.
+
     >>> game = ttt.play("perfect", side="X")
     >>> game.act("play", 0)
     >>> game.board

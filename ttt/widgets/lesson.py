@@ -4,13 +4,13 @@ from random import Random
 
 from ttt.board import Board, BoardLike
 from ttt.errors import require_choice, require_whole
-from ttt.figures.examples import TEACHING_BOARD
 from ttt.output import svg
 from ttt.output.wording import cell_words, result_words
 from ttt.positions import generate_positions, solve
 from ttt.rules import OUTCOMES, SIDES, VALUES
 from ttt.search.traced import Node, grow
 from ttt.widgets.drawing import TreeDrawing
+from ttt.widgets.examples import TEACHING_BOARD
 from ttt.widgets.view import View
 
 LIVES = 3
@@ -29,6 +29,8 @@ def tree_lesson(board: BoardLike = TEACHING_BOARD) -> "TreeLesson":
 
 def quiz(seed: int = 0, questions: int = 8) -> "Quiz":
     """Find the one move that does not lose, in positions that get harder. Three lives.
+
+    `questions` is how many to ask, and the same `seed` gives the same ones.
 
     >>> ttt.widgets.quiz(seed=1).lives
     3

@@ -2,9 +2,9 @@
 
 from math import factorial, log10
 
-from ttt.figures.examples import tree_sizes
 from ttt.output import svg
 from ttt.output.wording import count_words, power_of_ten
+from ttt.widgets.examples import tree_sizes
 from ttt.widgets.view import View
 
 

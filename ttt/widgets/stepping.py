@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ttt.figures.examples import TEXTBOOK_TREE
 from ttt.positions import solve
 from ttt.search import Step
 from ttt.search.traced import Node, grow
 from ttt.widgets.drawing import TreeDrawing
+from ttt.widgets.examples import TEXTBOOK_TREE
 from ttt.widgets.view import View
 
 

@@ -18,6 +18,7 @@ _PART_NAME = re.compile(r"(?i)(?:cell|square|pos|position)[\W_]*(\d{1,3})")
 _SQUARE_NAME = re.compile(r"(t|top|m|middle|b|bottom).?(l|left|m|middle|r|right)(.?square)?")
 _EMPTY = (PADDING - {"?"}) | {".", "b", "blank", "e", "empty"}
 # Each cell becomes one of these symbols first; a coding then says what the numbers mean.
+# "m" stands for -1. In place of a board's symbols, a leading "!" gives the reason it has none.
 _SYMBOLS = {"x": "x", "o": "o", "0": "0", "1": "1", "+1": "1", "2": "2", "-1": "m"}
 _FAULTY_BOARD = re.compile(r"(?i)(?=.*[xo])([xob._/| -]{4,}|(?=.{7})[xo._/| -]*.[xo._/| -]*)")
 _MOST_LETTERS_PER_CELL = 40

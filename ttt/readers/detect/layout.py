@@ -26,11 +26,11 @@ class NothingInFile(NothingFound):
     """Not even a column that might."""
 
     def __init__(self, wanted: str, file: str, cause: Refusal) -> None:
-        super().__init__(wanted, file, cause, options=cause.options)
+        super().__init__(f"found no {wanted} in {file}: {cause}", options=cause.options)
         self.wanted, self.file, self.cause = wanted, file, cause
 
-    def __str__(self) -> str:
-        return f"found no {self.wanted} in {self.file}: {self.cause}"
+    def __reduce__(self) -> tuple[object, ...]:
+        return NothingInFile, (self.wanted, self.file, self.cause)
 
 
 class Kind(NamedTuple):

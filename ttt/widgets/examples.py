@@ -1,4 +1,4 @@
-"""The teaching examples that the figures and the widgets share."""
+"""The teaching examples that the widgets start from."""
 
 from ttt.rules import STANDARD
 from ttt.tables import by_outcome

@@ -1,0 +1,113 @@
+"""A figure's title, and findings that stand only over the games that bear them out."""
+
+from math import ceil
+from textwrap import fill
+
+import numpy as np
+import pandas as pd
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
+from matplotlib.figure import Figure
+
+from ttt.engine.schema import is_sample, rules_of
+from ttt.games import is_every_game
+from ttt.output.wording import counted, left_out_words
+from ttt.palette import MUTED
+from ttt.plots.canvas import fixed_height, plain
+from ttt.plots.styles import SMALL
+from ttt.rules import STANDARD
+
+_BOLD_LETTER = 0.7  # the width of a letter of the title, in ems of the body type
+_SMALL_LETTER = 0.5
+_LINE_HEIGHT = 1.25
+
+
+def title(text: str, *, ax: Axes | None = None) -> None:
+    """Head the current figure, or that of `ax`. The title wraps, and the figure grows to fit it.
+
+    >>> ax = ttt.plots.lengths("3x3k3")
+    >>> ttt.plots.title("Games by length")
+    >>> ax.figure.get_suptitle()
+    'Games by length'
+    """
+    head(_figure(ax), text)
+
+
+def finding(text: str, games: pd.DataFrame, *, ax: Axes | None = None) -> None:
+    """Replace the title by a finding about all the games of 3x3, if `games` is all of them.
+
+    Over any other games the title stays, and a note at the foot says which games they are.
+
+    >>> quick = ttt.load_games().query("length == 5")
+    >>> ax = ttt.plots.outcomes(quick)
+    >>> ttt.plots.finding("X wins just over half of all games", quick)
+    >>> ax.figure.get_suptitle(), ax.figure.get_supxlabel()
+    ('', '1,440 games.')
+    """
+    figure = _figure(ax)
+    if is_every_game(games):
+        head(figure, text)
+        return
+    if not any(map(_shows_something, figure.axes)):
+        for each in figure.axes:
+            each.set_visible(False)
+        figure.text(0.5, 0.5, "These games have nothing for this figure to show.", ha="center")
+    width = figure.get_figwidth() * 72 / _body_size(figure)
+    note = fill(_described(games), int(width / _SMALL_LETTER))
+    size = SMALL * _body_size(figure)
+    figure.supxlabel(plain(note), x=0.5 / width, ha="left", size=size, color=MUTED, weight="normal")
+    _grow(figure, (note.count("\n") + 1) * size)
+
+
+def head(figure: Figure, text: str) -> None:
+    """Set the title, or with no text remove it."""
+    size = _body_size(figure)
+    width = figure.get_figwidth() * 72 / size
+    most_letters = int(width / _BOLD_LETTER)
+    even_letters = len(text) // max(ceil(len(text) / most_letters), 1) + 8
+    wrapped, before = fill(text, min(even_letters, most_letters)), figure.get_suptitle()
+    heading = figure.suptitle(plain(wrapped), x=0.5 / width, ha="left", weight="bold")
+    heading.set(size=1.15 * size, visible=bool(text))
+    more_lines = len(wrapped.splitlines()) - len(before.splitlines())
+    _grow(figure, 1.15 * size * (more_lines + 0.7 * (bool(text) - bool(before))))
+
+
+def _figure(ax: Axes | None) -> Figure:
+    from matplotlib import pyplot as plt
+
+    return plt.gcf() if ax is None else ax.get_figure(root=True)  # type: ignore[return-value]
+
+
+def _body_size(figure: Figure) -> float:
+    """In points. The figure may have been drawn in a style that is no longer in force."""
+    return float(
+        figure.axes[0].xaxis.label.get_fontsize() if figure.axes else rcParams["font.size"]
+    )
+
+
+def _grow(figure: Figure, points: float) -> None:
+    if not fixed_height():
+        figure.set_figheight(round(figure.get_figheight() + _LINE_HEIGHT * points / 72, 2))
+
+
+def _shows_something(ax: Axes) -> bool:
+    numbers = vars(ax).get("ttt_numbers")
+    if numbers is None:
+        shades = [each.get_array() for each in ax.collections if isinstance(each, QuadMesh)]
+        return any(np.asarray(each).any() for each in shades) if shades else ax.has_data()
+    return bool(numbers.astype(object).fillna(0).to_numpy().any())
+
+
+def _described(games: pd.DataFrame) -> str:
+    origin, rules = games.attrs.get("origin"), rules_of(games)
+    noun = "simulated game" if origin == "simulated" else "game"
+    finished = int(games["outcome"].notna().sum())
+    words = counted(finished, noun) + ("" if rules == STANDARD else f" of {rules}")
+    if unfinished := games.attrs.get("unfinished", 0) + len(games) - finished:
+        words += f"; {left_out_words(unfinished)}"
+    if is_sample(games):
+        return f"{words}. They were played, not listed, so a share and a chance are the same."
+    if len(games) > 1 and "canonical" in games and games["canonical"].all():
+        return f"{words}. All are canonical, so counts by cell or by line make no sense."
+    return f"{words}."

@@ -8,6 +8,7 @@ dependencies:
   - python>=3.11
   - anywidget>=0.9.18
   - cachetools>=6.0
+  - charset-normalizer>=3.4
   - cloudpickle>=3.1
   - ipywidgets>=8.1.5
   - ipython>=8.30

@@ -31,6 +31,15 @@ ROWS = [["X", "O", None], [None, "X", None], [None, None, None]]
         np.array(ROWS),
         np.array([[1, -1, 0], [0, 1, 0], [0, 0, 0]]),
         list("XO..X...."),
+        ["X", "O", 2, 3, "X", 5, 6, 7, 8],
+        [["X", "O", "3"], ["4", "X", "6"], ["7", "8", "9"]],
+        "xoeexeeee",
+        "|| X | O |   ||\n||   | X |   ||\n||   |   |   ||",
+        "X||O|| \n ||X|| \n || || ",
+        '["X","O",2,3,"X",5,6,7,8]',
+        str(ROWS),
+        "[[ 1 -1  0]\n [ 0  1  0]\n [ 0  0  0]]",
+        "['XO.', '.X.', '...']",
     ],
 )
 def test_boards_are_read_as_people_type_them(typed):

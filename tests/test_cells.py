@@ -61,7 +61,7 @@ def test_an_edited_cell_and_an_added_one_are_exported(capsys):
 def test_the_template_exports_a_figure_and_a_table():
     assert main(["notebooks", "mine", "--template"]) == 0
     assert main(["figures", "--notebooks", "mine", "--format", "png"]) == 0
-    assert {path.name for path in Path("figures").glob("my-*")} == {
+    assert {path.name for path in Path("figures").glob("my-[rl]*")} == {
         *("my-replies.png", "my-replies.csv", "my-replies.txt", "my-lengths.csv", "my-lengths.txt")
     }
 
@@ -69,8 +69,8 @@ def test_the_template_exports_a_figure_and_a_table():
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        ("1 / 0", "ZeroDivisionError: division by zero"),
-        ("plt.plot(unknown)", "NameError: name 'unknown' is not defined. Only the set-up"),
+        ("1 / 0", "ZeroDivisionError: division by zero (line 2)"),
+        ("plt.plot(unknown)", "NameError: name 'unknown' is not defined (line 2). Only the set-up"),
         ("raise SystemExit(3)", "SystemExit: 3"),
         ("def (", "SyntaxError"),
         ("pass", "ValueError: it draws 0 figures"),
@@ -150,7 +150,9 @@ def test_a_fixed_title_gives_way_over_other_games(games):
     folder = notebook(*cells)
     every, some = (figures.draw("mine", games=g, notebooks=folder) for g in (games, games[-9:]))
     assert (every.get_suptitle(), every.axes[0].get_title()) == ("", "X leads")
-    assert (some.get_suptitle(), some.axes[0].get_title()) == ("Wins.", "")
+    assert (some.get_suptitle(), some.axes[0].get_title()) == ("Mine", "")
+    figures.export(out="out", games=games[-9:], notebooks=folder, formats=[])
+    assert Path("out/mine.txt").read_text().startswith("Mine. 9 games")
 
 
 def test_a_title_of_ones_own_or_none():
@@ -166,7 +168,7 @@ def test_a_figure_that_is_not_drawn_from_games_says_so(games):
 def test_a_file_of_games_from_the_command_line(capsys):
     Path("class.csv").write_text("moves\n0 3 1 4 2\n0 3 1 4 8 5\n0 3 1 4 8 5\n4 4\n4 0\n")
     assert main(["figures", "lengths", "--games", "class.csv", "--format", "svg"]) == 0
-    assert "1 rows of class.csv are left out" in capsys.readouterr().err
+    assert "left out 1 row of class.csv" in capsys.readouterr().err
     assert pd.read_csv("figures/lengths.csv").values.tolist() == [[5, 1, 0], [6, 0, 2]]
     assert Path("figures/lengths.txt").read_text().startswith("Games by length and outcome.")
 
@@ -178,7 +180,7 @@ def test_played_games_are_not_weighted_again():
 
 
 def test_an_edited_table_of_all_the_games_gets_no_finding(games):
-    edited = games.assign(outcome=games["outcome"].cat.rename_categories(["O", "X", "draw"]))
+    edited = games.assign(length=9)
     assert figures.draw("outcomes", games=edited).get_suptitle() == "Games by outcome"
 
 

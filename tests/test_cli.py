@@ -1,8 +1,16 @@
 import io
 import json
+import os
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
+from unittest.mock import Mock
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 import ttt
 from ttt.cli import main
@@ -117,3 +125,36 @@ def test_a_report_names_the_file_that_is_no_notebook(run, content):
     Path("bad.ipynb").write_text(content)
     status, _, err = run("report", "--notebooks", ".")
     assert (status, "bad.ipynb is not a notebook" in err) == (2, True)
+
+
+def test_generate_keeps_a_table_of_the_same_shape(run):
+    shuffled = ttt.generate_games("2x2k2")[::-1].reset_index(drop=True)
+    path = ttt.save_games(shuffled, "own/games-2x2k2.parquet")
+    assert run("generate", "--out", "own", "--rules", "2x2k2")[0] == 2
+    assert ttt.load_games(path).equals(shuffled)
+
+
+def test_redirected_output_is_utf_8():
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    Path("log.csv").write_text("who,moves\nМария,0 3 1 4 2\n", "utf-8")
+    command = [sys.executable, "-m", "ttt", "review", "log.csv", "--by", "who"]
+    assert "Мария" in subprocess.check_output(command, env=environment).decode()
+
+
+def test_a_closed_pipe_as_windows_reports_it(run, monkeypatch):
+    monkeypatch.setattr("ttt.cli.commands.count", Mock(side_effect=OSError(22, "Invalid argument")))
+    monkeypatch.setattr(os, "dup2", Mock())
+    monkeypatch.setattr(sys.stdout, "fileno", lambda: 1)
+    assert run("count") == (0, "", "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_in_a_report_is_quiet():
+    cell = new_code_cell("import time; open('running', 'w'); time.sleep(60)")
+    nbformat.write(new_notebook(cells=[cell]), "slow.ipynb")
+    command = [sys.executable, "-m", "ttt", "report", "--notebooks", "."]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as report:
+        while not Path("running").exists() and report.poll() is None:
+            time.sleep(0.05)
+        os.killpg(report.pid, signal.SIGINT)
+        assert (report.communicate(timeout=30)[1], report.returncode) == (b"", 130)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pyarrow.dataset as ds
 import pytest
 
@@ -101,3 +102,27 @@ def test_the_whole_of_3x4():
 def test_the_working_directory_is_not_replaced():
     with pytest.raises(ValueError, match="a new folder inside it"):
         ttt.write_dataset("2x2k2", ".")
+
+
+@pytest.mark.parametrize("write", [pd.DataFrame.to_parquet, pd.DataFrame.to_csv])
+def test_an_edited_part_is_not_replaced(write):
+    part = next(ttt.write_dataset("2x2k2", "tiny").rglob("00.parquet"))
+    write(pd.read_parquet(part).assign(note="mine"), part)
+    before = part.read_bytes()
+    with pytest.raises(FileExistsError, match=r"00\.parquet has been edited"):
+        ttt.write_dataset("2x2k2", "tiny")
+    assert part.read_bytes() == before
+
+
+def test_no_call_is_repeated_for_an_executor_to_answer_from_its_cache():
+    calls = []
+
+    class Remembering(ThreadPoolExecutor):
+        def submit(self, function, *arguments):
+            calls.append(repr(arguments))
+            return super().submit(function, *arguments)
+
+    with Remembering(1) as executor:
+        for _ in range(2):
+            shutil.rmtree(ttt.write_dataset("2x2k2", "tiny", executor=executor))
+    assert len(set(calls)) == len(calls) == 8

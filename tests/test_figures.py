@@ -4,6 +4,7 @@ import subprocess
 import sys
 from itertools import combinations
 from pathlib import Path
+from xml.etree import ElementTree
 
 import matplotlib as mpl
 import numpy as np
@@ -251,3 +252,28 @@ def test_one_name_and_one_format():
 
 def test_shares_along_axis_0_are_not_called_games():
     assert plots.lengths("2x2k2", normalize=0).get_ylabel() == "share"
+
+
+def test_an_export_that_meets_an_open_file_changes_nothing(monkeypatch):
+    figures.export(["fork"], "out", formats=["png", "svg"])
+    before, replace = {p: p.read_bytes() for p in Path("out").glob("[!.]*")}, Path.replace
+
+    def as_on_windows(draft, path):
+        if path.suffix == ".svg":
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    figures.export(["fork"], "out", formats=["png", "svg"])  # the same bytes need no writing
+    with pytest.raises(PermissionError, match=r"close it.*fork\.svg"):
+        figures.export(["fork"], "out", formats=["pdf", "png", "svg"], style="column")
+    assert {path: path.read_bytes() for path in Path("out").glob("[!.]*")} == before
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_control_characters_in_names():
+    names = pd.Series({"a\r=1+1": 1, "bell\x07": 2})
+    for chart in (plots.ranking(names), names.plot.bar(ax=plt.subplots()[1])):
+        figures.save(chart, "names", data=names)
+        assert ElementTree.parse("names.svg").getroot().tag.endswith("svg")
+        assert pd.read_csv("names.csv")["name"].tolist() == list(names.index)

@@ -75,7 +75,7 @@ def test_an_opening_gives_that_part_of_the_table(games, start):
 
 
 def test_replaying_the_moves_gives_the_same_table(games):
-    assert games_table(ttt.Rules(), replay(ttt.Rules(), moves_of(games))).equals(games)
+    assert games_table(ttt.Rules(), replay(ttt.Rules(), moves_of(games, ttt.Rules()))).equals(games)
 
 
 def test_editing_one_column_leaves_the_others():

@@ -1,5 +1,6 @@
 import functools
 import inspect
+import itertools
 import pickle
 import random
 from collections import Counter
@@ -204,3 +205,50 @@ def test_a_source_and_a_start_are_read_alike(text):
     ]
     assert ttt.by_outcome(text, "probability").tolist() == chances
     assert [float(chance) for chance in ttt.odds("random", "random", text).values()] == chances
+
+
+def with_dice(kind, seed):
+    """Opens in the centre nine times in ten."""
+    random.seed(seed)
+    private, count = np.random.default_rng(seed), itertools.count(1000 * seed)
+    roll = {
+        "global": random.random,
+        "private": private.random,
+        "fresh": lambda: np.random.default_rng(next(count)).random(),
+    }[kind]
+    return lambda board: 4 if not board.ply and roll() < 0.9 else board.legal_moves[0]
+
+
+@pytest.mark.parametrize("kind", ["global", "private", "fresh"])
+def test_a_first_move_at_random_is_never_called_exact(kind):
+    for seed in range(20):
+        with pytest.raises(ValueError, match="two different answers"):
+            ttt.odds(with_dice(kind, seed), "random")
+
+
+def test_dice_that_change_no_answer_are_pointed_out():
+    dice = np.random.default_rng(0)
+    with pytest.warns(UserWarning, match="draws random numbers"):
+        found = ttt.odds(
+            lambda board: min(dice.permutation(board.legal_moves)), "random", "XXOO.XO.."
+        )
+    assert found["X"] == 1
+
+
+def test_a_mapping_is_followed_as_it_is_edited():
+    moves = {".........": 0}
+    player = players.noisy(moves, 0)
+    assert player(ttt.Board()) == {0: 1}
+    moves.update({".........": 4, "x--------": 8})
+    assert (player(ttt.Board()), player("X........")) == ({4: 1}, {8: 1})
+
+
+def test_a_player_from_scores():
+    scores = [9, 0, 0, 0, np.log(3), 0, 0, 0, 0]
+    for given in (lambda _: scores, {"XXOO.XO..": dict(enumerate(scores))}):
+        assert players.from_scores(given)("XXOO.XO..") == {4: 1}
+        soft = players.from_scores(given, temperature=1)("XXOO.XO..")
+        assert soft == pytest.approx({4: 3 / 5, 7: 1 / 5, 8: 1 / 5})
+    assert ttt.odds(players.from_scores(lambda _: np.zeros((3, 3))), "random")["X"] == F(737, 1260)
+    with pytest.raises(ttt.IllegalMoveError, match="a score for every cell"):
+        players.from_scores(lambda _: [1, 2])(ttt.Board())

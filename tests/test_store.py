@@ -3,6 +3,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -122,3 +123,13 @@ def test_a_table_that_lost_its_rules_is_not_saved_as_3x3(rules):
 def test_a_column_that_parquet_cannot_hold_is_named(games):
     with pytest.raises(ValueError, match="note"):
         ttt.save_games(games.head(2).assign(note=["a", 1]), "mixed.parquet")
+
+
+def test_the_users_own_attrs_and_names_are_saved(games):
+    table = games.head(3)
+    mine = {"categories": ["a"], "source": {"format_version": 7}, "seed": 3}
+    table.attrs |= mine | {"seed": np.int64(3), "when": object()}
+    with pytest.warns(UserWarning, match="when"):
+        assert ttt.load_games(ttt.save_games(table, "t.parquet")).attrs == games.attrs | mine
+    del table.attrs["when"]
+    assert ttt.load_games(ttt.save_games(table.rename_axis("id"), "t.parquet")).index.name == "id"

@@ -10,7 +10,7 @@ from .board import Board as Board
 from .counts import by_ply as by_ply
 from .counts import census as census
 from .dataset import write_dataset as write_dataset
-from .engine.schema import rules_of as rules_of
+from .engine.resolver import rules_of as rules_of
 from .errors import DataError as DataError
 from .errors import IllegalBoardError as IllegalBoardError
 from .errors import IllegalMoveError as IllegalMoveError

@@ -6,7 +6,7 @@ from operator import and_
 from typing import Any
 
 from ttt.errors import IllegalBoardError, IllegalMoveError, is_whole
-from ttt.notation import kind_of, read_marks, read_opening
+from ttt.notation import kind_of, read_marks, read_opening, swap_marks
 from ttt.output import svg
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
@@ -167,11 +167,19 @@ def starting_board(start: BoardLike, rules: RulesLike | None = None) -> Board:
 
 @lru_cache(maxsize=8192)
 def _parse(text: str, rules: Rules) -> tuple[int, str | None]:
-    xs, os = (sum(1 << n for n, mark in enumerate(text) if mark == side) for side in SIDES)
-    if cause := _why_impossible(rules, xs, os):
-        raise IllegalBoardError(f"{text} is impossible: {cause}")
-    key = xs | os << rules.cells
+    if cause := why_impossible(text, rules):
+        if why_impossible(swap_marks(text), rules):
+            raise IllegalBoardError(f"{text} is impossible: {cause}")
+        raise IllegalBoardError(
+            f'{text} is impossible: {cause}. If O began, use ttt.solve("{text}", first="O")',
+            options={"first": ("O",)},
+        )
+    key = _cells_of("X", text) | _cells_of("O", text) << rules.cells
     return key, _outcome(rules, key)
+
+
+def _cells_of(side: str, text: str) -> int:
+    return sum(1 << cell for cell, mark in enumerate(text) if mark == side)
 
 
 @lru_cache(maxsize=8192)
@@ -212,7 +220,9 @@ def _canonical(board: Board) -> Board:
     return Board.from_key(min(images), rules)
 
 
-def _why_impossible(rules: Rules, xs: int, os: int) -> str | None:
+def why_impossible(text: str, rules: Rules) -> str | None:
+    """Why no game that X begins reaches these marks; None if one does."""
+    xs, os = _cells_of("X", text), _cells_of("O", text)
     lead = xs.bit_count() - os.bit_count()
     counts = f"{xs.bit_count()} X and {os.bit_count()} O"
     if lead == -1:

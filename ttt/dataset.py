@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import nullcontext
 from pathlib import Path
+from uuid import uuid4
 
 import pyarrow as pa
 
@@ -91,7 +92,8 @@ def _write_parts(
         nullcontext(executor) if executor else ThreadPoolExecutor(threads) as pool,
         progress("Writing", "games", total=rows) as bar,
     ):
-        futures = [pool.submit(_write_part, str(rules), prefix, folder) for prefix in prefixes]
+        attempt = uuid4().hex  # Dask would answer a call that it has seen from its cache
+        futures = [pool.submit(_write_part, str(rules), each, folder, attempt) for each in prefixes]
         try:
             for future in as_completed(futures):
                 bar.update(future.result())
@@ -100,7 +102,7 @@ def _write_parts(
                 future.cancel()
 
 
-def _write_part(rules_text: str, prefix: list[int], folder: Path) -> int:
+def _write_part(rules_text: str, prefix: list[int], folder: Path, _attempt: str) -> int:
     rules = as_rules(rules_text)
     groups = _prefixes(rules, prefix, max(len(prefix), rules.cells - GROUP_CELLS))
     notes = {"table": "dataset part", "rules": rules_text, "format_version": FORMAT_VERSION}
@@ -146,8 +148,14 @@ def _holds(folder: Path, plan: dict[str, object]) -> bool:
 def _is_intact(path: Path) -> bool:
     try:
         parquet.verified(path)
-    except (DataError, FileNotFoundError):
+    except FileNotFoundError:
         return False
+    except DataError:
+        if parquet.is_broken(path):
+            return False
+        raise FileExistsError(
+            f"{path} has been edited. To have it written again, move it out of the dataset first."
+        ) from None
     return True
 
 

@@ -9,7 +9,8 @@ from ttt.board import Board
 from ttt.engine.bitboards import require_small
 from ttt.engine.graph import graph_of
 from ttt.engine.listing import list_games
-from ttt.engine.schema import games_table, is_sample, require_columns, rules_of
+from ttt.engine.resolver import rules_of
+from ttt.engine.schema import games_table, is_sample, require_columns
 from ttt.errors import TooLargeError
 from ttt.notation import Opening, read_opening
 from ttt.rules import STANDARD, RulesLike

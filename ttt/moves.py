@@ -7,13 +7,15 @@ from ttt.engine import bitboards
 from ttt.engine.bitboards import NO_MOVE, Array
 from ttt.engine.graph import graph_of, moves_that_keep
 from ttt.engine.replaying import positions_after
-from ttt.engine.schema import SIDE_DTYPE, categorical, moves_of, rules_of
+from ttt.engine.resolver import rules_of
+from ttt.engine.schema import SIDE_DTYPE, categorical, moves_of
 from ttt.rules import Rules
 
 
 def list_moves(games: pd.DataFrame) -> pd.DataFrame:
     """Every move of a games table, in order, with its `cost` and any `better_moves`."""
-    rules, moves = rules_of(games), moves_of(games)
+    rules = rules_of(games)
+    moves = moves_of(games, rules)
     empty = np.zeros(len(games), np.int64)
     keys = np.array([empty, *(ply.keys for ply in positions_after(rules, moves))]).T
     is_played = moves.T != NO_MOVE

@@ -13,7 +13,9 @@ from ttt.errors import NotationError, is_whole
 from ttt.rules import Rules
 
 _MARKS: dict[object, str] = {"X": "X", "O": "O", 1: "X", -1: "O"}
-_MARKS |= dict.fromkeys([".", "-", "_", "", None, 0], ".")
+_MARKS |= dict.fromkeys([".", "-", "_", "", "E", None, 0], ".")
+_LISTED = {"1": 1, "+1": 1, "-1": -1, "0": 0} | dict.fromkeys(["none", "null", "empty", "nan"], 0)
+_LIST_ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,\[\]()]+)""")
 _GRID_LINE = re.compile(r"[-+|=_ ]*")
 
 Opening = Iterable[int] | str | None
@@ -28,7 +30,9 @@ def kind_of(given: Any) -> Literal["rules", "moves", "board"]:
         if re.match(r"(?i)\s*\d+[x×]\d", given):
             return "rules"
         has_marks = re.search(r"(?i)[xo]", given)
-        return "moves" if re.search(r"\d", given) and not has_marks else "board"
+        if has_marks or not re.search(r"\d", given):
+            return "board"
+        given = [int(number) for number in re.findall(r"-?[0-9]{1,9}", given)]
     if isinstance(given, list | tuple) and all(map(is_whole, given)):
         # Three or more numbers from -1 to 1 are no game, but may be a board's marks.
         return "board" if len(given) > 2 and set(given) <= {-1, 0, 1} else "moves"
@@ -42,7 +46,7 @@ def read_marks(given: object, rules: Rules) -> str:
         if len(cells) != rules.cells:
             hint = "; a larger board is ttt.Board(marks, rules)" if len(cells) > rules.cells else ""
             raise NotationError(f"it has {len(cells)} cells, not {rules.cells}{hint}")
-        return "".join(map(_mark, cells))
+        return "".join(map(_mark, _without_numbering(cells)))
     except NotationError as error:
         shown = repr(given[:80]) if isinstance(given, str) else reprlib.repr(given)
         raise NotationError(
@@ -69,12 +73,26 @@ def read_opening(start: Opening) -> list[int]:
     return [int(word) for word in words]
 
 
+def swap_marks(text: str) -> str:
+    return text.translate(str.maketrans("XO", "OX"))
+
+
 def cell_at(pair: Any, rules: Rules) -> int | None:
     """The cell at (row, col), or None if that is not a place on the board."""
     if not isinstance(pair, tuple | list) or len(pair) != 2 or not all(map(is_whole, pair)):
         return None
     row, col = map(int, pair)
     return row * rules.cols + col if 0 <= row < rules.rows and 0 <= col < rules.cols else None
+
+
+def _without_numbering(cells: list[object]) -> list[object]:
+    """Many programs show each empty cell as its own number, counted from 0 or from 1."""
+    words = [str(cell).strip().upper() for cell in cells]
+    for base in (0, 1):
+        is_numbered = all(word in ("X", "O", str(n)) for n, word in enumerate(words, base))
+        if is_numbered and len(cells) > 2:  # [0, 1] is a board of signs
+            return [word if word in ("X", "O") else None for word in words]
+    return cells
 
 
 def _mark(cell: object) -> str:
@@ -99,6 +117,11 @@ def _flatten(given: Any, rules: Rules) -> list[object]:
 
 
 def _split_text(text: str, rules: Rules) -> list[object]:
+    if re.fullmatch(r"(?s)\s*[\[(].*[\])]\s*", text):  # a list, as Python, NumPy or JSON print it
+        items = ["".join(groups) for groups in _LIST_ITEM.findall(text)]
+        if len(items) == rules.rows != rules.cells:
+            return _flatten(items, rules)
+        return [_LISTED.get(item.lower(), item) for item in items]
     lines = re.split(r"\r\n|[/\n]", text.strip("\r\n"))
     while len(lines) > rules.rows and not (lines[0].strip() and lines[-1].strip()):
         lines.pop(-1 if lines[0].strip() else 0)
@@ -118,6 +141,9 @@ def _split_row(row: str, width: int) -> list[str]:
     if "|" in row:
         inside = row.strip().removeprefix("|").removesuffix("|")
         ways = [row.split("|"), inside.split("|"), list(inside.replace("|", ""))]
+        if bordered := re.fullmatch(r"\s*\|\|(.*)\|\|\s*", row):
+            ways += [bordered[1].split("|"), bordered[1].split("||")]
+        ways.append(row.split("||"))
     elif "," in row:
         ways = [row.split(",")]
     else:

@@ -3,19 +3,21 @@
 Key, node, layer and fold are explained in the glossary in `engine/__init__.py`.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from ttt.board import Board, BoardLike
+from ttt.board import Board, BoardLike, why_impossible
 from ttt.engine import bitboards
 from ttt.engine.bitboards import Array
 from ttt.engine.graph import Graph, graph_of, moves_that_keep
 from ttt.engine.schema import OUTCOME_DTYPE, SIDE_DTYPE, categorical, label
+from ttt.errors import IllegalBoardError, require_choice
+from ttt.notation import read_marks, swap_marks
 from ttt.output import svg
 from ttt.output.wording import cell_words, ply_words, result_words
-from ttt.rules import OUTCOME_OF_VALUE, STANDARD, Rules, RulesLike, as_rules
+from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
 
 GAME_COLUMNS = ("x_wins", "o_wins", "draws")
 PROBABILITY_COLUMNS = ("p_x", "p_o", "p_draw")
@@ -62,10 +64,32 @@ def positions_table(rules: Rules, keys: Array) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
+class BegunByO:
+    """A position of a game that O began. `swapped` is the same with the marks exchanged."""
+
+    swapped: Board
+
+    @property
+    def rules(self) -> Rules:
+        return self.swapped.rules
+
+    @property
+    def turn(self) -> str:
+        return swap_marks(self.swapped.turn)
+
+    @property
+    def outcome(self) -> str | None:
+        return self.swapped.outcome and swap_marks(self.swapped.outcome)
+
+    def __str__(self) -> str:
+        return swap_marks(str(self.swapped))
+
+
+@dataclass(frozen=True)
 class Solution:
     """What `solve` found. In `moves`, `plies_left` counts the move itself."""
 
-    board: Board
+    board: Board | BegunByO
     value: int
     plies_left: int
     best_moves: tuple[int, ...]
@@ -105,16 +129,20 @@ class Solution:
         return f"{svg.image(drawn, f'board {board}')}<p>{self}</p>"
 
 
-def solve(board: BoardLike = None, rules: RulesLike | None = None) -> Solution:
+def solve(board: BoardLike = None, rules: RulesLike | None = None, *, first: str = "X") -> Solution:
     """The value of perfect play from `board`, and of each move. Values are from X's side.
 
     - `board`: a Board, or anything that `ttt.Board` reads. By default the empty board.
     - `rules`: needed if `board` is not a Board and not 3x3.
+    - `first`: "O" if O began the game. The answer is in your marks, and still from X's side.
 
     >>> solution = ttt.solve("XO.X.O...")
     >>> solution.value, solution.plies_left, solution.best_moves, solution.fastest_moves
     (1, 1, (4, 6, 8), (6,))
     """
+    require_choice("first", first, SIDES)
+    if first == "O":
+        return _solve_begun_by_o(board, as_rules(rules or getattr(board, "rules", STANDARD)))
     board = Board(board, rules)
     graph, cells = graph_of(board.rules), np.array(board.legal_moves, int)
     nodes = graph.locate(np.array([board.key, *(board.play(cell).key for cell in cells)]))
@@ -128,14 +156,28 @@ def solve(board: BoardLike = None, rules: RulesLike | None = None) -> Solution:
         "fastest": is_fastest,
         **_counts_and_chances(graph, children),
     }
+    moves = pd.DataFrame(columns, index=pd.Index(cells, name="cell"))
+    moves.attrs["rules"] = str(board.rules)
     return Solution(
         board,
         value=int(graph.values[root]),
         plies_left=int(graph.plies_left(root)),
         best_moves=tuple(cells[is_best].tolist()),
         fastest_moves=tuple(cells[is_fastest].tolist()),
-        moves=pd.DataFrame(columns, index=pd.Index(cells, name="cell")),
+        moves=moves,
     )
+
+
+def _solve_begun_by_o(board: BoardLike, rules: Rules) -> Solution:
+    given = str(board) if isinstance(board, Board | BegunByO) else board
+    text = swap_marks("." * rules.cells if given is None else read_marks(given, rules))
+    if cause := why_impossible(text, rules):
+        raise IllegalBoardError(swap_marks(f"{text} is impossible: {cause}"))
+    mirror = solve(text, rules)
+    sides = {"x_wins": "o_wins", "o_wins": "x_wins", "p_x": "p_o", "p_o": "p_x"}
+    moves = mirror.moves.rename(columns=sides)[mirror.moves.columns]
+    moves["value"] = -moves["value"]
+    return replace(mirror, board=BegunByO(Board(text, rules)), value=-mirror.value, moves=moves)
 
 
 def _counts_and_chances(graph: Graph, nodes: Array) -> dict[str, Array]:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -44,7 +45,7 @@ def run(path: Path) -> Any:
         # An installed package's own folder is no place for what a notebook writes.
         folder = scratch if PACKAGE in path.parents else path.parent
         try:
-            client.execute(cwd=str(folder), env=os.environ | {"TQDM_DISABLE": "1"}, cleanup_kc=True)
+            _execute(client, kernel, str(folder))
         except CellExecutionError as error:
             raise ValueError(f"{path.name} failed with {error.ename}: {error.evalue}") from None
         except DeadKernelError:
@@ -54,6 +55,21 @@ def run(path: Path) -> Any:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(_LIVE_WIDGET, None)  # leaves the still picture
     return notebook
+
+
+def _execute(client: NotebookClient, kernel: AsyncKernelManager, folder: str) -> None:
+    """In a thread, since in the main one nbclient takes over Ctrl-C and ends in tracebacks."""
+    environment = os.environ | {"TQDM_DISABLE": "1"}
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(client.execute, cwd=folder, env=environment, cleanup_kc=True)
+        try:
+            running.result()
+        except KeyboardInterrupt:
+            while not running.done():
+                if process := getattr(kernel.provisioner, "process", None):
+                    process.kill()
+                wait([running], timeout=0.1)
+            raise
 
 
 def refresh(paths: list[Path]) -> None:

@@ -45,6 +45,7 @@ class Rules:
             require_whole(name, getattr(self, name), 1)
             object.__setattr__(self, name, int(getattr(self, name)))
         require_choice("misere", self.misere, (False, True))
+        object.__setattr__(self, "misere", bool(self.misere))
         if self.cells > MAX_CELLS:
             raise TooLargeError(
                 f"a {self.rows}x{self.cols} board has {self.cells:,} cells; "

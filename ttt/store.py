@@ -10,7 +10,8 @@ import pandas as pd
 from ttt.board import Board
 from ttt.counts import by_ply
 from ttt.engine import parquet
-from ttt.engine.schema import label, move_columns, require_columns, rules_of
+from ttt.engine.resolver import rules_of
+from ttt.engine.schema import label, require_columns
 from ttt.errors import DataError
 from ttt.games import count_games, generate_games
 from ttt.output.files import PathLike, data_folder, not_ours, write_atomically
@@ -27,7 +28,7 @@ _REQUIRED_COLUMNS = {"games": ("move_1", "outcome"), "positions": ("board", "val
 def save_games(games: pd.DataFrame, path: PathLike, *, force: bool = False) -> Path:
     """Write a games table as parquet, whole or not at all, and return its path.
 
-    - `games`: any games table, with any columns of your own.
+    - `games`: any games table. Your own columns and `attrs` are saved with it.
     - `force`: replace a file that ttt did not write.
 
     >>> path = ttt.save_games(ttt.generate_games(start=[4]), "centre.parquet")
@@ -71,13 +72,11 @@ def file_name(kind: str, rules: Rules) -> str:
     return f"{kind}.parquet" if rules == STANDARD else f"{kind}-{rules}.parquet"
 
 
-def require_rebuildable(kind: str, rules: Rules, path: Path) -> None:
-    """Refuse to generate over a file of somebody else's, or over a table that the user saved."""
+def require_replaceable(path: Path, table: pd.DataFrame) -> None:
+    """Refuse to generate `table` over somebody else's file, or over a table that the user saved."""
     _require_ours(path)
-    with suppress(DataError, FileNotFoundError):
-        stored = parquet.read_frame(path)
-        columns = _GENERATORS[kind]("1x1k1").columns.union(move_columns(rules))
-        if len(stored) != _rows_in_all(kind, rules) or not stored.columns.isin(columns).all():
+    with suppress(DataError, FileNotFoundError):  # a damaged file of ours holds nothing to lose
+        if not _are_same(parquet.read_frame(path), table):
             raise FileExistsError(
                 f"{path} holds a table of your own. Choose another place, or use --force."
             )
@@ -102,6 +101,7 @@ def _save(kind: str, table: pd.DataFrame, path: PathLike, force: bool) -> Path:
     if not force:
         _require_ours(path)
     table = label(table.copy(deep=False), kind, rules_of(table))
+    table.attrs = parquet.storable(table.attrs)
     # The bytes vary with the pyarrow version; leaving an equal file alone keeps a checkout clean.
     if not _holds(path, table):
         write_atomically(path, parquet.encode_frame(table))
@@ -113,7 +113,18 @@ def _holds(path: Path, table: pd.DataFrame) -> bool:
         stored = parquet.read_frame(path)
     except (DataError, OSError):
         return False
-    return stored.attrs == table.attrs and stored.equals(table)
+    return _are_same(stored, table)
+
+
+def _are_same(one: pd.DataFrame, other: pd.DataFrame) -> bool:
+    """`equals` overlooks names, attrs, the index's type and the order of categories."""
+
+    def trimmings(table: pd.DataFrame) -> list[object]:
+        dtypes = [table.index.dtype, *table.dtypes]
+        categories = [list(getattr(dtype, "categories", ())) for dtype in dtypes]
+        return [table.attrs, table.index.names, table.columns.names, dtypes, categories]
+
+    return trimmings(one) == trimmings(other) and one.equals(other)
 
 
 def _load(kind: str, path: PathLike | None, rules: RulesLike | None) -> pd.DataFrame:
@@ -146,7 +157,7 @@ def _read(kind: str, path: Path, wanted: Rules | None) -> pd.DataFrame:
             f"with `ttt generate --force{flag}`, elsewhere with "
             f"ttt.save_{kind}(ttt.generate_{kind}('{rules}'), path, force=True)."
         ) from None
-    found = table.attrs["table"], rules_of(table)
+    found = table.attrs["table"], as_rules(table.attrs["rules"])
     if found != (kind, wanted or found[1]):
         expected = f"the {kind} of {wanted or found[1]}"
         raise DataError(f"{path} holds the {found[0]} of {found[1]}, not {expected}.")

@@ -12,7 +12,7 @@ import pandas as pd
 from ttt.board import Board, starting_board
 from ttt.engine.endings import Column, counted_endings, listed_endings
 from ttt.engine.graph import FOLDED, graph_from
-from ttt.engine.schema import rules_of
+from ttt.engine.resolver import rules_of
 from ttt.errors import require_choice
 from ttt.output.wording import left_out_words
 from ttt.rules import OUTCOMES, SIDES, Rules
@@ -38,7 +38,7 @@ def by_outcome(
     {'X': 0.585, 'O': 0.288, 'draw': 0.127}
     """
     as_shares = wants_shares(normalize)
-    table = _summary(source, None, pd.RangeIndex(1), weights, as_shares)
+    table = _summary(source, rules_of_source(source), None, pd.RangeIndex(1), weights, as_shares)
     return table.iloc[0].rename(weights or ("share" if as_shares else "games"))
 
 
@@ -50,8 +50,9 @@ def by_first_move(
     >>> ttt.by_first_move("3x3k3").loc[4].to_dict()
     {'X': 15648, 'O': 5616, 'draw': 4608}
     """
-    cells = pd.RangeIndex(rules_of_source(source).cells, name="cell")
-    return _summary(source, "move_1", cells, weights, normalize)
+    rules = rules_of_source(source)
+    cells = pd.RangeIndex(rules.cells, name="cell")
+    return _summary(source, rules, "move_1", cells, weights, normalize)
 
 
 def by_length(
@@ -63,9 +64,10 @@ def by_length(
     {5: 1440, 6: 5328, 7: 47952, 8: 72576, 9: 127872}
     """
     rules = rules_of_source(source)
-    shortest = min(2 * rules.k - 1, rules.cells)
-    lengths = pd.RangeIndex(shortest, rules.cells + 1, name="length")
-    return _summary(source, "length", lengths, weights, normalize)
+    lengths = pd.RangeIndex(rules.cells + 1, name="length")
+    table = _summary(source, rules, "length", lengths, weights, normalize)
+    shortest = min([2 * rules.k - 1, rules.cells, *np.flatnonzero(table.to_numpy().sum(axis=1))])
+    return table.iloc[shortest:]
 
 
 def by_winning_line(
@@ -78,8 +80,9 @@ def by_winning_line(
     >>> ttt.by_winning_line("3x3k3").loc["top row"].to_dict()
     {'X': 15804, 'O': 8424}
     """
-    lines = rules_of_source(source).lines
-    table = _summary(source, "winning_line", pd.RangeIndex(len(lines)), weights, normalize)
+    rules = rules_of_source(source)
+    lines = rules.line_masks
+    table = _summary(source, rules, "winning_line", pd.RangeIndex(len(lines)), weights, normalize)
     return table.iloc[:, : len(SIDES)].set_axis(pd.Index(list(lines), name="line"))
 
 
@@ -102,18 +105,23 @@ def wants_shares(normalize: Normalize) -> bool:
 
 
 def _summary(
-    source: Source, column: Column, groups: pd.RangeIndex, weights: Weights, normalize: Normalize
+    source: Source,
+    rules: Rules,
+    column: Column,
+    groups: pd.RangeIndex,
+    weights: Weights,
+    normalize: Normalize,
 ) -> pd.DataFrame:
     """A row for each of the `groups` that `column` can hold, and a column for each outcome."""
     require_choice("weights", weights, (None, "probability"))
     as_shares, unfinished = wants_shares(normalize), 0
     if isinstance(source, pd.DataFrame):
-        endings = listed_endings(source, column, as_chances=bool(weights))
+        endings = listed_endings(source, rules, column, as_chances=bool(weights))
         unfinished = int(source["outcome"].isna().sum())
     else:
         endings = counted_endings(graph_from(root_of(source), FOLDED), column, bool(weights))
 
-    totals = endings.totals(groups.stop)[groups.start :]
+    totals = endings.totals(len(groups))
     totals = totals / endings.scale if weights else totals // endings.scale
     if as_shares:
         axis = {"index": 1, "0": 1, "columns": 0, "1": 0}.get(str(normalize))
@@ -122,5 +130,5 @@ def _summary(
 
     heading = f"outcome ({left_out_words(unfinished)})" if unfinished else "outcome"
     table = pd.DataFrame(totals, index=groups, columns=pd.Index(OUTCOMES, name=heading))
-    table.attrs = {"rules": str(rules_of_source(source)), "unfinished": unfinished}
+    table.attrs = {"rules": str(rules), "unfinished": unfinished}
     return table

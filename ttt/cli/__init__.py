@@ -1,6 +1,8 @@
 """The command line. Only a command imports anything heavy, so `ttt --help` is immediate."""
 
+import errno
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -18,9 +20,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             w.replace("-", ".") if len(w) > 2 and set(w.upper()) <= set("XO-_./ ") else w
             for w in words
         ]
+    words = [f" {word}" if re.match(r"-\d+=", word) else word for word in words]  # nor is -1=O
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            # A terminal may not be UTF-8, and Windows would not choose it for a file or a pipe.
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
     options = vars(parser().parse_args(words))
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal is UTF-8
 
     from ttt.cli import commands
 
@@ -29,10 +36,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             status: int = getattr(commands, options.pop("command"))(**options) or 0
         sys.stdout.flush()
-    except BrokenPipeError:  # as in `ttt figures --list | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (ValueError, OSError) as error:
+        if _is_closed_pipe(error):  # as in `ttt figures --list | head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         print(f"ttt: {commands.explain(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -42,3 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _show_warning(message: object, *_: object, **__: object) -> None:
     print(f"ttt: {message}", file=sys.stderr)
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows reports one as an invalid argument, and names no file."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return is_invalid or isinstance(error, BrokenPipeError)

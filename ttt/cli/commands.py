@@ -19,14 +19,18 @@ from ttt.rules import as_rules
 def generate(rules: str, out: Path | None, force: bool) -> None:
     chosen, folder = as_rules(rules), out or data_folder()
     games, positions = (folder / store.file_name(kind, chosen) for kind in ("games", "positions"))
+    is_streamed = count_games(ttt.Board(rules=chosen)) > MAX_ROWS
+    tables = {positions: ttt.generate_positions(chosen)}
+    if not is_streamed:
+        tables[games] = ttt.generate_games(chosen)
     if not force:
-        store.require_rebuildable("games", chosen, games)
-        store.require_rebuildable("positions", chosen, positions)
-    if count_games(ttt.Board(rules=chosen)) > MAX_ROWS:
+        for path, table in tables.items():
+            store.require_replaceable(path, table)
+    if is_streamed:
         games = ttt.write_dataset(chosen, games.with_suffix(""))
     else:
-        ttt.save_games(ttt.generate_games(chosen), games, force=force)
-    ttt.save_positions(ttt.generate_positions(chosen), positions, force=force)
+        ttt.save_games(tables[games], games, force=force)
+    ttt.save_positions(tables[positions], positions, force=force)
     count(rules, probability=False)
     print(f"\nThe tables are in {games} and {positions}.")
 
@@ -43,8 +47,8 @@ def figures(names: list[str], list: bool, format: str, **options: Any) -> None:
     print(f"Exported the figures. Open {index} to see them.")
 
 
-def solve(board: str | None, rules: str) -> None:
-    solution = ttt.solve(board, rules)
+def solve(board: str | None, rules: str, first: str) -> None:
+    solution = ttt.solve(board, rules, first=first)
     print(*board_lines([solution.board], numbered=True), "", solution, sep="\n")
     if len(moves := solution.moves):
         table = moves[["value", "plies_left"]].assign(
@@ -97,8 +101,8 @@ def review(path: Path, out: Path | None, style: str, force: bool, **options: Any
         style_named(style)
     if "header" in options:
         options["header"] = options["header"] == "yes"
-    if "labels" in options:
-        options["labels"] = dict(pair.rpartition("=")[::2] for pair in options["labels"])
+    for name in options.keys() & {"labels", "marks"}:
+        options[name] = dict(pair.rpartition("=")[::2] for pair in options[name])
     found = ttt.review(path, **options)
     print(found)
     if out:

@@ -50,6 +50,7 @@ def parser() -> ArgumentParser:
 
     add = command("solve", "give every move's value and distance", "--rules")
     add("board", nargs="?", metavar="BOARD", help="such as XO..X.... (default: the empty board)")
+    add("--first", choices=("X", "O"), type=str.upper, default="X", help="who began (default: X)")
 
     add = command("count", "count the games exactly, without listing them", "--rules")
     add("--probability", action="store_true", help="give random-play probabilities instead")
@@ -79,7 +80,11 @@ def parser() -> ArgumentParser:
     add("--base", type=int, choices=(0, 1), help="the number of the first cell")
     add("--letters", choices=("columns", "chess", "rows"), help="how a1 is meant")
     add("--x", type=int, choices=(1, 2, -1), help="the number that stands for X")
-    add("--first", choices=("X", "O"), type=str.upper, help="who starts")
+    add("--marks", nargs="+", metavar="MARK=MEANING", help="any coding, as in 1=X 0=O -1=.")
+    add("--first", choices=("X", "O", "either"), type=_starter, help="who starts")
+    add("--turn", metavar="COLUMN", help="the column with the side to move")
+    add("--game", metavar="COLUMN", help="with one move a row, the column that names its game")
+    add("--encoding", metavar="NAME", help="of a text file, such as shift_jis")
     add("--padding", nargs="+", metavar="MARK", help="more marks for 'no move'")
     add("--header", choices=("yes", "no"), help="whether there is a header")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
@@ -104,3 +109,7 @@ def parser() -> ArgumentParser:
     add("--notebooks", type=Path, metavar="DIR", help="run these instead of the project's own")
     add("--hide-code", action="store_true", help="start with the code hidden")
     return root
+
+
+def _starter(word: str) -> str:
+    return word.upper() if len(word) == 1 else word.lower()

@@ -19,5 +19,5 @@ orders  Ways to fill all the empty cells, ignoring that a line ends the game. Un
         each is equally likely, so counting them keeps chances in whole numbers.
 
 Read `bitboards`, `ply` and `graph` first. `listing`, `replaying` and `endings` are built on
-those, `schema` makes the games table, and `parquet` stores it.
+those, `schema` makes the games table, `resolver` finds a table's rules, and `parquet` stores it.
 """

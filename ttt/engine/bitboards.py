@@ -75,6 +75,14 @@ def texts(rules: Rules, keys: Array) -> "pd.Index[str]":
     return pd.Index(pa.LargeStringArray.from_buffers(len(keys), *buffers), dtype="str")  # type: ignore[no-any-return]
 
 
+def keys_of(rules: Rules, texts: Sequence[str]) -> Array:
+    """The reverse of `texts`, for texts of the right length."""
+    letters = np.frombuffer("".join(texts).encode("ascii", "replace"), np.uint8)
+    bits = 1 << np.arange(rules.cells)
+    xs, os = ((letters.reshape(-1, rules.cells) == ord(mark)) @ bits for mark in "XO")
+    return xs | os << rules.cells  # type: ignore[no-any-return]
+
+
 def cell_lists(masks: Array) -> Array:
     """Each mask as an array of its cells. Equal masks share one read-only array."""
     codes, distinct = pd.factorize(masks)

@@ -9,7 +9,7 @@ import pandas as pd
 from ttt.engine import bitboards
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
 from ttt.engine.graph import Graph
-from ttt.engine.schema import LINE_JOINT, require_columns, rules_of
+from ttt.engine.schema import LINE_JOINT, repeats_a_game, require_columns
 from ttt.errors import require_choice
 from ttt.rules import OUTCOMES, Rules
 
@@ -38,17 +38,18 @@ class Endings(NamedTuple):
         return totals.reshape(size, len(OUTCOMES))
 
 
-def listed_endings(games: pd.DataFrame, column: Column, as_chances: bool) -> Endings:
+def listed_endings(games: pd.DataFrame, rules: Rules, column: Column, as_chances: bool) -> Endings:
     """The endings of a games table. Unfinished games have none."""
     require_columns(games, "outcome")
     if as_chances:
         require_columns(games, "probability")
+        _require_distinct(games)
     if column:
         require_columns(games, column)
     codes, names = pd.factorize(games["outcome"])
-    for name in names:
+    for name in names.tolist():
         require_choice("outcome", name, OUTCOMES)
-    outcomes = np.array([*map(OUTCOMES.index, names), GOES_ON]).take(codes)
+    outcomes = np.array([*map(OUTCOMES.index, names.tolist()), GOES_ON]).take(codes)
     weights = games["probability"].to_numpy(float) if as_chances else np.ones(len(games), np.int64)
     if column is None:
         groups = np.zeros(len(games), int)
@@ -56,10 +57,12 @@ def listed_endings(games: pd.DataFrame, column: Column, as_chances: bool) -> End
         groups, names = pd.factorize(games[column])
     else:
         groups = games[column].to_numpy(int, na_value=NO_MOVE)
+        if groups.max(initial=0) > rules.cells - (column == "move_1"):
+            raise ValueError(f"no game of {rules} has {groups.max()} as its {column}")
     counted = (outcomes != GOES_ON) & (groups >= 0)
     endings = Endings(groups[counted], outcomes[counted], weights[counted])
     if column == "winning_line":
-        return _for_each_line(endings, [_lines_named(rules_of(games), name) for name in names])
+        return _for_each_line(endings, [_lines_named(rules, name) for name in names])
     return endings
 
 
@@ -95,11 +98,20 @@ def _for_each_line(endings: Endings, lines: Sequence[Array]) -> Endings:
     return _from_totals(np.concatenate([np.empty(0, int), *lines]), totals, endings.scale)
 
 
+def _require_distinct(games: pd.DataFrame) -> None:
+    is_simulated = games.attrs.get("origin") == "simulated"
+    if is_simulated or repeats_a_game(games):
+        raise ValueError(
+            f"{'these games were simulated' if is_simulated else 'this table repeats a game'}, "
+            "so likely games already come up more often, and weights='probability' would count "
+            "their chance twice. For their shares leave out weights= and pass normalize=True; "
+            "for exact chances call ttt.odds(x, o)."
+        )
+
+
 def _lines_named(rules: Rules, joined: object) -> Array:
-    known, names = list(rules.line_masks), str(joined).split(LINE_JOINT)
-    if unknown := set(names) - set(known):
-        raise ValueError(f"{min(unknown)!r} is not a line: check games.attrs['rules']")
-    return np.array([known.index(name) for name in names])
+    known = list(rules.line_masks)
+    return np.array([known.index(name) for name in str(joined).split(LINE_JOINT)])
 
 
 def _line_images(graph: Graph) -> Array:

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+from warnings import warn
 
 import pandas as pd
 import pyarrow as pa
@@ -21,7 +22,8 @@ from ttt.errors import DataError
 
 _UNSEALED = "0" * 64
 _SEAL = re.compile(rb"ttt-sha256:([0-9a-f]{64})")
-_VERSION = re.compile(rb'"format_version": (\d{1,9})')
+_VERSION = re.compile(rb'\{"table": "[^"]*", "rules": "[^"]*", "format_version": (\d{1,9})')
+_OUR_ATTRS = ("table", "rules", "format_version")  # the user's are in pandas' own footer entry
 WRITER_OPTIONS: dict[str, Any] = {"compression": "zstd", "write_page_checksum": True}
 
 
@@ -52,7 +54,20 @@ def encode_frame(frame: pd.DataFrame) -> bytes:
         table = pa.Table.from_pandas(frame)
     except pa.ArrowException as error:
         raise ValueError(f"parquet cannot hold this table. {error.args[-1]}") from None
-    return encode([table], frame.attrs | {"categories": unused})
+    return encode(
+        [table], {name: frame.attrs[name] for name in _OUR_ATTRS} | {"categories": unused}
+    )
+
+
+def storable(attrs: dict[Any, Any]) -> dict[Any, Any]:
+    """The attrs as they will come back from a file, which holds them as JSON."""
+    kept: dict[Any, Any] = {}
+    for name, value in attrs.items():
+        try:
+            kept |= json.loads(json.dumps({name: value}, default=lambda array: array.tolist()))
+        except (AttributeError, TypeError, ValueError):
+            warn(f"attrs[{name!r}] is not saved: make it text, numbers or lists", stacklevel=4)
+    return kept
 
 
 def read_frame(path: Path) -> pd.DataFrame:
@@ -62,7 +77,7 @@ def read_frame(path: Path) -> pd.DataFrame:
     frame: pd.DataFrame = file.read().to_pandas()
     for name, categories in notes.pop("categories", {}).items():
         frame[name] = frame[name].astype(object).astype(pd.CategoricalDtype(categories))
-    frame.attrs = notes
+    frame.attrs |= notes
     return frame
 
 
@@ -76,6 +91,16 @@ def verified(path: Path) -> bytes:
         if sha256(unsealed).hexdigest().encode() == seal[1]:
             return content
     raise DataError(f"{path} is damaged: its checksum does not match.")
+
+
+def is_broken(path: Path) -> bool:
+    """Whether it is parquet that can no longer be read, as opposed to a file of somebody's own."""
+    content = path.read_bytes()
+    try:
+        pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True).read()
+    except (pa.ArrowException, OSError, ValueError):
+        return b"PAR1".startswith(content[:4]) or not content.strip(b"\0")
+    return False
 
 
 def is_ours(path: Path) -> bool:

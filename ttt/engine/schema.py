@@ -1,5 +1,6 @@
 """What marks a DataFrame as one of the package's tables, and the games table's columns."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -13,7 +14,7 @@ from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
 from ttt.engine.graph import UNFOLDED, graph_from
 from ttt.engine.ply import Ply
 from ttt.engine.segments import Played
-from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules, as_rules
+from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules
 
 FORMAT_VERSION = 1
 OUTCOME_DTYPE = pd.CategoricalDtype(list(OUTCOMES))
@@ -27,34 +28,15 @@ def label(table: pd.DataFrame, kind: str, rules: Rules) -> pd.DataFrame:
     return table
 
 
-def rules_of(table: pd.DataFrame) -> Rules:
-    """The table's rules. Merging drops attrs, so a table without them is taken as 3x3.
-
-    >>> ttt.rules_of(ttt.generate_games("2x2k2"))
-    Rules(rows=2, cols=2, k=2, misere=False)
-    """
-    if "rules" in table.attrs:
-        return as_rules(table.attrs["rules"])
-    if _is_another_game(table):
-        raise ValueError("this table has lost its rules: set games.attrs['rules'], as in '3x4k3'")
-    return STANDARD
-
-
-def _is_another_game(table: pd.DataFrame) -> bool:
-    if not {"final_board", "length", "outcome"} <= set(table):
-        return "move_10" in table
-    sample = table.head(1000)
-    is_resized = sample["final_board"].dropna().astype(str).str.len() != STANDARD.cells
-    last_mover_lost = sample["outcome"] == np.where(sample["length"].fillna(0) % 2, "O", "X")
-    return bool(is_resized.any() or last_mover_lost.any())
+def repeats_a_game(games: pd.DataFrame) -> bool:
+    moves = [name for name in games if re.fullmatch(r"move_\d+", str(name))]
+    longest = games["length"].max() if "length" in games and len(games) else len(moves)
+    return bool(moves and len(moves) >= longest and games.duplicated(moves).any())
 
 
 def is_sample(games: pd.DataFrame) -> bool:
     """Whether the rows are games that were played, and not a list of possible games."""
-    if games.attrs.get("origin"):  # "simulated" or "read"
-        return True
-    moves = move_columns(rules_of(games))
-    return set(moves) <= set(games) and bool(games.duplicated(moves).any())
+    return games.attrs.get("origin") in ("simulated", "read") or repeats_a_game(games)
 
 
 def require_columns(table: pd.DataFrame, *columns: str) -> None:
@@ -67,9 +49,9 @@ def move_columns(rules: Rules) -> list[str]:
     return [f"move_{number}" for number in range(1, rules.cells + 1)]
 
 
-def moves_of(games: pd.DataFrame) -> Array:
+def moves_of(games: pd.DataFrame, rules: Rules) -> Array:
     """A games table's moves: one row a ply, NO_MOVE after the end."""
-    columns = move_columns(rules_of(games))
+    columns = move_columns(rules)
     require_columns(games, *columns)
     return np.array([games[name].to_numpy(np.int8, na_value=NO_MOVE) for name in columns])
 
@@ -100,7 +82,7 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
     columns = {
         **{name: nullable(cells, missing=NO_MOVE) for name, cells in moves},
         "length": per_game(lengths),
-        "outcome": categories(_outcomes(rules, keys, lengths), OUTCOME_DTYPE),
+        "outcome": categories(outcomes_of(rules, keys), OUTCOME_DTYPE),
         "winning_line": categories(*_line_names(rules, bitboards.lines_completed(rules, keys))),
         "opening": _openings(rules, played.moves[0]),
         "final_board": categories(order.argsort(), pd.CategoricalDtype(boards[order])),
@@ -144,8 +126,9 @@ def _shared_endings(rules: Rules) -> Array:
     return graph.keys[graph.outcomes != GOES_ON]  # type: ignore[no-any-return]
 
 
-def _outcomes(rules: Rules, keys: Array, lengths: Array) -> Array:
-    codes = np.empty(len(keys), np.int8)
+def outcomes_of(rules: Rules, keys: Array) -> Array:
+    """The outcome code of positions of any ply."""
+    codes, lengths = np.empty(len(keys), np.int8), np.bitwise_count(keys)
     for length in pd.unique(lengths).tolist():
         codes[lengths == length] = Ply(rules, keys[lengths == length], length).outcomes
     return codes

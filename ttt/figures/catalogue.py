@@ -20,7 +20,9 @@ from ttt.figures.saving import FORMATS, companions
 from ttt.games import is_every_game
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
+from ttt.output.wording import counted
 from ttt.plots import styles
+from ttt.plots.titles import described, finding
 from ttt.store import load_games
 
 Games = pd.DataFrame | PathLike | None
@@ -127,7 +129,9 @@ def _chosen(
     chosen = names or [name for name in cells if games is None or _takes_games(cells[name])]
     if not chosen:
         needs = "" if games is None else " that uses `games` from a cell tagged `parameters`"
-        raise ValueError(f"there is no cell with `#| label: fig-NAME` as its first line{needs}")
+        raise ValueError(
+            f"there is no cell with `#| label: fig-NAME` as its very first line{needs}"
+        )
     return {name: cells[name] for name in chosen}
 
 
@@ -156,7 +160,7 @@ def _games_table(games: Games) -> pd.DataFrame | None:
         advice = "Give that to ttt.read_games, and save its games with ttt.save_games"
         raise DataError(f"{error}. {advice}.") from None
     if len(read.rejected):
-        message = f"{len(read.rejected):,} rows of {games} are left out; `ttt review` says why"
+        message = f"left out {counted(len(read.rejected), 'row')} of {games}; `ttt review` says why"
         warn(message, stacklevel=3)
     return read.games
 
@@ -164,22 +168,30 @@ def _games_table(games: Games) -> pd.DataFrame | None:
 def _finished(
     figure: Figure, cell: Cell, style: styles.Style, games: pd.DataFrame | None, title: str | None
 ) -> Figure:
-    are_other_games = games is not None and not is_every_game(games)
-    if title is None and are_other_games and title_of(figure) and not cell.guards_its_finding:
-        title = cell.caption  # a fixed title may state a finding, while a caption describes
+    if games is not None and _may_mislead(cell, games):
+        finding("", games, ax=figure.axes[0] if figure.axes else None)  # adds the note at the foot
+        title = cell.label[4:].replace("-", " ").capitalize() if title is None else title
     if title is not None:
         retitle(figure, title)
     return fitted(figure, style)
+
+
+def _may_mislead(cell: Cell, games: pd.DataFrame) -> bool:
+    """Whether its fixed title and caption, which may state a finding, are about other games."""
+    return not cell.guards_its_finding and not is_every_game(games)
 
 
 def _exported(
     cell: Cell, stem: Path, games: pd.DataFrame | None, formats: list[str], style: str
 ) -> tuple[Exhibit, dict[Path, bytes]]:
     with styles.style(style) as chosen, running(cell, games) as result:
+        caption = cell.caption
+        if games is not None and _may_mislead(cell, games):
+            caption = described(games)
         if cell.is_table:
-            return Exhibit("", cell.caption), companions(stem, result, cell.caption)
+            return Exhibit("", caption), companions(stem, result, caption)
         figure = _finished(result, cell, chosen, games, None)
-        exhibit = Exhibit(title_of(figure), cell.caption)
+        exhibit = Exhibit(title_of(figure), caption)
         return exhibit, figure_files(figure, exhibit, stem, formats)
 
 

@@ -11,6 +11,7 @@ from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
+from traceback import extract_tb
 from typing import Any
 from unittest.mock import Mock, patch
 
@@ -43,6 +44,8 @@ def running(cell: Cell, games: pd.DataFrame | None) -> Iterator[Any]:
             yield _table(value) if cell.is_table else _figure(value)
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
+            own = [each for each in extract_tb(error.__traceback__) if each.filename == f"<{cell}>"]
+            cause += f" (line {own[-1].lineno})" if own else ""
             if isinstance(error, NameError):
                 cause += ". Only the set-up runs before it; tag other cells that it needs `setup`"
             raise CellError(f"{cell} failed with {cause}") from error
@@ -102,6 +105,9 @@ def _own_settings() -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(mpl.rc_context({"interactive": False}))
         stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings(
+            "ignore", "The figure layout has changed"
+        )  # seaborn's grids do that
         stack.enter_context(np.printoptions())
         stack.enter_context(pd.option_context(dict(_pandas_options(pd.options.display, "display"))))
         stack.callback(random.setstate, random.getstate())

@@ -16,6 +16,7 @@ from ttt.errors import require_choice
 from ttt.figures.contents import figure_of, title_of
 from ttt.figures.plotted import numbers
 from ttt.figures.restyling import restyled
+from ttt.output import svg
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.spreadsheet import csv_bytes
 from ttt.plots import styles
@@ -109,7 +110,10 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
         buffer = BytesIO()
         with rc_context(_SAVING):
             figure.savefig(buffer, format=name, dpi=DPI, metadata=_METADATA[name])
-        files[Path(f"{stem}.{name}")] = buffer.getvalue()
+        content = buffer.getvalue()
+        if name == "svg":  # matplotlib copies each label into a comment
+            content = svg.valid(content.decode()).encode()
+        files[Path(f"{stem}.{name}")] = content
     return files
 
 

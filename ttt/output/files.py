@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
@@ -53,25 +55,36 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def write_outputs(contents: Mapping[Path, bytes], force: bool) -> list[Path]:
-    """Write all the files, or none if one would replace a file that ttt did not write.
+    """Write all the files or none, and never over a file that ttt did not write.
 
     A CSV has no room for a signature, so each folder keeps a ledger of checksums. An export
     that has been edited no longer matches it, and is thus protected too.
     """
-    for path, content in contents.items():
+    old = {path: path.read_bytes() for path in contents if path.is_file()}
+    changed = [path for path in contents if old.get(path) != contents[path]]
+    for path in changed:
         if path.parent.is_file():
             raise NotADirectoryError(f"{path.parent} is a file, not a folder")
-        if not force and path.is_file() and (old := path.read_bytes()) != content:
-            ledger = path.with_name(LEDGER)
-            if not ledger.is_file() or _checksum(old) not in ledger.read_bytes():
-                raise not_ours(path)
+        if path in old and not force and not _is_in_ledger(path, old[path]):
+            raise not_ours(path)
     for path, content in contents.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.with_name(LEDGER).open("a+b") as entries:
-            entries.seek(0)
-            if _checksum(content) not in entries.read():
-                entries.write(_checksum(content))
-        write_atomically(path, content)
+        if not _is_in_ledger(path, content):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.with_name(LEDGER).open("ab") as ledger:
+                ledger.write(_checksum(content))
+    with ExitStack() as undo:
+        for path in changed:
+            try:
+                write_atomically(path, contents[path])
+            except PermissionError as error:
+                advice = "If a program has it open, close it. No file was changed"
+                raise PermissionError(
+                    error.errno, f"{error.strerror}. {advice}", str(path)
+                ) from None
+            undo.callback(
+                partial(write_atomically, path, old[path]) if path in old else path.unlink
+            )
+        undo.pop_all()
     return list(contents)
 
 
@@ -84,3 +97,8 @@ def not_ours(path: Path) -> FileExistsError:
 
 def _checksum(content: bytes) -> bytes:
     return sha256(content).hexdigest().encode() + b"\n"
+
+
+def _is_in_ledger(path: Path, content: bytes) -> bool:
+    ledger = path.with_name(LEDGER)
+    return ledger.is_file() and _checksum(content) in ledger.read_bytes()

@@ -15,8 +15,11 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     table = table.apply(
         lambda c: c if pd.api.types.is_numeric_dtype(c) else c.astype(object).map(_inert)
     )
-    text = table.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # type: ignore[no-any-return]
+    # The writer quotes only the characters of its own line ending, and a bare \r ends a row too.
+    parts = table.rename(columns=_inert).to_csv(index=False, lineterminator="\r\n").split('"')
+    parts[::2] = [outside_quotes.replace("\r\n", "\n") for outside_quotes in parts[::2]]
+    text = '"'.join(parts)
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def _inert(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Boards as SVG, for Jupyter, the widgets and HTML pages. A cell is 10 units wide."""
 
+import re
 from base64 import b64encode
 from collections.abc import Collection, Mapping
 from html import escape
@@ -42,9 +43,14 @@ def document(body: str, width: float, height: float, *, scale: float, label: str
     )
 
 
+def valid(text: str) -> str:
+    """XML has no way to write most control characters."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", text)
+
+
 def image(document: str, description: str) -> str:
     """An SVG as an <img>, which survives the HTML filters of notebook viewers."""
-    encoded = b64encode(document.encode()).decode()
+    encoded = b64encode(valid(document).encode()).decode()
     return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{encoded}">'
 
 

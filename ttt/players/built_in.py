@@ -1,9 +1,11 @@
 """The built-in players. Each takes a board and returns exact probabilities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
+from math import inf
 from numbers import Rational, Real
+from typing import Any
 
 from ttt.board import Board
 from ttt.engine.ply import Ply
@@ -19,6 +21,7 @@ from ttt.players.policy import (
     require_player,
     weigh,
 )
+from ttt.players.scoring import ByScores
 from ttt.rules import Rules
 
 
@@ -108,6 +111,24 @@ def noisy(player: PlayerLike | str, epsilon: Chance) -> Player:
     require_player(player)
     name = f"noisy({name_of(player)}, {epsilon})"
     return Policy(name, _Noise(player, epsilon), is_symmetric(player))
+
+
+def from_scores(
+    scores: Callable[[Board], Any] | Mapping[Any, Any], temperature: float = 0
+) -> Player:
+    """The player that goes by a score for each cell, such as a Q-table's. Taken cells are ignored.
+
+    - `scores`: a function from a Board to a score for every cell, or a mapping from boards (or
+      their text) to that. The scores are a list, an array or {cell: score}.
+    - `temperature`: at 0 it picks evenly among the best. Above 0, by softmax.
+
+    >>> ttt.players.from_scores(lambda board: [0, 0, 0, 0, 9, 0, 0, 5, 5])("....X....")
+    {7: Fraction(1, 2), 8: Fraction(1, 2)}
+    """
+    require_player(scores)
+    if not isinstance(temperature, Real) or not 0 <= temperature < inf:
+        raise ValueError(f"temperature is a number of at least 0, not {temperature!r}")
+    return Policy(f"from_scores({name_of(scores)})", ByScores(scores, temperature), False)
 
 
 BUILT_IN: dict[str, Player] = {

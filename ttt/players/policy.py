@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from itertools import count
 from math import lcm
+from time import perf_counter
 from typing import Any, NamedTuple
+from warnings import warn
 
 import numpy as np
 
@@ -12,9 +15,12 @@ from ttt.engine.bitboards import Array
 from ttt.engine.ply import Ply
 from ttt.errors import IllegalMoveError, TooLargeError
 from ttt.players.answers import Chance, Player, PlayerLike, ask
+from ttt.players.dice import Dice
 from ttt.rules import Rules
 
 MAX_ASKED_POSITIONS = 200_000
+# How many answers to collect at one ply, and for how many seconds at most
+_PATIENCE, _PATIENCE_WITH_DICE = (300, 0.05), (10_000, 1)
 
 
 class Chances(NamedTuple):
@@ -78,12 +84,18 @@ class Lookup:
     __name__ = "mapping"
 
     def __init__(self, moves: Mapping[Any, Any], rules: Rules) -> None:
-        self.moves = {Board(board, rules): move for board, move in moves.items()}
+        self.moves, self.rules = moves, rules
+        self.keys = self._read_keys()
 
     def __call__(self, board: Board) -> Any:
-        if board not in self.moves:
+        if board not in self.keys or self.keys[board] not in self.moves:
+            self.keys = self._read_keys()  # the mapping may have been edited since
+        if board not in self.keys:
             raise IllegalMoveError(f"the mapping has no move for {board}")
-        return self.moves[board]
+        return self.moves[self.keys[board]]
+
+    def _read_keys(self) -> dict[Board, Any]:
+        return {Board(key, self.rules): key for key in self.moves}
 
 
 def is_symmetric(player: PlayerLike) -> bool:
@@ -114,18 +126,41 @@ def weigh(player: Player, ply: Ply) -> Chances:
             f"{name_of(player)} would be asked on {len(ply):,} positions at one ply, "
             f"and the limit is {MAX_ASKED_POSITIONS:,}. Start later, or use ttt.simulate."
         )
-    rows = []
-    for board in ply.boards():
-        chances = ask(player, board)
-        if chances != ask(player, board):
-            raise ValueError(
-                f"{name_of(player)} gave two different answers on {board}. For exact results "
-                "return {cell: probability}; or sample its games with ttt.simulate."
-            )
-        rows.append([chances.get(cell, Fraction(0)) for cell in board.legal_moves])
+    boards = ply.boards()
+    answers = _fixed_answers(player, boards)
+    rows = [
+        [chances.get(cell, Fraction(0)) for cell in board.legal_moves]
+        for board, chances in zip(boards, answers, strict=True)
+    ]
     fractions = [chance for row in rows for chance in row if isinstance(chance, Fraction)]
     if len(fractions) < ply.bits.size:
         return Chances(np.array(rows, float).T, 1)
     denominator = lcm(*{chance.denominator for chance in fractions})
     numerators = [chance.numerator * denominator // chance.denominator for chance in fractions]
     return Chances(np.array(numerators, object).reshape(len(rows), -1).T, denominator)
+
+
+def _fixed_answers(player: Player, boards: list[Board]) -> list[dict[int, Chance]]:
+    """The answer on each board, after asking often enough to see that it does not change."""
+    answers = [ask(player, board) for board in boards]
+    if isinstance(player, Lookup):
+        return answers
+    dice, started, rolls = Dice(player), perf_counter(), False
+    for times in count(2):
+        for board, answer in zip(boards, answers, strict=True):
+            if ask(player, board) != answer:
+                raise ValueError(
+                    f"{name_of(player)} gave two different answers on {board}. For exact results "
+                    "return {cell: probability}; or sample its games with ttt.simulate."
+                )
+        rolls = rolls or dice.were_rolled()
+        most, seconds = _PATIENCE_WITH_DICE if rolls else _PATIENCE
+        if times * len(boards) >= most or perf_counter() - started > seconds:
+            break
+    if rolls:
+        warn(
+            f"{name_of(player)} draws random numbers. No answer changed when it was asked again, "
+            "but the result is exact only if none can; return {cell: probability} to be sure.",
+            stacklevel=4,
+        )
+    return answers

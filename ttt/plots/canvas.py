@@ -1,5 +1,6 @@
 """What every chart shares: its Axes, its type, its number formats and its record of the data."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from math import ceil
@@ -12,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 
+from ttt.output import svg
 from ttt.output.wording import count_words
 from ttt.palette import COLOURS as COLOURS
 from ttt.palette import INK, OTHER_FILLS
@@ -90,8 +92,8 @@ def small() -> float:
 
 
 def plain(text: object) -> str:
-    """Text that matplotlib will not read as mathematics."""
-    return str(text).replace("$", r"\$")
+    """Text that matplotlib will not read as mathematics, and has glyphs for."""
+    return svg.valid(re.sub(r"\r\n?|\t", " ", str(text))).replace("$", r"\$")
 
 
 def formatter(values: Any, fmt: Format) -> Callable[[Any], str]:

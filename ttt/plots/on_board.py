@@ -18,7 +18,7 @@ from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
 from ttt.plots.canvas import Format, canvas, ems, formatter, ink_on, plain, shading, small
 from ttt.plots.charts import note_unfinished
 from ttt.positions import solve
-from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike
+from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
 from ttt.tables import Source, Weights, by_winning_line, rules_of_source
 
 MAX_BOARDS = 100
@@ -97,10 +97,8 @@ def cell_map(
     >>> ttt.plots.cell_map(ttt.by_first_move("3x3k3")["X"], colour="X").texts[4].get_text()
     '15,648'
     """
-    rules = None if isinstance(board, Board) else getattr(values, "attrs", {}).get("rules")
-    board, series = Board(board, rules), pd.Series(values).rename_axis("cell")
-    if not set(series.index) <= set(range(board.rules.cells)):
-        raise ValueError(f"values must be indexed by cells of {board.rules}; or pass board=")
+    series = pd.Series(values).rename_axis("cell")
+    board = _board_for(set(series.index), getattr(values, "attrs", {}).get("rules"), board)
     series = series[[str(board)[cell] == "." for cell in series.index]].dropna()
     label, shade = formatter(series, fmt), shading(colour)
     scale = Normalize(*(limits or _from_zero(series)))
@@ -117,11 +115,12 @@ def move_map(board: BoardLike = None, *, ax: Axes | None = None) -> Axes:
     >>> [text.get_text() for text in ttt.plots.move_map("XXOO.XO..").texts]
     ['X\\nin 3', 'O\\nin 2', 'O\\nin 2']
     """
+    board = Board(board)
     solution = solve(board)
     moves = solution.moves[["value", "plies_left"]]
     fills = {cell: COLOURS[OUTCOME_OF_VALUE[value]] for cell, value in moves["value"].items()}
     labels = {cell: note.replace(" ", "\n", 1) for cell, note in solution.notes().items()}
-    return _tiles(solution.board, moves, fills, labels, (), ax)
+    return _tiles(board, moves, fills, labels, (), ax)
 
 
 def winning_lines(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
@@ -182,6 +181,23 @@ def blank_axes(ax: Axes, left: float, right: float, top: float, bottom: float) -
     """Square units with y downwards. Unlike axis("off"), this keeps the labels."""
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
+
+
+def _board_for(cells: set[Any], stated: str | None, given: BoardLike) -> Board:
+    """The board that numbers for these cells belong on, where `stated` are their own rules."""
+    board = given if isinstance(given, Board) else Board(given, stated)
+    own = as_rules(stated or board.rules)
+    if (own.rows, own.cols) != (board.rules.rows, board.rules.cols):
+        raise ValueError(f"these values are of {own}, but the board is of {board.rules}")
+    if not cells <= set(range(board.rules.cells)):
+        raise ValueError(f"values must be indexed by cells of {board.rules}; or pass board=")
+    fills_a_smaller_board = any(cells == set(range(size)) for size in (4, 6, 8))
+    if given is None and stated is None and fills_a_smaller_board:
+        raise ValueError(
+            f"cells 0 to {len(cells) - 1} could be most of 3x3 or all of a smaller board: "
+            "say which with board=ttt.Board(rules=...)"
+        )
+    return board
 
 
 def _from_zero(values: "pd.Series[Any]") -> tuple[float, float]:

@@ -10,8 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 
-from ttt.engine.schema import is_sample, rules_of
-from ttt.games import is_every_game
+from ttt.board import Board
+from ttt.engine.resolver import rules_of
+from ttt.engine.schema import is_sample
+from ttt.games import count_games, is_every_game
 from ttt.output.wording import counted, left_out_words
 from ttt.palette import MUTED
 from ttt.plots.canvas import fixed_height, plain
@@ -43,7 +45,7 @@ def finding(text: str, games: pd.DataFrame, *, ax: Axes | None = None) -> None:
     >>> ax = ttt.plots.outcomes(quick)
     >>> ttt.plots.finding("X wins just over half of all games", quick)
     >>> ax.figure.get_suptitle(), ax.figure.get_supxlabel()
-    ('', '1,440 games.')
+    ('', '1,440 games, a selection: shares and chances are among these only.')
     """
     figure = _figure(ax)
     if is_every_game(games):
@@ -54,7 +56,7 @@ def finding(text: str, games: pd.DataFrame, *, ax: Axes | None = None) -> None:
             each.set_visible(False)
         figure.text(0.5, 0.5, "These games have nothing for this figure to show.", ha="center")
     width = figure.get_figwidth() * 72 / _body_size(figure)
-    note = fill(_described(games), int(width / _SMALL_LETTER))
+    note = fill(described(games), int(width / _SMALL_LETTER))
     size = SMALL * _body_size(figure)
     figure.supxlabel(plain(note), x=0.5 / width, ha="left", size=size, color=MUTED, weight="normal")
     _grow(figure, (note.count("\n") + 1) * size)
@@ -99,15 +101,17 @@ def _shows_something(ax: Axes) -> bool:
     return bool(numbers.astype(object).fillna(0).to_numpy().any())
 
 
-def _described(games: pd.DataFrame) -> str:
+def described(games: pd.DataFrame) -> str:
     origin, rules = games.attrs.get("origin"), rules_of(games)
     noun = "simulated game" if origin == "simulated" else "game"
     finished = int(games["outcome"].notna().sum())
     words = counted(finished, noun) + ("" if rules == STANDARD else f" of {rules}")
     if unfinished := games.attrs.get("unfinished", 0) + len(games) - finished:
-        words += f"; {left_out_words(unfinished)}"
+        words += f" ({left_out_words(unfinished)})"
     if is_sample(games):
-        return f"{words}. They were played, not listed, so a share and a chance are the same."
+        return f"{words}, as played: each counts once, so any share is also its chance."
     if len(games) > 1 and "canonical" in games and games["canonical"].all():
-        return f"{words}. All are canonical, so counts by cell or by line make no sense."
+        return f"{words}, all canonical: counts by cell or by line make no sense."
+    if finished < count_games(Board(rules=rules)):
+        return f"{words}, a selection: shares and chances are among these only."
     return f"{words}."

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,21 +13,32 @@ import pandas as pd
 
 from ttt.engine.bitboards import NO_MOVE, Array, require_small
 from ttt.engine.replaying import legality, replay
-from ttt.engine.schema import games_table
-from ttt.errors import require_choice
-from ttt.output.wording import left_out_words
+from ttt.engine.schema import SIDE_DTYPE, categorical, games_table
+from ttt.errors import Refusal, require_choice
+from ttt.output.wording import counted, left_out_words
 from ttt.readers.detect import cells
 from ttt.readers.detect.cells import LETTERS, PADDING, RESULT_WORDS, Notation
 from ttt.readers.detect.columns import Columns, Source, find_layout
-from ttt.readers.detect.layout import Layout, NothingFound, settle
+from ttt.readers.detect.layout import Layout, NothingInFile, name_of
 from ttt.readers.detect.move_columns import games_kind, tokens_of, without_labels
-from ttt.readers.formats.containers import attrs_of
+from ttt.readers.detect.move_rows import by_game
+from ttt.readers.formats.containers import FileOptions, attrs_of
 from ttt.readers.formats.sheets import Column
 from ttt.readers.formats.unpacking import MAX_BYTES
-from ttt.readers.rows import SWAPPED, hand_back, kept_places, unreadable
+from ttt.readers.rows import (
+    EITHER,
+    FIRSTS,
+    SWAPPED,
+    advice_on_first,
+    hand_back,
+    kept_places,
+    require_assumed_rules,
+    unreadable,
+)
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
-_STARTER_NAME = re.compile(r"(?i)(first|start(s|er|ing)?)[\W_]*(player|mover|mark)?")
+_STARTER_NAME = re.compile(r"(?i)(began|first|start(s|er|ing)?)[\W_]*(player|mover|mark)?")
+_UNKNOWN = -1  # in place of a side
 _OFF_BOARD, _UNREADABLE = -2, -3  # in place of a cell, beside NO_MOVE
 
 
@@ -68,6 +80,7 @@ class _Reading(NamedTuple):
     moves: Array
     faults: Array
     plies: Array
+    began: Array  # the side that the moves' marks say began
 
 
 def read_games(
@@ -77,10 +90,12 @@ def read_games(
     columns: Columns = None,
     base: int | None = None,
     letters: str = "columns",
+    game: str | int | None = None,
     first: str = "X",
     padding: Collection[object] = (),
     header: bool | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     max_bytes: int = MAX_BYTES,
 ) -> GamesRead:
     """Read a file or DataFrame of games into a games table, keeping your other columns.
@@ -92,9 +107,11 @@ def read_games(
     - `base`: the first cell's number, 0 or 1.
     - `letters`: what the letter in a1 names: "columns", with row 1 at the top; "chess", the same
       with row 1 at the bottom; or "rows".
-    - `first`: "O" reads games that O starts.
+    - `game`: in a log with one move a row, the column that says which game it belongs to.
+    - `first`: "O" reads games that O starts, and "either" those that either side may.
     - `padding`: more marks for "no move".
     - `header`, `sheet`: whether there is a header; which sheet of a workbook.
+    - `encoding`: that of a text file, such as "shift_jis".
     - `max_bytes`: the most that the file may hold, once decompressed.
 
     >>> _ = Path("log.csv").write_text("who,moves\\nA,0 3 1 4 2\\nB,4 4\\n")
@@ -102,42 +119,50 @@ def read_games(
     >>> read.games[["who", "outcome"]].values.tolist(), read.rejected["line"].tolist()
     ([['A', 'X']], [3])
     """
-    attrs = attrs_of(path)
+    attrs = attrs_of(path, max_bytes)
+    is_assumed = not (rules or "rules" in attrs)
     rules = as_rules(rules or attrs.get("rules", STANDARD))
     require_small(rules)
     require_choice("base", base, (None, 0, 1))
     require_choice("letters", letters, LETTERS)
-    require_choice("first", first, SIDES)
+    require_choice("first", first, FIRSTS)
     marks = [padding] if isinstance(padding, str | int) else padding
     blanks = PADDING | {cells.clean(str(each)) + end for each in marks for end in ("", ".0")}
-    kind = games_kind(rules, blanks | RESULT_WORDS)
-    layout = find_layout(path, kind, columns, header, sheet, max_bytes)
+    kind, how = games_kind(rules, blanks | RESULT_WORDS), FileOptions(max_bytes, sheet, encoding)
+    layout = find_layout(path, how, kind, columns, header, partial(by_game, rules=rules, game=game))
     layout = layout if layout.certain else without_labels(layout, kind)
+    is_ours = attrs.get("table") == "games" or {"move_1", "final_board"} <= set(layout.names)
 
     tokens, places = tokens_of(layout, rules)
     results = _trailing_results(tokens, places)
     blanks = blanks if results is None else blanks | RESULT_WORDS
+    counts = _count(tokens, blanks)
     column_first = bool(re.search(r"(?i)col(umn)?\W*row", layout.names[layout.chosen[0]]))
-    possible = cells.notations(_count(tokens, blanks), rules, base, letters, column_first)
-    readings = {each: _read_as(each, tokens, blanks, first) for each in possible}
+    possible = cells.notations(counts, rules, base, letters, column_first)
+    readings = {each: _read_as(each, tokens, blanks) for each in possible}
+    _require_some_ending(layout, readings.values(), rules, name_of(path))
     bad_rows = {
         each: int(np.count_nonzero(readings[each].faults.take(places))) for each in possible
     }
-    if attrs.get("table") == "games":  # ours count from 0, even where they never use that cell
+    if is_ours:  # ours count from 0, even where they never use that cell
         bad_rows = {each: 0 for each in possible if not (each.base or bad_rows[each])} or bad_rows
-    notation = settle(bad_rows, cells.doubt(possible))
+    notation = cells.settle_base(bad_rows, counts)
 
+    began = _starters(layout, readings[notation].began.take(places))
     reasons = _reasons(tokens, readings[notation], places)
-    reasons |= _wrong_starters(layout, tokens[0].take(places), first) | unreadable(layout)
+    reasons |= _wrong_starters(began, first) | unreadable(layout)
     kept = kept_places(layout, reasons)
     games = _table(rules, readings[notation].moves, places[kept])
-    _require_some_ending(layout, games, rules)
     if origin := attrs.get("origin") if attrs.get("table") == "games" else "read":
         games.attrs["origin"] = origin
+    if first == "either":
+        games["began"] = categorical(began[kept], SIDE_DTYPE)
     if results is not None:
         games["result"] = pd.array(results[kept], "str")
-    notes = _notes(layout, notation, games, first)
-    return GamesRead(*hand_back(layout, games, kept, reasons, notes), first, notation.base)
+    rows = hand_back(layout, games, kept, reasons, _notes(layout, notation, games, first))
+    if is_assumed:
+        require_assumed_rules(rows.table, ["outcome", "final_board", "first_mistake"], layout)
+    return GamesRead(*rows, first, notation.base)
 
 
 def _table(rules: Rules, moves: Array, wanted: Array) -> pd.DataFrame:
@@ -147,22 +172,33 @@ def _table(rules: Rules, moves: Array, wanted: Array) -> pd.DataFrame:
     return games_table(rules, replay(rules, moves.compress(is_used, axis=1), places[wanted]))
 
 
-def _require_some_ending(layout: Layout, games: pd.DataFrame, rules: Rules) -> None:
+def _require_some_ending(
+    layout: Layout, readings: Iterable[_Reading], rules: Rules, file: str
+) -> None:
     """Small numbers under unrelated names, such as marks in subjects, also read as openings."""
     are_numbered = all(re.search(r"\d", layout.names[index]) for index in layout.chosen)
-    is_doubtful = not layout.certain and layout.has_header and not are_numbered
-    if is_doubtful and games["outcome"].isna().all():
-        raise NothingFound(
-            f"{layout.chosen_words()} hold small numbers, but no finished game of {rules}: "
-            "if they are moves, name them with columns=",
-            options={"columns": ()},
-        )
+    if layout.certain or not layout.has_header or are_numbered:
+        return
+    for reading in readings:
+        legal = np.flatnonzero(reading.faults == _Fault.NONE)
+        if _table(rules, reading.moves, legal)["outcome"].notna().any():
+            return
+    cause = Refusal(
+        f"{layout.chosen_words()} hold small numbers, but no finished game. "
+        "If they really are moves, name them with columns=",
+        options={"columns": ()},
+    )
+    raise NothingInFile(f"{rules} games", file, cause)
 
 
 def _notes(layout: Layout, notation: Notation, games: pd.DataFrame, first: str) -> list[str]:
     notes = [f"Moves are in {layout.chosen_words()}. Cells are {notation}."]
     if first == "O":
         notes.append(SWAPPED)
+    if first == "either":
+        unknown = int(games["began"].isna().sum())
+        notes.append(EITHER)
+        notes += [f"It is missing for {counted(unknown, 'game')} with no marks."] if unknown else []
     if "result" in games:
         notes.append("The word after each game's moves is kept as 'result'.")
     if len(layout.chosen) == 1 and _held_as_numbers(layout):
@@ -183,9 +219,7 @@ def _trailing_results(tokens: list[Column], places: Array) -> Array | None:
     return words.take(places) if 2 * pd.notna(words.take(places)).sum() > len(places) else None
 
 
-def _read_as(
-    notation: Notation, tokens: list[Column], blanks: frozenset[str], first: str
-) -> _Reading:
+def _read_as(notation: Notation, tokens: list[Column], blanks: frozenset[str]) -> _Reading:
     def cell_of(text: str) -> int:
         if cells.clean(text) in blanks:
             return NO_MOVE
@@ -197,7 +231,7 @@ def _read_as(
     read = np.full((max(len(tokens), rules.cells), count), NO_MOVE, np.int8)
     read[: len(tokens)] = [column.map(cell_of, np.int8) for column in tokens]
     faults, plies = np.zeros(count, np.int8), np.zeros(count, np.int16)
-    has_stopped = np.zeros(count, bool)
+    has_stopped, began = np.zeros(count, bool), np.full(count, _UNKNOWN, np.int8)
     verdicts = legality(rules, read[: len(tokens)], count)
     for ply, (column, (is_over, is_taken)) in enumerate(zip(tokens, verdicts, strict=True)):
         is_played = read[ply] != NO_MOVE
@@ -209,15 +243,16 @@ def _read_as(
             _Fault.TAKEN: is_taken,
         }
         if any(map(cells.mark_of, column.texts)):
-            waiting = SIDES[(SIDES.index(first) + ply + 1) % 2]
-            checks[_Fault.OUT_OF_TURN] = column.map(cells.mark_of) == waiting
+            implied = _starter_by_mark(column, ply)
+            began = np.where(began == _UNKNOWN, implied, began)
+            checks[_Fault.OUT_OF_TURN] = (implied != _UNKNOWN) & (implied != began)
         for fault, failed in checks.items():
             if failed.any():
                 rows = np.flatnonzero(failed & (faults == _Fault.NONE))
                 faults[rows], plies[rows] = fault, ply
         has_stopped |= ~is_played
     faults[(read[0] == NO_MOVE) & (faults == _Fault.NONE)] = _Fault.NO_MOVES
-    return _Reading(read[: rules.cells], faults, plies)
+    return _Reading(read[: rules.cells], faults, plies, began)
 
 
 def _count(tokens: list[Column], blanks: frozenset[str]) -> Counter[str]:
@@ -242,18 +277,32 @@ def _reasons(tokens: list[Column], reading: _Reading, places: Array) -> dict[int
     return reasons
 
 
-def _wrong_starters(layout: Layout, opening: Column, first: str) -> dict[int, str]:
-    """Rows in which the moves, their header or a column says that the other side starts."""
-    other = SIDES[first == "X"]
-    wrong = opening.map(lambda text: cells.mark_of(text) == other)
-    if len(layout.chosen) > 1:
-        heading = layout.names[layout.chosen[0]]
-        wrong |= bool(re.search(rf"(?i)(\b|_){other}(\b|_|\d)", heading))
+def _starter_by_mark(column: Column, ply: int) -> Array:
+    """Who must have begun, going by the mark on each of these moves."""
+    starters = {"": _UNKNOWN, "X": ply % 2, "O": 1 - ply % 2}
+    return column.map(lambda text: starters[cells.mark_of(text)], np.int8)
+
+
+def _starters(layout: Layout, by_marks: Array) -> Array:
+    """The side that began each game, as its moves say, or else a column, or else their header."""
+    began = by_marks
     for index, name in enumerate(layout.names):
         if _STARTER_NAME.fullmatch(name):
-            wrong |= layout.column(index).map(lambda text: text.strip().upper() == other)
-    reason = f'{other} moved first; read such games with first="{other}" (--first {other})'
-    return dict.fromkeys(np.flatnonzero(wrong).tolist(), reason)
+            marks = layout.column(index).map(lambda text: text.strip().upper())
+            stated = np.select([marks == side for side in SIDES], [0, 1], _UNKNOWN)
+            began = np.where(began == _UNKNOWN, stated, began)
+    heading = re.search(r"(?i)(?:\b|_)([xo])(?:\b|_|\d)", layout.names[layout.chosen[0]])
+    if heading and len(layout.chosen) > 1:
+        began = np.where(began == _UNKNOWN, SIDES.index(heading[1].upper()), began)
+    return began.astype(np.int8)
+
+
+def _wrong_starters(began: Array, first: str) -> dict[int, str]:
+    if first not in SIDES:
+        return {}
+    other = SIDES[first == "X"]
+    reason = f"{other} moved first; to read such games {advice_on_first(other)}"
+    return dict.fromkeys(np.flatnonzero(began == SIDES.index(other)).tolist(), reason)
 
 
 def _held_as_numbers(layout: Layout) -> bool:

@@ -7,11 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ttt.engine.bitboards import Array
+from ttt.engine.resolver import rules_of
+from ttt.engine.schema import OUTCOME_DTYPE
+from ttt.errors import Refusal
 from ttt.readers.detect.layout import Layout
 from ttt.readers.formats.sheets import Column
+from ttt.rules import SIDES
 
 Reasons = Mapping[int, str]  # why each bad row is rejected, by its place among the rows of data
+FIRSTS = (*SIDES, "either")
 SWAPPED = "O starts in the file, so the marks are swapped: X is whoever moved first."
+EITHER = "In the table X is whoever moved first, and 'began' is that side's mark in the file."
 
 
 class Rows(NamedTuple):
@@ -26,6 +32,26 @@ def unreadable(layout: Layout) -> dict[int, str]:
     lines, broken = layout.sheet.lines[layout.rows], layout.sheet.broken
     places = np.flatnonzero(np.isin(lines, list(broken)))
     return {int(place): broken[lines[place]] for place in places}
+
+
+def advice_on_first(other: str) -> str:
+    return f'pass first="{other}" (--first {other}), or first="either" if either side may start'
+
+
+def require_assumed_rules(table: pd.DataFrame, checked: list[str], layout: Layout) -> None:
+    """Refuse one of our own tables, read as 3x3 for want of rules, whose columns say otherwise."""
+    frame = layout.sheet.frame
+    is_ours = {"final_board", "plies_left"} & set(layout.names) or (
+        frame is not None and "outcome" in frame and frame["outcome"].dtype == OUTCOME_DTYPE
+    )
+    theirs = {name: table[f"file_{name}"] for name in checked if f"file_{name}" in table}
+    if is_ours and theirs:
+        claimed = table.drop(columns=[*checked, "winning_line"], errors="ignore").assign(**theirs)
+        claimed.attrs = {}
+        try:
+            rules_of(claimed)
+        except Refusal as error:
+            raise Refusal(f"{error} In a reader, pass rules=.", options={"rules": ()}) from None
 
 
 def kept_places(layout: Layout, reasons: Reasons) -> Array:

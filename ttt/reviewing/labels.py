@@ -1,5 +1,6 @@
 """Checks a file's own result and best-move columns against the truth."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +13,6 @@ from ttt.engine.graph import graph_of, moves_that_keep
 from ttt.errors import require_choice
 from ttt.output.wording import cell_words
 from ttt.readers.detect import cells
-from ttt.readers.detect.layout import settle
 from ttt.readers.formats.sheets import Column
 from ttt.rules import OUTCOMES, Rules
 
@@ -23,56 +23,80 @@ def _words(words: str, meaning: set[str]) -> dict[str, set[str]]:
     return dict.fromkeys(words.split(","), meaning)
 
 
+_IN_ANY = (
+    _words("draw,drawn,tie,tied,d,t,cat,=,1/2-1/2,0.5", _DRAW)
+    | _words("unfinished,incomplete,ongoing,*,playing,in progress,in_progress,continue,open", _NONE)
+    | {"": _NONE}
+)
 # The outcomes that each label allows, in each way of labelling that people use.
 _CONVENTIONS = {
     "words, from X's side": (
         _words("x,x wins,x won,x win,x_wins,xwins,win,won,w,1-0", _X)
         | _words("o,o wins,o won,o win,o_wins,owins,loss,lose,lost,l,0-1", _O)
-        | _words("draw,drawn,tie,tied,d,t,cat,=,1/2-1/2", _DRAW)
-        | dict.fromkeys(cells.PADDING, _DRAW | _NONE)
-        | _words("unfinished,incomplete,ongoing,*", _NONE)
+        | dict.fromkeys([*cells.PADDING, "false", "0", "nobody", "no winner"], _DRAW | _NONE)
     ),
-    "1 for X, -1 for O and 0 for a draw": _words("1,+1", _X)
-    | _words("-1", _O)
-    | _words("0", _DRAW | _NONE),
-    "1 for X, 2 for O and 0 for a draw": _words("1", _X)
-    | _words("2", _O)
-    | _words("0", _DRAW | _NONE),
+    "1 for X, -1 for O and 0 for a draw": {"1": _X, "-1": _O, "0": _DRAW | _NONE},
+    "1 for X, 2 for O and 0 for a draw": {"1": _X, "2": _O, "0": _DRAW | _NONE, "-1": _NONE},
     "whether X won": _words("true,positive,yes", _X) | _words("false,negative,no", _NOT_X),
-    "1 if X won and 0 if not": _words("1,+1", _X) | _words("0", _NOT_X),
-    "1 if X won and -1 if not": _words("1,+1", _X) | _words("-1", _NOT_X),
+    "1 if X won and 0 if not": {"1": _X, "0": _NOT_X},
+    "1 if X won and -1 if not": {"1": _X, "-1": _NOT_X},
 }
+_STATES = (*OUTCOMES, "unfinished")
+_MOST_LABELS_SHOWN = 12
 
 
 def wrong_results(
     claims: "pd.Series[Any]",
     outcomes: "pd.Series[Any]",
     labels: Mapping[Any, str] | None,
-    swapped: bool,
+    began: "pd.Series[Any]",
 ) -> tuple[Array, list[str], str]:
-    """Which rows are wrong, the right result for each of those, and how the labels were read."""
-    truth = outcomes.astype(object).fillna("unfinished")
-    truth = truth.replace({"X": "O", "O": "X"}) if swapped else truth  # the file's own X and O
-    column, conventions = Column.of(claims), _CONVENTIONS
+    """Which rows are wrong, the right result for each of those, and how the labels were read.
+
+    Results are in the file's own marks. Where nobody knows who `began`, either mark may be right.
+    """
+    ours = outcomes.astype(object).fillna("unfinished")
+    swapped = ours.replace({"X": "O", "O": "X"})
+    truth = ours.where(began != "O", swapped)
+    also = swapped.where(began.isna(), truth)
+    column = Column.of(claims)
+    conventions = {name: _IN_ANY | meanings for name, meanings in _CONVENTIONS.items()}
     if labels is not None:
         for outcome in labels.values():
-            require_choice("each label", outcome, OUTCOMES)
-        conventions = {"given in labels=": {_clean(str(k)): {v} for k, v in labels.items()}}
+            require_choice("each label", outcome, _STATES)
+        given = {_clean(str(label)): {outcome} for label, outcome in labels.items()}
+        conventions = {"given in labels=": {"": _NONE} | given}
 
-    def mismatches(convention: Mapping[str, set[str]]) -> Array:
-        meanings = {"": _NONE} | dict(convention)
+    def mismatches(meanings: Mapping[str, set[str]]) -> Array:
         agree = np.zeros(len(truth), bool)
-        for name in (*OUTCOMES, "unfinished"):
-            allowed = column.map(lambda text, name=name: name in meanings.get(_clean(text), ()))  # type: ignore[misc]
-            agree |= allowed & (truth == name).to_numpy()
+        for state in _STATES:
+            allowing = {label for label, allowed in meanings.items() if state in allowed}
+            is_allowed = column.map(lambda text, among=allowing: _clean(text) in among)  # type: ignore[misc]
+            agree |= is_allowed & ((truth == state) | (also == state)).to_numpy()
         return ~agree
 
-    wrong = {name: mismatches(convention) for name, convention in conventions.items()}
+    wrong = {name: mismatches(meanings) for name, meanings in conventions.items()}
     best = min(wrong, key=lambda name: wrong[name].sum())
-    reading = f"The results in {claims.name!r} are read as {best}"
-    if labels is None:
-        reading += ", which fits most rows (labels= changes that)"
-    return wrong[best], truth[wrong[best]].tolist(), f"{reading}."
+    fit = "" if labels is not None else ", which fits most rows (labels= changes that)"
+    reading = (
+        f"The results in {claims.name!r} are read as {best}{fit}, and checked against each row's "
+        f"own board: {_meanings_in_words(column, conventions[best])}."
+    )
+    return wrong[best], truth[wrong[best]].tolist(), reading
+
+
+def _meanings_in_words(column: Column, meanings: Mapping[str, set[str]]) -> str:
+    texts = list(dict.fromkeys(text.strip() for text in column.used()[1].texts))
+    texts.sort(key=lambda text: _clean(text) in meanings)  # those not understood matter most
+    words = [
+        f"{text[:30]!r} is "
+        + (
+            " or ".join(s for s in _STATES if s in meanings.get(_clean(text), ()))
+            or "not understood"
+        )
+        for text in texts[:_MOST_LABELS_SHOWN]
+    ]
+    return ", ".join([*words, "and so on"] if texts[_MOST_LABELS_SHOWN:] else words)
 
 
 def wrong_best_moves(
@@ -84,33 +108,39 @@ def wrong_best_moves(
     right = moves_that_keep(graph, graph.values, keys).take(codes)
     column = Column.of(claims)
 
-    def tokens(text: str) -> list[str]:
-        is_one = cells.form_of(text, rules) and not text.lstrip().startswith("[")
+    def tokens(text: str, in_pairs: bool) -> list[str]:
+        is_one = in_pairs and cells.form_of(text, rules) and not text.lstrip().startswith("[")
         words = [text] if is_one else cells.split_moves(text, rules)
         return [word for word in words if cells.clean(word) not in cells.PADDING]
 
-    def mismatches(notation: cells.Notation) -> Array:
+    def mismatches(notation: cells.Notation, in_pairs: bool) -> Array:
         def mask(text: str) -> int:
-            named = {notation.cell(token) for token in tokens(text)}
+            named = {notation.cell(token) for token in tokens(text, in_pairs)}
             return sum(1 << (rules.cells if cell is None else cell) for cell in named)
 
         claimed = column.map(mask, np.int64)
         return (claimed & ~right != 0) | ((claimed == 0) & (right != 0))  # type: ignore[no-any-return]
 
-    counts = {token: 1 for text in column.used()[1].texts for token in tokens(text)}
-    options = cells.notations(counts, rules, base, letters)
-    readings = {each: mismatches(each) for each in options}
-    notation = settle(
-        {each: int(rows.sum()) for each, rows in readings.items()},
-        cells.doubt(options),
-    )
+    # "0;2" may be one row and column, or two cells. The way that fits more rows is meant.
+    ways = []
+    for in_pairs in (True, False):
+        counts = Counter(t for text in column.used()[1].texts for t in tokens(text, in_pairs))
+        possible = cells.notations(counts, rules, base, letters)
+        ways.append(({each: mismatches(each, in_pairs) for each in possible}, counts))
+    readings, counts = min(ways, key=lambda way: min(rows.sum() for rows in way[0].values()))
+    bad_rows = {each: int(rows.sum()) for each, rows in readings.items()}
+    notation = cells.settle_base(bad_rows, counts)
     wrong = readings[notation]
     due = [
         cell_words(n for n in range(rules.cells) if mask >> n & 1) or "none"
         for mask in right[wrong].tolist()
     ]
-    return wrong, due, f"The moves in {claims.name!r} are {notation}; right moves count from 0."
+    reading = (
+        f"The moves in {claims.name!r} are {notation}, and each must keep the value for the side "
+        "to move. Right moves count from 0."
+    )
+    return wrong, due, reading
 
 
 def _clean(text: str) -> str:
-    return cells.clean(text).removesuffix(".0")
+    return cells.clean(text).removesuffix(".0").removeprefix("+")

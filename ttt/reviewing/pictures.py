@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ttt import plots
 from ttt.board import Board
-from ttt.engine.schema import rules_of
+from ttt.engine.resolver import rules_of
 from ttt.errors import require_choice
 from ttt.figures.gallery import Exhibit, figure_files, index_page
 from ttt.figures.painting import Painting

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board
-from ttt.engine.schema import require_columns, rules_of
+from ttt.engine.resolver import rules_of
+from ttt.engine.schema import require_columns
 from ttt.errors import DataError, NotationError, Refusal, require_choice
 from ttt.moves import list_moves
 from ttt.output.files import PathLike, write_outputs
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SHOWN = 10
+_ONLY_FOR = {"games": {"game"}, "boards": {"marks", "turn"}}  # options that settle the kind
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -179,7 +181,8 @@ def review(
     table = read.games if isinstance(read, GamesRead) else read.boards
     checks = {}
     if name := _column(table, result):
-        checks[name] = wrong_results(table[name], table["outcome"], labels, read.first == "O")
+        began = table["began"] if read.first == "either" else pd.Series(read.first, table.index)
+        checks[name] = wrong_results(table[name], table["outcome"], labels, began)
     if name := _column(table, best_move):
         boards = table["final_board" if is_games else "board"]
         notation = (
@@ -238,9 +241,12 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
     known = {name for reader in readers.values() for name in signature(reader).parameters}
     if unknown := options.keys() - known:
         raise TypeError(f"review() has no option {min(unknown)!r}")
+    if all(options.keys() & names for names in _ONLY_FOR.values()):
+        raise ValueError("game= is for a file of games, and marks= and turn= for one of boards")
     results, errors = [], []
     for name, reader in readers.items():
-        if kind in (None, name):
+        is_excluded = options.keys() & _ONLY_FOR["boards" if name == "games" else "games"]
+        if kind == name or (kind is None and not is_excluded):
             taken = {k: v for k, v in options.items() if k in signature(reader).parameters}
             try:
                 read = reader(source, **taken)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from ttt import players
 from ttt.board import Board
-from ttt.engine.schema import require_columns, rules_of
+from ttt.engine.resolver import rules_of
+from ttt.engine.schema import require_columns
 from ttt.matches import odds
 from ttt.rules import OUTCOMES, SIDES, Rules
 from ttt.tables import by_outcome

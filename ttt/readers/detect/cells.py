@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from ttt.errors import NotationError
+from ttt.readers.detect.layout import settle
 from ttt.readers.formats.plain_text import is_pair_list
 from ttt.rules import Rules
 
@@ -72,7 +73,7 @@ def notations(
     letters: str,
     column_first: bool = False,
 ) -> list[Notation]:
-    """The notations that these tokens leave open: one, or two if they contradict each other."""
+    """The notations that these tokens leave open: one, or two if they do not settle the base."""
     forms = Counter[str]()
     for token, count in counts.items():
         forms[form_of(token, rules)] += count
@@ -88,19 +89,21 @@ def notations(
         for one, other in (both, both[::-1])
         if any(one.cell(token) is not None and other.cell(token) is None for token in counts)
     ]
-    if not shown:
-        raise doubt(both, "never use the lowest or the highest number")
-    return shown
+    return shown or both
 
 
-def doubt(
-    possible: list[Notation], cause: str = "use both the lowest and the highest number"
-) -> NotationError:
-    readings = " or ".join(map(str, possible))
-    return NotationError(
-        f"the cells {cause}, so they could be {readings}: say which with base=0 or base=1",
+def settle_base(bad_rows: Mapping[Notation, int], tokens: Iterable[str]) -> Notation:
+    """Of the notations that are left open, the one that clearly rejects fewest rows."""
+    fit_both = all(len({each.cell(token) is None for each in bad_rows}) == 1 for token in tokens)
+    cause = "never use the lowest or" if fit_both else "use both the lowest and"
+    doubt = NotationError(
+        f"the cells {cause} the highest number, so they could be "
+        f"{' or '.join(map(str, bad_rows))}: say which with base=0 or base=1",
         options={"base": (0, 1)},
     )
+    if fit_both and len(bad_rows) > 1:
+        raise doubt
+    return settle(bad_rows, doubt)
 
 
 @lru_cache(maxsize=4096)
@@ -127,7 +130,7 @@ def mark_of(token: str) -> str:
 
 
 def clean(token: str) -> str:
-    return token.strip().strip("'\"").strip().lower().replace("−", "-")
+    return " ".join(token.strip().strip("'\"").split()).lower().replace("−", "-")
 
 
 def split_moves(text: str, rules: Rules) -> list[str]:
@@ -139,8 +142,16 @@ def spaced(text: str, sample: list[str], rules: Rules) -> str:
     """Lists of moves, joined by NULs, with just spaces between moves. `sample` shows the style."""
     text = text.lower().replace("–", "-").replace("->", " ")
     nested = any(re.search(r"\[\s*[(\[]", each) for each in sample)
+    if any(re.match(r"\s*1[.)]\s*[^\d\s.]|\s*1[.)]\s+\d.*\s2[.)]\s", each) for each in sample):
+        text = re.sub(r"(?<![^\s\0,;])\d+[.)](?![\d\0]|$)", " ", text)  # as in "1. b2 2. a1"
+    if nested:  # as in [("ann", (1, 1)), ("bob", (0, 1))]; X and O stay, to be checked
+        text = re.sub(
+            r"""[(\[] *(['"])([^'"\0]*)\1 *,[ (\[]*(?=\d)""",
+            lambda tagged: tagged[2] if tagged[2] in ("x", "o") else "",
+            text,
+        )
     if nested or sum(map(is_pair_list, sample)) > len(sample) / 4:
-        text = re.sub(r"(\d+)(?: *[-,:] *| +)(\d+)", r"\1:\2", text)
+        text = re.sub(r"(?<!\d)(\d+)(?: *+[-,:] *+| +)(\d+)", r"\1:\2", text)
     text = text.translate(_SEPARATORS)
     if "-" in text:
         text = re.sub(r"-(?<=[\w?]-)(?=[\w?])|-(?<=\d -)(?= \w)", " ", text)

@@ -1,19 +1,18 @@
 """Finds the columns that hold the games or the boards."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ttt.errors import NotationError, Refusal, require_choice, require_whole
+from ttt.errors import NotationError, Refusal, require_choice
 from ttt.output.files import PathLike
 from ttt.readers.detect.header import split_header
-from ttt.readers.detect.layout import LABELS, Kind, Layout, NothingInFile
-from ttt.readers.formats.containers import sheets
-from ttt.readers.formats.sheets import SAMPLE
+from ttt.readers.detect.layout import LABELS, Kind, Layout, NoSuchColumn, NothingInFile, name_of
+from ttt.readers.formats.containers import FileOptions, sheets
+from ttt.readers.formats.sheets import SAMPLE, UnreadLayout
 
 Source = PathLike | pd.DataFrame
 Columns = str | int | Sequence[str | int] | None
@@ -27,48 +26,69 @@ _HARDLY_WHOLE = 0.1  # the most that the next column may have otherwise
 
 def find_layout(
     source: Source,
+    how: FileOptions,
     kind: Kind,
     columns: Columns,
     header: bool | None,
-    sheet: str | None,
-    max_bytes: int,
+    rearrange: Callable[[Layout], Layout] = lambda layout: layout,
 ) -> Layout:
-    """The layout of the first way to see `source` in which some columns hold the `kind`."""
+    """The layout of the first way to see `source` in which some columns hold the `kind`.
+
+    `rearrange` may turn a layout into another, and choose its columns too.
+    """
     require_choice("header", header, (None, True, False))
-    require_whole("max_bytes", max_bytes, 1)
     causes = []
-    for candidate in sheets(source, max_bytes, sheet):
+    for candidate in sheets(source, how):
         layout = split_header(candidate, kind, header)
         if not len(layout.rows) or not candidate.columns:
             causes.append(Refusal("it has no rows of data"))
             continue
         try:
-            layout = _guessed(layout, kind) if columns is None else _named(layout, columns)
-        except _NoSuchColumn as cause:
+            if columns is not None:
+                named = [columns] if isinstance(columns, str | int) else columns
+                layout = replace(layout, chosen=tuple(map(layout.find, named)))
+            layout = rearrange(layout)
+        except NoSuchColumn as cause:
             causes.append(cause)
+            continue
+        if not layout.chosen and columns is None:
+            _refuse_planes(layout, kind.rules.cells, name_of(source))
+            layout = _guessed(layout, kind)
+            if not layout.chosen or not layout.certain:
+                _refuse_short_header(layout, kind, name_of(source))
         if layout.chosen:
             return layout
     advice = "no column looks like them; name the columns with columns=, or set rules="
     causes.append(Refusal(advice, options={"columns": (), "rules": ()}))
-    name = "the DataFrame" if isinstance(source, pd.DataFrame) else Path(source).name
-    raise NothingInFile(f"{kind.rules} {kind.name}", name, causes[0])
+    raise NothingInFile(f"{kind.rules} {kind.name}", name_of(source), causes[0])
 
 
-class _NoSuchColumn(Refusal):
-    """Another sheet, or another way to split the lines, may still have it."""
+def _refuse_planes(layout: Layout, cells: int, file: str) -> None:
+    if len(layout.names) < 2 * cells or cells < 4:
+        return
+    texts = [set(column.take(layout.rows[:SAMPLE]).head()) for column in layout.sheet.columns]
+    bits = sum(each <= {"0", "1", "0.0", "1.0", "True", "False"} for each in texts)
+    if bits >= 2 * cells:
+        raise UnreadLayout(
+            f"{file} has {bits} columns of 0 and 1: one plane of cells for each side (one-hot), "
+            "which is not read. Subtract O's plane from X's, and read the DataFrame that gives."
+        )
 
 
-def _named(layout: Layout, columns: str | int | Sequence[str | int]) -> Layout:
-    lowered = [name.lower() for name in layout.names]
-    chosen = []
-    for column in [columns] if isinstance(columns, str | int) else columns:
-        if str(column).strip().lower() in lowered and not isinstance(column, int):
-            chosen.append(lowered.index(str(column).strip().lower()))
-        elif str(column).isdecimal() and int(column) < len(lowered):
-            chosen.append(int(column))
-        else:
-            raise _NoSuchColumn(f"it has no column {column!r}, only {', '.join(layout.names[:30])}")
-    return replace(layout, chosen=tuple(chosen))
+def _refuse_short_header(layout: Layout, kind: Kind, file: str) -> None:
+    """As in "Board,Result" over ten fields, where the second name is not the second field's."""
+    fields = len(layout.names)
+    named = sum(not layout.is_unnamed(index) for index in range(fields))
+    wholes = [index for index in range(named - 1) if kind.whole_name.fullmatch(layout.names[index])]
+    if (
+        wholes
+        and fields > named + 2
+        and all(map(kind.is_part, layout.column(wholes[0]).head()[:1]))
+    ):
+        raise UnreadLayout(
+            f"the header of {file} has {named} names, but its rows have up to {fields} fields: "
+            f"{layout.names[wholes[0]]!r} seems to stand for several. Give each field a name."
+        )
 
 
 def _guessed(layout: Layout, kind: Kind) -> Layout:

@@ -34,11 +34,18 @@ def split_header(sheet: Sheet, kind: Kind, header: bool | None) -> Layout:
         else:
             notes.append("There is no header.")
         rows = rows[titles + has_header :]
-    if gaps := int((blank < len(sheet.lines) - 1).sum()):  # a last one is the final newline
+    if gaps := _count_gaps(sheet, blank):
         notes.append(f"{gaps:,} empty {'row is' if gaps == 1 else 'rows are'} skipped.")
     names = [*names, *[""] * len(sheet.columns)][: len(sheet.columns)]
     names = [name.strip() or f"column_{index}" for index, name in enumerate(names, 1)]
     return Layout(sheet, rows, names, has_header, tuple(notes))
+
+
+def _count_gaps(sheet: Sheet, blank: Array) -> int:
+    if sheet.source is None:  # a workbook's sheet leaves its empty lines out
+        return int(len(blank) + sheet.lines.max(initial=0) - len(sheet.lines))
+    is_last = blank == len(sheet.lines) - 1  # that one is the final newline
+    return int((~is_last & ~np.isin(sheet.lines[blank], list(sheet.comments))).sum())
 
 
 def _blank_rows(sheet: Sheet, kind: Kind) -> Array:

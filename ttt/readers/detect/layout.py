@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, TypeVar
+
+import pandas as pd
 
 from ttt.engine.bitboards import Array
 from ttt.errors import DataError, NotationError, Refusal
@@ -33,6 +36,10 @@ class NothingInFile(NothingFound):
         return NothingInFile, (self.wanted, self.file, self.cause)
 
 
+class NoSuchColumn(Refusal):
+    """Another sheet, or another way to split the lines, may still have it."""
+
+
 class Kind(NamedTuple):
     """How to recognise games, or boards."""
 
@@ -60,12 +67,25 @@ class Layout:
     def column(self, index: int) -> Column:
         return self.sheet.columns[index].take(self.rows)
 
+    def find(self, column: str | int) -> int:
+        """A column that the user gives by its name, or by its position from 0."""
+        lowered, wanted = [name.lower() for name in self.names], str(column).strip().lower()
+        if wanted in lowered and not isinstance(column, int):
+            return lowered.index(wanted)
+        if wanted.isdecimal() and int(wanted) < len(lowered):
+            return int(wanted)
+        raise NoSuchColumn(f"it has no column {column!r}, only {', '.join(self.names[:30])}")
+
     def is_unnamed(self, index: int) -> bool:
         return self.names[index] == f"column_{index + 1}"
 
     def chosen_words(self) -> str:
         first, last = (repr(self.names[self.chosen[end]]) for end in (0, -1))
         return f"the column {first}" if len(self.chosen) == 1 else f"the columns {first} to {last}"
+
+
+def name_of(source: object) -> str:
+    return "the DataFrame" if isinstance(source, pd.DataFrame) else Path(str(source)).name
 
 
 def settle(bad_rows: Mapping[Reading, int], doubt: NotationError) -> Reading:

@@ -2,14 +2,24 @@
 
 import json
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ttt.errors import DataError
-from ttt.readers.formats.sheets import Sheet, from_frame
+from ttt.readers.formats.sheets import (
+    SAMPLE,
+    Sheet,
+    UnreadLayout,
+    from_frame,
+    require_filled,
+    role_of,
+)
 from ttt.readers.formats.unpacking import reading_as
+
+_BOARD_IN_KEY = re.compile(r"(?i)[xo ._-]{9}|^[012]{9}$|([-xo012 .']{1,4}, ?){8}")
 
 
 def from_json(path: Path, text: str) -> Sheet | None:
@@ -29,9 +39,35 @@ def from_json(path: Path, text: str) -> Sheet | None:
         isinstance(each, str | list | dict) for each in document
     ):
         return None  # one game
+    if isinstance(document, dict) and _holds_scores(document):
+        raise UnreadLayout(
+            f"{path.name} is a table of scores for each position, such as a Q-table, not games or "
+            "boards. To make a player of it, map each board to a score for every cell, and pass "
+            "that to ttt.players.from_scores."
+        )
     with reading_as(path.name, "a JSON table"):
         frame = _json_frame(document, path.suffix in (".jsonl", ".ndjson"))
         return from_frame(frame, "JSON; lines count its records from 1.")
+
+
+def _holds_scores(document: dict[str, Any]) -> bool:
+    """Whether it maps boards, or boards with a move, to numbers."""
+
+    def is_score(value: Any) -> bool:
+        if isinstance(value, dict):
+            return not any(re.search("[a-zA-Z]{2}", key) for key in value)
+        scores = value if isinstance(value, list) else [value]
+        return any(isinstance(each, float) for each in scores)
+
+    sample = list(islice(document.items(), SAMPLE))
+    has_boards = sample and all(_BOARD_IN_KEY.search(key) for key, _ in sample)
+    return bool(has_boards) and any(is_score(value) for _, value in sample)
+
+
+def _records(records: list[dict[str, Any]]) -> pd.DataFrame:
+    names = {name for record in records for name in record}
+    require_filled(len(records), len(names), sum(map(len, records)))
+    return pd.DataFrame(records)
 
 
 def _json_frame(document: Any, is_one_record: bool) -> pd.DataFrame:
@@ -45,10 +81,15 @@ def _json_frame(document: Any, is_one_record: bool) -> pd.DataFrame:
                 return pd.DataFrame(document["data"], columns=document["columns"])
             document = document["data"]
         elif all(isinstance(each, dict) for each in values):
-            by_column = all(key.isdecimal() for each in values for key in each)
+            names = {name for each in values for name in each}
+            by_column = all(name.isdecimal() for name in names)
+            shape = (len(names), len(values)) if by_column else (len(values), len(names))
+            require_filled(*shape, sum(map(len, values)))
             return pd.DataFrame.from_dict(
                 document, "columns" if by_column else "index"
             ).reset_index(drop=by_column)
+        elif _is_one_game(document.get("moves")):
+            document = [document]
         elif len(lists) == 1 and any(isinstance(each, list | dict) for each in lists[0]):
             document = lists[0]
         elif (
@@ -61,7 +102,14 @@ def _json_frame(document: Any, is_one_record: bool) -> pd.DataFrame:
             return pd.DataFrame(document)
         else:
             document = [document]
-    return pd.DataFrame([each if isinstance(each, dict) else {"": each} for each in document])
+    return _records([each if isinstance(each, dict) else {"": each} for each in document])
+
+
+def _is_one_game(moves: Any) -> bool:
+    """Whether it is a list of objects that are each one move."""
+    return isinstance(moves, list) and any(
+        isinstance(each, dict) and {"row", "cell"} & set(map(role_of, each)) for each in moves[:1]
+    )
 
 
 def _are_columns(lists: dict[str, list[Any]]) -> bool:
@@ -81,5 +129,5 @@ def _from_json_lines(text: str) -> Sheet:
                 records[number] = None
             if not isinstance(records[number], dict):
                 records[number], broken[number] = {}, "the line is not a JSON object"
-    frame = pd.DataFrame(list(records.values()))
+    frame = _records(list(records.values()))
     return from_frame(frame, "JSON Lines.", list(records), source=text, broken=broken)

@@ -18,24 +18,53 @@ from ttt.readers.formats.unpacking import reading_as
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _ENCLOSED = re.compile(r'"[^"]*"|\[.*\]|\([^()]*\)')
+_QUOTED_FIELD = re.compile(r'(?m)(?<![^\n\t;,|])"(?:[^"]|"")*+"(?=[\t;,|]|$)')
+_FENCE = re.compile(r"(?m)^[ \t]*```\w*[ \t]*$")
+_ARFF_TEXT = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_SAMPLE_LETTERS = 200_000
+_MOST_LETTERS_TO_JUDGE = 2000  # of one line; patterns get slow on far longer ones
 
 
 def from_arff(name: str, text: str) -> Sheet | None:
-    opening = re.search(r"(?im)^[ \t]*@data[ \t]*$", text) if "@" in text[:100_000] else None
+    has_keywords = "@" in text[:_SAMPLE_LETTERS]
+    opening = re.search(r"(?im)^[ \t]*@data[ \t]*(%.*)?$", text) if has_keywords else None
     if not opening:
         return None
-    attributes = re.findall(
-        r"""(?im)^[ \t]*@attribute\s+('[^']*'|"[^"]*"|\S+)""", text[: opening.start()]
+
+    def unescaped(quoted: str) -> str:
+        return re.sub(r"\\(.)", r"\1", quoted[1:-1]) if quoted[0] in "'\"" else quoted
+
+    def as_csv(found: re.Match[str]) -> str:
+        is_comment = found[0].lstrip().startswith("%")
+        return "" if is_comment else '"' + unescaped(found[0].strip()).replace('"', '""') + '"'
+
+    head, data = text[: opening.start()], text[opening.end() :]
+    attributes = re.findall(rf"(?im)^[ \t]*@attribute\s+({_ARFF_TEXT}|\S+)", head)
+    blanked = "\n" * head.count("\n") + re.sub(rf"(?<! ) *+(?:{_ARFF_TEXT}|%.*)", as_csv, data)
+    comments = {*range(1, head.count("\n") + 2), *_lines_with(re.compile(r"(?m)^[ \t]*%"), text)}
+    return replace(
+        _delimited(name, blanked, ",", shown=text),
+        names=[unescaped(each) for each in attributes],
+        note="ARFF.",
+        comments=frozenset(comments),
     )
-    blanked = "\n" * text.count("\n", 0, opening.end()) + re.sub(
-        r"(?m)^%.*", "", text[opening.end() :]
-    )
-    sheet = _delimited(name, blanked, ",", quote='"' if '"' in blanked else "'")
-    return replace(sheet, names=[each.strip("'\"") for each in attributes], note="ARFF.")
 
 
 def from_text(name: str, text: str) -> Iterator[Sheet]:
-    sample = [line for line in text[:200_000].split("\n")[: 3 * SAMPLE] if line.strip()]
+    """Markdown's fences are no data, though people paste them with it."""
+    fences = _lines_with(_FENCE, text) if "```" in text else frozenset()
+    for sheet in _ways_to_split(name, _FENCE.sub("", text) if fences else text):
+        yield replace(sheet, comments=fences)
+
+
+def _lines_with(pattern: re.Pattern[str], text: str) -> frozenset[int]:
+    return frozenset(n for n, line in enumerate(text.split("\n"), 1) if pattern.match(line))
+
+
+def _ways_to_split(name: str, text: str) -> Iterator[Sheet]:
+    start = _QUOTED_FIELD.sub(lambda field: field[0].replace("\n", " "), text[:_SAMPLE_LETTERS])
+    sample = [line for line in start.split("\n")[: 3 * SAMPLE] if line.strip()]
+    sample = [_shortened(line) for line in sample]
     bare = [_ENCLOSED.sub("", line) for line in sample]
 
     def merit(delimiter: str) -> tuple[int, int]:
@@ -50,7 +79,7 @@ def from_text(name: str, text: str) -> Iterator[Sheet]:
         if '"' not in "".join(sample) and "[" in "".join(sample):  # lists written without quotes
             yield _delimited(
                 name,
-                re.sub(r"(\[(?:[^][\n]|\[[^][\n]*\])*\])", r'"\1"', text),
+                re.sub(r"(\[(?:[^][\n]|\[[^][\n]*+\])*+\])", r'"\1"', text),
                 delimiter,
                 shown=text,
             )
@@ -63,6 +92,12 @@ def from_text(name: str, text: str) -> Iterator[Sheet]:
     yield Sheet([Column.of(lines)], numbers, "One field on each line.", source=text)
     spaced = "\n".join(" ".join(line.split()) for line in text.split("\n"))
     yield _delimited(name, spaced, " ", shown=text)
+
+
+def _shortened(line: str) -> str:
+    if len(line) <= _MOST_LETTERS_TO_JUDGE:
+        return line
+    return re.sub(" +", " ", _QUOTED_FIELD.sub('"…"', line))[:_MOST_LETTERS_TO_JUDGE]
 
 
 def is_pair_list(text: str) -> bool:
@@ -78,10 +113,10 @@ def split_at(text: str, separator: str = "\n") -> "pa.Array":
     return pc.split_pattern(pa.array([text], pa.large_string()), separator).flatten()
 
 
-def _delimited(name: str, text: str, delimiter: str, quote: str = '"', shown: str = "") -> Sheet:
+def _delimited(name: str, text: str, delimiter: str, shown: str = "") -> Sheet:
     note, source = f"Fields separated by {_DELIMITERS.get(delimiter, 'spaces')}.", shown or text
-    if quote in text:
-        return _quoted(name, text, delimiter, quote, note, source)
+    if '"' in text:
+        return _quoted(name, text, delimiter, note, source)
     # With no quotes a row is a line, and lines that repeat need splitting only once.
     lines = Column.of(split_at(text))
     fields = pc.split_pattern(lines.distinct, delimiter)
@@ -95,13 +130,14 @@ def _delimited(name: str, text: str, delimiter: str, quote: str = '"', shown: st
     return Sheet(columns, np.arange(1, len(lines.codes) + 1), note, source=source)
 
 
-def _quoted(name: str, text: str, delimiter: str, quote: str, note: str, source: str) -> Sheet:
+def _quoted(name: str, text: str, delimiter: str, note: str, source: str) -> Sheet:
     # People type a space after the comma, which would leave the quote inside the field.
-    lines = re.sub(rf"(?<=[{delimiter}]) +(?={quote}[^{quote}{delimiter}\n])", "", text).split("\n")
-    broken = _mend_quotes(lines, delimiter, quote)
-    width = max(line.count(delimiter) for line in lines) + 1
-    require_shape(len(lines), width)
-    options: dict[str, Any] = {"sep": delimiter, "quotechar": quote, "header": None}
+    lines = re.sub(rf'(?<=[{delimiter}]) +(?="[^"{delimiter}\n])', "", text).split("\n")
+    broken = _mend_quotes(lines, delimiter)
+    bare = re.sub(rf'(?<![^\n{delimiter}])"(?:[^"]|"")*+"', "", "\n".join(lines)).split("\n")
+    width = max(line.count(delimiter) for line in bare) + 1
+    require_shape(len(bare), width)
+    options: dict[str, Any] = {"sep": delimiter, "header": None}
     options |= {"dtype": "str", "na_filter": False, "skip_blank_lines": False, "index_col": False}
     with reading_as(name, "delimited text"):
         columns = columns_of(pd.read_csv(StringIO("\n".join(lines)), names=range(width), **options))
@@ -111,17 +147,17 @@ def _quoted(name: str, text: str, delimiter: str, quote: str, note: str, source:
     return Sheet(columns, spans.cumsum() - spans + 1, note, source=source, broken=broken)
 
 
-def _mend_quotes(lines: list[str], delimiter: str, quote: str) -> dict[int, str]:
+def _mend_quotes(lines: list[str], delimiter: str) -> dict[int, str]:
     """A quote that never closes would swallow the rest of the file; it costs just its own line."""
     broken, resume = {}, 0
-    for index in [index for index, line in enumerate(lines) if line.count(quote) & 1]:
+    for index in [index for index, line in enumerate(lines) if line.count('"') % 2]:
         if index >= resume:
-            rest = (f"{line}\n" for line in lines[index : index + 100])
-            reader = csv.reader(rest, delimiter=delimiter, quotechar=quote, strict=True)
+            rest = (f"{lines[later]}\n" for later in range(index, len(lines)))
+            reader = csv.reader(rest, delimiter=delimiter, strict=True)
             try:
                 next(reader)
                 resume = index + reader.line_num
             except csv.Error:
-                lines[index] = lines[index].replace(quote, "")
+                lines[index] = lines[index].replace('"', "")
                 broken[index + 1] = "a quote is not closed"
     return broken

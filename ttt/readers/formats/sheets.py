@@ -1,5 +1,6 @@
 """Any container as rows of text fields, each row with its line number."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,12 +12,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ttt.engine.bitboards import Array
-from ttt.errors import TooLargeError
+from ttt.errors import DataError, TooLargeError
 from ttt.games import MAX_ROWS
+from ttt.rules import SIDES
 
 MAX_COLUMNS = 1000
 MAX_FIELDS = 100_000_000
 SAMPLE = 300
+_SMALL_TABLE, _MOST_FIELDS_PER_VALUE = 500_000, 30
+_ROLES = {
+    "game": r"(game|match|episode|round)[\W_]*(id|no\.?|num(ber)?)?",
+    "number": r"(turn|ply|step)[\W_]*(no\.?|num(ber)?)?|move[\W_]*(no\.?|num(ber)?|index)",
+    "side": r"side|mark|player|symbol|piece",
+    "cell": r"move|square|cell|pos(ition)?|action",
+    "row": r"row|r",
+    "col": r"col(umn)?|c",
+}
 
 
 @dataclass(frozen=True)
@@ -80,6 +91,7 @@ class Sheet:
     frame: pd.DataFrame | None = None  # the values with their own types, if they have any
     source: str | None = None  # the file's text
     broken: dict[int, str] = field(default_factory=dict)  # why a line is unreadable, by number
+    comments: frozenset[int] = frozenset()  # lines that are left blank, as they were never data
 
     def texts(self, rows: Array) -> list[str]:
         """Rows as the file has them."""
@@ -95,10 +107,41 @@ class Sheet:
 def _text(value: Any) -> str:
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, list | tuple):
-        return str([each.tolist() if hasattr(each, "tolist") else each for each in value])
+        return str([each.tolist() if hasattr(each, "tolist") else _move(each) for each in value])
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if pd.isna(value) is True else str(value)
+
+
+def _move(item: Any) -> Any:
+    """A move written as an object, such as {"side": "X", "row": 1, "col": 2}, as a plain one."""
+    if not isinstance(item, dict):
+        return item
+    fields = {role: value for key, value in item.items() if (role := role_of(str(key)))}
+    side = str(fields.get("side", "")).upper()
+    mark = side if side in SIDES else ""
+    if "row" in fields and "col" in fields:
+        return f"{mark}{fields['row']}:{fields['col']}"
+    if isinstance(cell := fields.get("cell"), list):
+        return mark + ":".join(map(str, cell))
+    return item if cell is None else f"{mark}{cell}"
+
+
+def role_of(name: str) -> str | None:
+    """What a field of this name says about a single move."""
+    return next(
+        (role for role, pattern in _ROLES.items() if re.fullmatch(pattern, name, re.I)), None
+    )
+
+
+def require_filled(rows: int, columns: int, filled: int) -> None:
+    """Refuse a few values so scattered that a table of them would be mostly air."""
+    require_shape(rows, columns)
+    if rows * columns > max(_SMALL_TABLE, _MOST_FIELDS_PER_VALUE * filled):
+        raise TooLargeError(
+            f"{filled:,} values are scattered over {rows:,} rows and {columns:,} columns, "
+            "which is no table: give each row the same few columns"
+        )
 
 
 def require_shape(rows: int, columns: int) -> None:
@@ -121,3 +164,7 @@ def from_frame(frame: pd.DataFrame, note: str, lines: Any = None, **more: Any) -
     return Sheet(
         columns_of(frame), numbers, note, [str(name) for name in frame.columns], frame, **more
     )
+
+
+class UnreadLayout(DataError):
+    """A layout that is recognised, but holds neither games nor boards as the readers take them."""

@@ -1,0 +1,144 @@
+"""Logs with one move in each row, rearranged to have one game in each."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ttt.engine.bitboards import Array
+from ttt.errors import NotationError
+from ttt.readers.detect import cells
+from ttt.readers.detect.layout import Layout
+from ttt.readers.formats.sheets import Column, Sheet, role_of
+from ttt.rules import SIDES, Rules
+
+
+def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
+    """If the layout has one move a row, a new one whose rows are games. Otherwise the same."""
+    roles = {role: n for n, name in reversed([*enumerate(layout.names)]) if (role := role_of(name))}
+    if game is not None:
+        roles["game"] = layout.find(game)
+    holders = list(layout.chosen) or _move_holders(layout, roles, rules)
+    if game is None and not _has_one_move_a_row(layout, roles, holders, rules):
+        return layout
+    if len(holders) not in (1, 2):
+        raise NotationError(
+            "with game=, each row holds one move: name its column, or those of its row and its "
+            "column, with columns=",
+            options={"columns": ()},
+        )
+    games = _games(layout, roles, rules)
+    numbers = _numbers(layout, roles.get("number"))
+    order = np.argsort(games, kind="stable") if numbers is None else np.lexsort([numbers, games])
+    counts = np.bincount(games)
+    starts = counts.cumsum() - counts
+
+    moves, has_marks = _moves(layout, holders, roles.get("side"))
+    plies = range(min(max(counts.max(), 2), rules.cells + 1))  # one more shows a game too long
+    columns = [
+        moves.take(np.where(ply < counts, order[(starts + ply) % len(order)], -1)) for ply in plies
+    ]
+    used = {*holders, roles["side"] if has_marks else None}
+    used.add(None if numbers is None else roles["number"])
+    others = [index for index in range(len(layout.names)) if index not in used]
+    columns += [_per_game(layout.column(index), order, games) for index in others]
+    names = [f"move {ply + 1}" for ply in plies] + [layout.names[index] for index in others]
+
+    lines = layout.sheet.lines[layout.rows]
+    first_lines = pd.Series(lines).groupby(games).min().to_numpy()
+    broken = {
+        first_lines[games[row]]: f"on line {lines[row]}, {layout.sheet.broken[lines[row]]}"
+        for row in np.flatnonzero(np.isin(lines, list(layout.sheet.broken)))
+    }
+    note = f"Each row is one move, in {replace(layout, chosen=tuple(holders)).chosen_words()}"
+    if "game" in roles:
+        note += f", of the game in {layout.names[roles['game']]!r}"
+    if numbers is not None:
+        note += f", in the order of {layout.names[roles['number']]!r}"
+    return Layout(
+        Sheet(columns, first_lines, "", names, broken=broken),
+        rows=np.arange(len(counts)),
+        names=names,
+        has_header=True,
+        notes=(*layout.notes, f"{note}; a game's line is its first row's."),
+        chosen=tuple(plies),
+    )
+
+
+def _move_holders(layout: Layout, roles: dict[str, int], rules: Rules) -> list[int]:
+    if "row" in roles and "col" in roles:
+        return [roles["row"], roles["col"]]
+    named = [n for n, name in enumerate(layout.names) if role_of(name) == "cell"]
+    if len(named) > 1 and "number" not in roles and layout.names[named[0]].lower() == "move":
+        roles["number"] = named.pop(0)  # as in "move,square"
+    return [n for n in named if _holds_single_moves(layout.column(n), rules)][:1]
+
+
+def _holds_single_moves(column: Column, rules: Rules) -> bool:
+    texts = [text for text in column.head() if text.strip()]
+    return 2 * sum(bool(cells.form_of(text, rules)) for text in texts) > len(texts)
+
+
+def _has_one_move_a_row(
+    layout: Layout, roles: dict[str, int], holders: list[int], rules: Rules
+) -> bool:
+    """A board with its best move also has one move a row, but nothing that makes them games."""
+    is_pair = holders == [roles.get("row"), roles.get("col")]
+    if not (is_pair or len(holders) == 1):
+        return False
+    if not all(_holds_single_moves(layout.column(index), rules) for index in holders):
+        return False
+    if "game" in roles:
+        return bool(pd.Series(layout.column(roles["game"]).codes).duplicated().any())
+    is_numbered = _numbers(layout, roles.get("number")) is not None
+    others = set(range(len(layout.names))) - {*holders, roles.get("side")}
+    return is_numbered or (not others and len(layout.names) > 1)
+
+
+def _games(layout: Layout, roles: dict[str, int], rules: Rules) -> Array:
+    """Each row's game, numbered in order of appearance."""
+    if "game" in roles:
+        column = layout.column(roles["game"])
+        # A spreadsheet often names a game on its first row only.
+        names = pd.Series(column.map(str.strip, object)).where(column.filled()).ffill()
+        return pd.factorize(names, use_na_sentinel=False)[0]
+    numbers = _numbers(layout, roles.get("number"))
+    if len(layout.rows) > rules.cells or (numbers is not None and (np.diff(numbers) <= 0).any()):
+        raise NotationError(
+            "each row is one move: name the column that says which game it belongs to with game=",
+            options={"game": ()},
+        )
+    return np.zeros(len(layout.rows), int)
+
+
+def _numbers(layout: Layout, index: int | None) -> Array | None:
+    """The moves' numbers, if that column has one in every row."""
+    if index is None:
+        return None
+    codes, used = layout.column(index).used()
+    numbers = pd.to_numeric(pd.Series(used.texts), errors="coerce").to_numpy(float)
+    return None if np.isnan(numbers).any() else numbers.take(codes)
+
+
+def _moves(layout: Layout, holders: list[int], side: int | None) -> tuple[Column, bool]:
+    """Each row's move as one token, and lastly a blank; and whether they carry their marks."""
+    parts = [pd.Series(layout.column(n).map(cells.clean, object), dtype="str") for n in holders]
+    tokens = parts[0]
+    if len(parts) == 2:
+        tokens = parts[0].str.removesuffix(".0") + ":" + parts[1].str.removesuffix(".0")
+        tokens = tokens.where(tokens != ":", "")
+    marks = None if side is None else layout.column(side).map(lambda t: t.strip().upper(), object)
+    if has_marks := marks is not None and set(marks) <= set(SIDES):
+        tokens = (pd.Series(marks, dtype="str") + tokens).where(~tokens.isin(cells.PADDING), "")
+    return Column.of(pa.array([*tokens, ""], pa.large_string())), has_marks
+
+
+def _per_game(column: Column, order: Array, games: Array) -> Column:
+    """A game's one value, such as its winner; or, where its rows differ, all of them."""
+    texts = pd.Series(column.map(str.strip, object)[order])
+    grouped = texts.where(texts != "").groupby(games[order])
+    values, varies = grouped.last().fillna(""), grouped.nunique() > 1
+    if varies.any():
+        values = values.where(~varies, texts.groupby(games[order]).agg(", ".join))
+    return Column.of(pa.array(values.tolist(), pa.large_string()))

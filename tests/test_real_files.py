@@ -282,3 +282,8 @@ def test_other_encodings_are_named(encoding, name):
     except ttt.DataError as error:
         told = str(error)
     assert "encoding=" in told
+
+
+def test_a_log_that_lacks_its_cells_is_not_read_as_lists_of_moves():
+    with pytest.raises(ttt.NotationError, match="no column looks like its cell"):
+        ttt.review(file(long_form()[["game_id", "turn", "player"]].to_csv(index=False)))

@@ -20,12 +20,15 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
     if game is not None:
         roles["game"] = layout.find(game)
     holders = list(layout.chosen) or _move_holders(layout, roles, rules)
-    if game is None and not _has_one_move_a_row(layout, roles, holders, rules):
+    lacks_only_moves = {"game", "number"} <= set(roles) and all(map(role_of, layout.names))
+    if game is None and not (
+        lacks_only_moves or _has_one_move_a_row(layout, roles, holders, rules)
+    ):
         return layout
     if len(holders) not in (1, 2):
         raise NotationError(
-            "with game=, each row holds one move: name its column, or those of its row and its "
-            "column, with columns=",
+            "each row is one move, but no column looks like its cell: name that column, or those "
+            "of its row and its column, with columns=",
             options={"columns": ()},
         )
     games = _games(layout, roles, rules)

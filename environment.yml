@@ -7,6 +7,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
+  - babel>=2.16
   - cachetools>=6.0
   - charset-normalizer>=3.4
   - cloudpickle>=3.1
@@ -28,6 +29,7 @@ dependencies:
   - pygments>=2.19
   - pyyaml>=6.0.2
   - seaborn>=0.13.2
+  - tabulate>=0.9
   - tqdm>=4.67
   - traitlets>=5.14
   # For the tests

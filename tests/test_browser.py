@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import ttt
+
 BROWSER = shutil.which(os.environ.get("TTT_BROWSER", "chromium"))
 pytestmark = pytest.mark.skipif(
     not BROWSER and not os.environ.get("TTT_REQUIRE_BROWSER"),
@@ -25,6 +27,7 @@ expect.set_options(timeout=60_000)
 def server(root, tmp_path_factory):
     home, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
     shutil.copytree(root / "notebooks", home / "notebooks")
+    ttt.figures.export(["outcomes", "length-counts", "fork"], home / "notebooks" / "figures")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
@@ -200,3 +203,33 @@ def test_the_stepper(run):
     expect(stepper.get_by_text("✂ pruned")).to_have_count(0)
     button(stepper, "End").click()
     expect(stepper.locator(".status")).to_contain_text("MAX returns 3")
+
+
+@pytest.mark.parametrize("place", ["in JupyterLab", "as a file"])
+def test_the_gallery(place, server, browser):
+    base, token = server
+    page = browser.new_page(viewport={"width": 1100, "height": 600})
+    page.route(lambda url: not url.startswith((base, "file:")), lambda route: route.abort())
+    if place == "as a file":
+        page.goto(ttt.figures.export(["outcomes", "length-counts", "fork"]).resolve().as_uri())
+        gallery = page
+    else:
+        page.goto(f"{base}doc/tree/figures/index.html?token={token}&reset")
+        gallery = page.frame_locator(".jp-HTMLViewer iframe")
+    expect(gallery.locator("nav label")).to_have_count(3)
+    for image in gallery.locator("figure img").all():
+        assert image.bounding_box()["height"] > 200  # a broken one is a line of text
+    expect(gallery.locator("#length-counts table")).to_contain_text("81792")
+    expect(gallery.locator("#fork img")).not_to_be_in_viewport()
+    gallery.locator("nav").get_by_text("Can your AI be beaten?").click()
+    expect(gallery.locator("#fork img")).to_be_in_viewport()
+    keep_picture(page, f"gallery {place}")
+    if place == "as a file":
+        gallery.locator("#fork").get_by_role("link", name="caption").click()
+        expect(page.locator("body")).to_contain_text("Here a corner loses")
+    else:
+        expect(gallery.get_by_role("link")).to_have_count(0)
+        expect(gallery.locator("#fork").get_by_text("fork.svg, .png, .pdf")).to_be_visible()
+        gallery.locator("#fork").get_by_text("Numbers").click()
+        expect(gallery.locator("#fork table")).to_be_visible()
+    page.close()

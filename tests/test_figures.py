@@ -2,7 +2,6 @@ import hashlib
 import re
 import subprocess
 import sys
-from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,8 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import seaborn as sns
+from legibility import assert_legible
 from matplotlib import pyplot as plt
-from matplotlib.text import Text
 
 import ttt
 from ttt import figures, plots
@@ -20,34 +19,6 @@ from ttt.figures.restyling import restyled
 
 WIDTHS = {"report": 6.5, "column": 3.4, "slides": 10, "grey": 6.5}
 TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
-
-
-def drawn_texts(figure, monkeypatch):
-    """Every text that really gets painted; a figure also holds unused tick labels."""
-    texts, paint = {}, Text.draw
-
-    def noting(text, renderer):
-        if text.get_visible() and text.get_text().strip():
-            texts[text] = text.get_window_extent(renderer)
-        paint(text, renderer)
-
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")
-    with monkeypatch.context() as patch:
-        patch.setattr(Text, "draw", noting)
-        figure.draw_without_rendering()
-    return texts
-
-
-def assert_legible(figure, monkeypatch):
-    texts, page = drawn_texts(figure, monkeypatch), figure.bbox.padded(0.5)
-    for text, box in texts.items():
-        assert text.get_fontsize() >= 6, text
-        assert page.contains(*box.min) and page.contains(*box.max), f"{text} is clipped"
-    # The boxes of slanted labels overlap even when the labels do not.
-    level = {text: box.padded(-1) for text, box in texts.items() if text.get_rotation() % 90 == 0}
-    for one, other in combinations(level, 2):
-        assert not level[one].overlaps(level[other]), f"{one} overlaps {other}"
 
 
 @pytest.mark.parametrize("name", figures.titles())
@@ -224,8 +195,11 @@ def test_a_chart_with_no_numbers_to_read_says_so():
 
 def test_a_log_ranking_of_fractions():
     ax = plots.ranking(pd.Series({"a": 1.9, "b": 1.0, "c": 0.01, "d": 0}), log=True)
-    a, b, c, d = (bar.get_width() for bar in ax.patches)
-    assert (a - b, b - c, c > 0, d) == (pytest.approx(np.log10(1.9)), pytest.approx(2), True, 0)
+    assert ax.lines[0].get_xdata() == pytest.approx([np.log10(1.9), 0, -2, np.nan], nan_ok=True)
+    assert ([text.get_text() for text in ax.texts], len(ax.patches)) == (
+        ["1.9", "1", "0.01", "0"],
+        0,
+    )
 
 
 def test_negative_numbers_have_their_own_shades():
@@ -277,3 +251,40 @@ def test_control_characters_in_names():
         figures.save(chart, "names", data=names)
         assert ElementTree.parse("names.svg").getroot().tag.endswith("svg")
         assert pd.read_csv("names.csv")["name"].tolist() == list(names.index)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_charts_of_any_games_are_legible(seed, games, monkeypatch):
+    random = np.random.default_rng(seed)
+    odds = dict(zip(("X", "O", "draw"), 10 ** random.uniform(-3, 0, 3), strict=True))
+    weights = games["outcome"].map(odds).astype(float) * (1 + games["move_1"].astype(int)) ** 3
+    some = games.iloc[random.choice(len(games), 3**seed, p=weights / weights.sum())]
+    uneven = pd.Series(1.5, np.unique(random.geometric(0.3, 12) ** 3))
+    with figures.style(["report", "column"][seed % 2]):
+        for plot in (plots.outcomes, plots.first_moves, plots.lengths, plots.winning_lines):
+            assert_legible(plot(some).figure, monkeypatch)
+        assert_legible(plots.lines(uneven).figure, monkeypatch)
+
+
+def test_the_first_move_chart_has_every_number_and_turns_none():
+    texts = figures.draw("first-move").axes[0].texts
+    assert {text.get_rotation() for text in texts} == {0}
+    assert [text.get_text() for text in texts[:6]] == ["■", *["14,652", "14,232"] * 2, "15,648"]
+
+
+def test_a_unit_that_is_no_share_gives_no_percentages():
+    times = pd.Series({"a": 0.5})
+    for plot in (plots.bars, plots.ranking):
+        assert plot(times, unit="seconds").texts[0].get_text() == "0.5"
+        assert plot(times, unit="share of games").texts[0].get_text() == "50.0%"
+    assert "%" not in plots.lines(times, unit="seconds").yaxis.get_major_formatter()(0.5)
+
+
+def test_negative_missing_and_dollar_values(monkeypatch):
+    ax = plots.ranking(pd.Series({"up": 3, "down": -5}))
+    assert (ax.get_xlim()[0] < -5, ax.texts[1].get_text()) == (True, "−5")
+    assert_legible(ax.figure, monkeypatch)
+    gaps = pd.Series([1, None, 0], ["$a", r"$\nope$", "c"], "Int64")
+    for plot in (plots.bars, plots.lines, plots.ranking, plots.heatmap):
+        assert_legible(plot(gaps).figure, monkeypatch)
+    assert [text.get_text() for text in plots.bars(gaps).texts] == ["1", "", ""]

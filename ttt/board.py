@@ -80,10 +80,7 @@ class Board:
         """The empty cells in order; none once the game is over."""
         if self._outcome:
             return ()
-        cells = self._rules.cells
-        taken = self._key | self._key >> cells
-        all_cells = (1 << cells) - 1
-        return _cells_in(all_cells & ~taken)
+        return _empty_cells(self._key, self._rules.cells)
 
     @property
     def winning_lines(self) -> tuple[str, ...]:
@@ -106,15 +103,16 @@ class Board:
     def play_unchecked(self, cell: int) -> "Board":
         """`play` for a cell that is known to be legal: the inner loop of every search."""
         rules, ply = self._rules, self._key.bit_count()
-        shift = rules.cells * (ply % 2)  # O's marks lie above X's
+        shift = rules.cells if ply % 2 else 0  # O's marks lie above X's
         board = object.__new__(Board)
         board._rules = rules
-        board._key = self._key | 1 << (cell + shift)
-        board._outcome = "draw" if ply + 1 == rules.cells else None
-        marks = board._key >> shift
+        board._key = key = self._key | 1 << (cell + shift)
+        marks = key >> shift
         for line in rules.masks_through[cell]:
             if marks & line == line:  # the mover wins, or in misère loses
                 board._outcome = SIDES[(ply + rules.misere) % 2]
+                return board
+        board._outcome = "draw" if ply + 1 == rules.cells else None
         return board
 
     def canonical(self) -> "Board":
@@ -202,6 +200,12 @@ def _outcome(rules: Rules, key: int) -> str | None:
         last_mover = key.bit_count() - 1
         return SIDES[(last_mover + rules.misere) % 2]
     return "draw" if key.bit_count() == rules.cells else None
+
+
+@lru_cache(maxsize=8192)
+def _empty_cells(key: int, cells: int) -> tuple[int, ...]:
+    all_cells, taken = (1 << cells) - 1, key | key >> cells
+    return _cells_in(all_cells & ~taken)
 
 
 @lru_cache(maxsize=4096)

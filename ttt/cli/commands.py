@@ -1,5 +1,6 @@
 """What each command does. One that finds faults returns 1."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,8 @@ def figures(names: list[str], list: bool, format: str, **options: Any) -> None:
             print(printable(f"{name:<22} {'Table: ' if cell.is_table else ''}{cell.title}"))
         return
     formats = [each.strip().lower() for each in format.split(",")]
-    index = ttt.figures.export(names, formats=formats, **options)
+    look = _take_look(options)
+    index = ttt.figures.export(names, formats=formats, **options, **look)
     print(f"Exported the figures. Open {index} to see them.")
 
 
@@ -94,21 +96,21 @@ def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any)
 
 
 def review(path: Path, out: Path | None, style: str, force: bool, **options: Any) -> int:
+    look = _take_look(options)
     options = _given(options)
-    if style != "report":  # checking it loads matplotlib
+    if style != "report" or look:  # checking it loads matplotlib
         from ttt.plots.styles import style_named
 
-        style_named(style)
+        style_named(style, look)
     if "header" in options:
         options["header"] = options["header"] == "yes"
     for name in options.keys() & {"labels", "marks"}:
-        options[name] = dict(pair.rpartition("=")[::2] for pair in options[name])
+        options[name] = _pairs(name, options[name])
     found = ttt.review(path, **options)
     print(found)
     if out:
-        print(
-            f"\nExported the review. Open {found.export(out, style=style, force=force)} to see it."
-        )
+        page = found.export(out, style=style, force=force, **look)
+        print(f"\nExported the review. Open {page} to see it.")
     return int(not found.passed)
 
 
@@ -161,6 +163,29 @@ def explain(error: Exception) -> str:
         spelled = [("yes" if each else "no") if isinstance(each, bool) else each for each in values]
         flags += [f"{flag} {each}" for each in spelled] or [flag]
     return printable(f"{error} (here: {' or '.join(flags)})" if flags else str(error))
+
+
+def _take_look(options: dict[str, Any]) -> Any:
+    names = ("width", "font", "font_size", "colours", "words", "locale")
+    look = _given({name: options.pop(name) for name in names})
+    for name in look.keys() & {"colours", "words"}:
+        look[name] = _pairs(name, look[name])
+    return look
+
+
+def _pairs(flag: str, words: list[str]) -> dict[str, str]:
+    """From KEY=VALUE, or from a JSON file of such pairs."""
+    pairs: dict[str, str] = {}
+    for word in words:
+        if "=" in word:
+            pairs.update([word.rpartition("=")[::2]])
+        elif word.lower().endswith(".json") and isinstance(
+            read := json.loads(Path(word).read_bytes()), dict
+        ):
+            pairs |= read
+        else:
+            raise ValueError(f"--{flag} takes pairs like A=B, or a JSON file of them, not {word!r}")
+    return pairs
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

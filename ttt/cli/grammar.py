@@ -10,7 +10,14 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--rules": {"default": "3x3k3", "help": "such as 4x4k4 or 3x3k3-misere (default: 3x3k3)"},
     "--force": {"action": "store_true", "help": "replace files that ttt did not write"},
     "--style": {"default": "report", "help": "report (the default), column, slides or grey"},
+    "--width": {"help": "of each figure, such as 12cm, 120mm, 4.7in or 340pt"},
+    "--font": {"help": "serif, sans, or an installed family's name"},
+    "--font-size": {"type": float, "metavar": "POINTS"},
+    "--colours": {"nargs": "+", "metavar": "OUTCOME=COLOUR", "help": "as in X=navy draw=#cccccc"},
+    "--words": {"nargs": "+", "metavar": "OURS=YOURS", "help": "as in draw=Remis; or a JSON file"},
+    "--locale": {"help": "how numbers are written, such as de"},
 }
+_LOOK = ("--style", "--width", "--font", "--font-size", "--colours", "--words", "--locale")
 
 
 def parser() -> ArgumentParser:
@@ -38,7 +45,7 @@ def parser() -> ArgumentParser:
     add = command(
         "figures",
         "export the notebooks' labelled cells; this runs their code",
-        "--style",
+        *_LOOK,
         "--force",
     )
     add("names", nargs="*", metavar="NAME", help="default: all")
@@ -67,7 +74,7 @@ def parser() -> ArgumentParser:
         "--out", type=Path, metavar="FILE", help="also save it: as JSON, or a folder's table as CSV"
     )
 
-    add = command("review", "check and summarise a file of games or boards", "--style", "--force")
+    add = command("review", "check and summarise a file of games or boards", *_LOOK, "--force")
     add("--rules", help="such as 4x4k4 (default: those stored in the file, or else 3x3k3)")
     add("path", type=Path, metavar="FILE")
     add("--by", metavar="COLUMN", help="group accuracy by this column")

@@ -56,11 +56,13 @@ def canonical(rules: Rules, symmetries: Sequence[Symmetry], keys: Array) -> Arra
 
 
 def lowest_image(symmetries: Sequence[Symmetry], xs: Array, os: Array) -> Array:
-    """`canonical` from the two sides' masks, which may be of any shapes that broadcast."""
+    """`canonical` from the two sides' masks, of which one may have a row for each move."""
     lowest = np.full(np.broadcast_shapes(xs.shape, os.shape), 0xFFFFFFFF, np.uint32)
     for symmetry in symmetries:
         x_images, o_images = _image_table(symmetry)
-        np.minimum(lowest, x_images.take(xs) | o_images.take(os), out=lowest)
+        smaller, image = sorted([x_images.take(xs), o_images.take(os)], key=np.ndim)
+        image |= smaller
+        np.minimum(lowest, image, out=lowest)
     return lowest.astype(np.int64)
 
 

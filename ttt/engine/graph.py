@@ -76,6 +76,12 @@ class Graph:
         folded = bitboards.canonical(self.rules, self.symmetries, distinct)
         return np.searchsorted(self._ranks, _rank(folded)).take(codes).reshape(keys.shape)
 
+    def look_up(self, per_node: Array, keys: Array) -> Array:
+        """The item of `per_node` for each key."""
+        if keys.size > _WORTH_A_TABLE * 4**self.rules.cells:
+            return per_node.take(self._node_of_key).take(keys)
+        return per_node.take(self.locate(keys))
+
     def live_positions(self, layer: Layer) -> Ply:
         return Ply(self.rules, self.keys[layer.live], layer.ply)
 

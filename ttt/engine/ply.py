@@ -52,15 +52,18 @@ class Ply:
     @cached_property
     def outcomes(self) -> Array:
         """The outcome code of each position."""
-        last_mover = 1 - self.side
-        with_line = self.side if self.rules.misere else last_mover
+        with_line = self.side if self.rules.misere else 1 - self.side
         without = GOES_ON if self.empty_cells else DRAW
-        has_line = bitboards.has_line(self.rules, self.marks(last_mover))
-        return np.array([without, with_line], np.int8).take(has_line)
+        return without + self._has_line.view(np.int8) * np.int8(with_line - without)
 
-    @property
+    @cached_property
     def goes_on(self) -> Array:
-        return self.outcomes == GOES_ON  # type: ignore[no-any-return]
+        return ~self._has_line if self.empty_cells else np.zeros(len(self), bool)
+
+    @cached_property
+    def _has_line(self) -> Array:
+        """Only the side that has just moved can have one."""
+        return bitboards.has_line(self.rules, self.marks(1 - self.side))
 
     def with_keys(self, keys: Array) -> "Ply":
         """Other positions of this same ply."""

@@ -36,7 +36,7 @@ def as_segment(rules: Rules, moves: Array) -> tuple[Segment, Array]:
     for cells, ply in zip(moves, positions_after(rules, moves), strict=True):
         graph, keys = graph_of(rules), ply.keys
         # Up to the first mistake, the value is that of the empty board.
-        changed = graph.values.take(graph.locate(keys)) != graph.values[0]
+        changed = graph.look_up(graph.values, keys) != graph.values[0]
         games = games.then(Segment.of_one_ply(rules, cells, changed * np.int8(ply.number)))
     return games, keys
 

@@ -5,8 +5,9 @@
 """
 
 from ttt.figures.catalogue import draw, export, titles
+from ttt.figures.class_set import worksheets
 from ttt.figures.plotted import numbers
 from ttt.figures.saving import save, worksheet
 from ttt.plots.styles import style
 
-__all__ = ["draw", "export", "numbers", "save", "style", "titles", "worksheet"]
+__all__ = ["draw", "export", "numbers", "save", "style", "titles", "worksheet", "worksheets"]

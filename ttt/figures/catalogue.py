@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Unpack
 from warnings import warn
 
 import pandas as pd
@@ -12,11 +13,12 @@ from ttt.engine import parquet
 from ttt.engine.schema import require_columns
 from ttt.errors import DataError, Refusal, require_choice
 from ttt.figures.contents import title_of
-from ttt.figures.gallery import Exhibit, figure_files, index_page
+from ttt.figures.gallery import Exhibit, figure_files, files_named, index_page
 from ttt.figures.labelled import Cell, labelled_cells
 from ttt.figures.restyling import fitted, retitle
 from ttt.figures.running import CellError, running
 from ttt.figures.saving import FORMATS, companions
+from ttt.figures.tabular import MAX_TYPESET_ROWS, TABLE_FORMATS, table_files
 from ttt.games import is_every_game
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
@@ -44,6 +46,7 @@ def draw(
     games: Games = None,
     title: str | None = None,
     notebooks: PathLike | None = None,
+    **look: Unpack[styles.Look],
 ) -> Figure:
     """Run the cell labelled fig-`name`, after its notebook's set-up, and return its figure.
 
@@ -57,7 +60,7 @@ def draw(
     figures = {key: cell for key, cell in _cells(notebooks).items() if not cell.is_table}
     table = _games_table(games)
     [cell] = _chosen(figures, [name], table).values()
-    with styles.style(style) as chosen, running(cell, table) as figure:
+    with styles.style(style, **look) as chosen, running(cell, table) as figure:
         return _finished(figure, cell, chosen, table, title)
 
 
@@ -70,6 +73,7 @@ def export(
     formats: Iterable[str] = FORMATS,
     style: str = "report",
     force: bool = False,
+    **look: Unpack[styles.Look],
 ) -> Path:
     """Export labelled cells, each with a CSV and a caption. Returns the page that shows them.
 
@@ -80,7 +84,7 @@ def export(
     - `games`: a games table or a file of games, in place of the notebooks' own `games`.
     - `notebooks`: a notebook or a folder of them, in place of the project's own.
     - `formats`: any of "png", "svg" and "pdf".
-    - `style`: "report", "column", "slides" or "grey".
+    - `style`, `look`: as in `ttt.figures.style`.
     - `force`: replace files that ttt did not write, or that you have edited.
 
     >>> ttt.figures.export(["outcomes"], "figures", formats=["pdf"]).name
@@ -89,7 +93,7 @@ def export(
     formats = [formats] if isinstance(formats, str) else list(formats)
     for each in formats:
         require_choice("format", each, FORMATS)
-    styles.style_named(style)
+    chosen = styles.style_named(style, look)
     every, table, folder = _cells(notebooks), _games_table(games), Path(out).expanduser()
     cells = _chosen(every, [names] if isinstance(names, str) else list(names or ()), table)
 
@@ -97,14 +101,26 @@ def export(
     exhibits, failures = {}, []
     for name, cell in progress("Drawing", "figures", cells.items()):
         try:
-            exhibits[name], more = _exported(cell, folder / name, table, formats, style)
+            exhibits[name], more = _exported(cell, folder / name, table, formats, chosen)
             files |= more
         except CellError as error:
             failures.append(str(error))
     # The page also keeps what earlier exports left in the folder, under their own captions.
-    shown = {name: exhibits.get(name) or _as_exported(folder / name) for name in every}
-    page = index_page("Tic-tac-toe figures", shown, {*files, *folder.glob("*")})
-    write_outputs(files | {folder / "index.html": page}, force)
+    earlier = files_named(folder, every.keys() - exhibits.keys())
+    shown = {
+        name: exhibits.get(name) or _as_exported(name, cell, earlier)
+        for name, cell in every.items()
+    }
+    outdated = [folder / f"{name}.csv" for name in exhibits]
+    kept = {
+        name: each
+        for name, each in files_named(folder, exhibits).items()
+        if folder / name not in outdated
+    }
+    page = index_page(
+        "Tic-tac-toe figures", shown, earlier | kept | {p.name: each for p, each in files.items()}
+    )
+    write_outputs(files | {folder / "index.html": page}, force, outdated)
     if failures:
         written = f"The other {len(exhibits)} are in {folder}." if exhibits else ""
         raise CellError("\n".join([*failures, written]).strip())
@@ -182,19 +198,22 @@ def _may_mislead(cell: Cell, games: pd.DataFrame) -> bool:
 
 
 def _exported(
-    cell: Cell, stem: Path, games: pd.DataFrame | None, formats: list[str], style: str
+    cell: Cell, stem: Path, games: pd.DataFrame | None, formats: list[str], style: styles.Style
 ) -> tuple[Exhibit, dict[Path, bytes]]:
-    with styles.style(style) as chosen, running(cell, games) as result:
-        caption = cell.caption
+    with styles.using(style), running(cell, games) as result:
+        caption = style.say(cell.caption, is_ours=False)
         if games is not None and _may_mislead(cell, games):
-            caption = described(games)
+            caption = style.say(described(games))
         if cell.is_table:
-            return Exhibit("", caption), companions(stem, result, caption)
-        figure = _finished(result, cell, chosen, games, None)
-        exhibit = Exhibit(title_of(figure), caption)
+            endings = TABLE_FORMATS if len(result) <= MAX_TYPESET_ROWS else ("csv",)
+            files = companions(stem, result, caption) | table_files(
+                result, stem, endings, caption, style
+            )
+            return Exhibit("", caption, cell.heading), files
+        figure = _finished(result, cell, style, games, None)
+        exhibit = Exhibit(title_of(figure), caption, cell.heading)
         return exhibit, figure_files(figure, exhibit, stem, formats)
 
 
-def _as_exported(stem: Path) -> Exhibit:
-    caption = Path(f"{stem}.txt")
-    return Exhibit("", caption.read_text("utf-8", "replace") if caption.is_file() else "")
+def _as_exported(name: str, cell: Cell, files: Mapping[str, bytes]) -> Exhibit:
+    return Exhibit("", files.get(f"{name}.txt", b"").decode("utf-8", "replace"), cell.heading)

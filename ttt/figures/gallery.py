@@ -1,8 +1,12 @@
 """A set of exported figures and tables, with a page that shows them."""
 
+import csv
+from base64 import b64encode
 from collections.abc import Iterable, Mapping
+from io import StringIO
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
@@ -10,7 +14,9 @@ from ttt.figures.plotted import numbers
 from ttt.figures.saving import companions, rendered
 from ttt.output.markup import render
 
-_ENDINGS = ("svg", "png", "pdf", "csv", "txt")
+_ENDINGS = ("svg", "png", "pdf", "tex", "md", "html", "csv", "txt")
+_PREVIEWS = {"svg": "image/svg+xml", "png": "image/png"}
+_MOST_ROWS_SHOWN = 30
 
 
 class Exhibit(NamedTuple):
@@ -18,6 +24,7 @@ class Exhibit(NamedTuple):
 
     title: str
     caption: str
+    section: str = ""
 
 
 def figure_files(
@@ -26,17 +33,42 @@ def figure_files(
     """The figure in each format, its numbers and its caption. Call it inside the figure's style."""
     figure.draw_without_rendering()
     figure.set_layout_engine("none")  # one layout, whichever formats follow
-    words = ". ".join(dict.fromkeys(filter(None, exhibit)))
+    words = ". ".join(dict.fromkeys(filter(None, (exhibit.title, exhibit.caption))))
     return rendered(figure, stem, formats) | companions(stem, numbers(figure), words)
 
 
 def index_page(
-    title: str, exhibits: Mapping[str, Exhibit], paths: set[Path], intro: str = ""
+    title: str, exhibits: Mapping[str, Exhibit], files: Mapping[str, bytes], intro: str = ""
 ) -> bytes:
-    """Shows those of the exhibits that have files among `paths`."""
-    present = {path.name for path in paths}
-    endings = {
-        name: [ending for ending in _ENDINGS if f"{name}.{ending}" in present] for name in exhibits
-    }
-    page = render("figures.html", title=title, exhibits=exhibits, endings=endings, intro=intro)
-    return page.encode()
+    """Shows those of the exhibits that have some of these files, which are given by name.
+
+    Inside JupyterLab a page cannot reach the files beside it, so it carries its own pictures
+    and numbers.
+    """
+    sections: dict[str, list[dict[str, Any]]] = {}
+    for name, exhibit in exhibits.items():
+        own = {each: files[f"{name}.{each}"] for each in _ENDINGS if f"{name}.{each}" in files}
+        if own:
+            shown: dict[str, Any] = {"name": name, "exhibit": exhibit, "endings": list(own)}
+            shown |= {"preview": _preview(own), "rows": _first_rows(own.get("csv", b""))}
+            sections.setdefault(exhibit.section, []).append(shown)
+    return render("figures.html", title=title, sections=sections, intro=intro).encode()
+
+
+def files_named(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
+    """What earlier exports have left in the folder."""
+    paths = (folder / f"{name}.{ending}" for name in names for ending in _ENDINGS)
+    return {path.name: path.read_bytes() for path in paths if path.is_file()}
+
+
+def _preview(files: Mapping[str, bytes]) -> str | None:
+    for ending, kind in _PREVIEWS.items():
+        if ending in files:
+            return f"data:{kind};base64,{b64encode(files[ending]).decode()}"
+    return None
+
+
+def _first_rows(content: bytes) -> list[list[str]]:
+    rows = csv.reader(StringIO(content.decode("utf-8-sig", "replace"), newline=""))
+    shown = list(islice(rows, 1 + _MOST_ROWS_SHOWN))
+    return [*shown, ["…"]] if next(rows, None) else shown

@@ -29,6 +29,7 @@ class Cell:
     """A cell whose `label` starts with fig- or tbl-. `options` is the YAML at its top."""
 
     notebook: Path
+    heading: str  # the notebook's
     label: str
     options: str
     source: str
@@ -99,7 +100,9 @@ def labelled_cells(notebooks: Path | None = None) -> dict[str, Cell]:
         if (first := found.setdefault(cell.label.lower(), cell)) is not cell:
             raise ValueError(f"a label is used twice: {first}, and {cell}")
     return {
-        cell.label if cell.is_table and f"fig-{key[4:]}" in found else cell.label[4:]: cell
+        cell.label
+        if cell.is_table and f"fig-{key[4:]}" in (*found, "fig-index")
+        else cell.label[4:]: cell
         for key, cell in found.items()
     }
 
@@ -121,7 +124,7 @@ def sets_games(statement: ast.stmt) -> bool:
 
 
 def _cells_of(path: Path) -> Iterator[Cell]:
-    code = _code_cells(path)
+    heading, code = _contents(path)
     options = [_options(source) for source, _ in code]
     labels = [match[1] if (match := _LABEL.search(each)) else None for each in options]
     untagged = 0  # how many cells from the top are set-up without being tagged so
@@ -134,14 +137,16 @@ def _cells_of(path: Path) -> Iterator[Cell]:
     )
     for (source, _), own_options, label in zip(code, options, labels, strict=True):
         if label:
-            yield Cell(path, label, own_options, source, set_up)
+            yield Cell(path, heading, label, own_options, source, set_up)
 
 
-def _code_cells(path: Path) -> list[tuple[str, set[str]]]:
-    """The source and tags of each. Plain JSON is read many times faster than by nbformat."""
+def _contents(path: Path) -> tuple[str, list[tuple[str, set[str]]]]:
+    """Its heading, and each code cell's source and tags. nbformat would take many times as long."""
     try:
         cells: list[Any] = json.loads(path.read_bytes())["cells"]
-        return [
+        prose = "\n".join("".join(each["source"]) for each in cells if each["cell_type"] != "code")
+        heading = re.search(r"(?m)^# (.+)", prose)
+        return heading[1] if heading else path.stem, [
             ("".join(cell["source"]), set(cell["metadata"].get("tags", ())))
             for cell in cells
             if cell["cell_type"] == "code"

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from ttt.figures.restyling import turn_grey
+from ttt.figures.recolouring import turn_grey
+from ttt.plots.lettering import letter
 from ttt.plots.styles import Style
 from ttt.plots.titles import head
 
@@ -29,9 +30,11 @@ class Painting(NamedTuple):
     def draw(self, style: Style) -> Figure:
         """Call it inside that style."""
         figure = ShownFigure()
+        vars(figure)["ttt_style"] = style
         head(figure, self.title)
         figure.set_size_inches(style.size(self.height))
         self.paint(figure)
+        letter(figure, style)
         if style.grey:
             turn_grey(figure)
         return figure

@@ -7,19 +7,17 @@ from textwrap import fill
 from typing import Any
 
 import cloudpickle
-import numpy as np
 from matplotlib import pyplot as plt
-from matplotlib.collections import Collection, PathCollection
-from matplotlib.colorizer import ColorizingArtist
-from matplotlib.colors import ListedColormap, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 from matplotlib.text import Text
 
-from ttt.plots.canvas import lightness
-from ttt.plots.styles import SMALL, Style
-from ttt.plots.titles import head
+from ttt.figures.recolouring import exchange_colours, turn_grey
+from ttt.plots import record
+from ttt.plots.fonts import SANS, family_named
+from ttt.plots.lettering import letter
+from ttt.plots.styles import SMALL, STYLES, Style
+from ttt.plots.titles import head, rewrap
 
 _PAGE_HEIGHT = 9  # inches
 
@@ -36,11 +34,13 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
 
 def fitted(figure: Figure, style: Style) -> Figure:
     """A figure that was drawn inside the style, restyled only if it chose a size of its own."""
+    vars(figure)["ttt_style"] = style
     width, height = figure.get_size_inches()
     if (width, height) != (style.width, style.height or height) or not figure.get_suptitle():
         return restyled(figure, style)
+    letter(figure, style)
     if style.grey:
-        _make_grey(figure)
+        turn_grey(figure)
     return figure
 
 
@@ -58,35 +58,37 @@ def restyled(original: Figure, style: Style) -> Figure:
     _Copier(buffer := BytesIO()).dump(original)
     figure: Figure = pickle.loads(buffer.getvalue())
     plt.close(figure)  # a copy of a pyplot figure joins pyplot, and a notebook would show it
-    drawn_font = figure.axes[0].xaxis.label.get_fontsize() if figure.axes else style.font
-    scale = style.font / float(drawn_font)
+    drawn_font = figure.axes[0].xaxis.label.get_fontsize() if figure.axes else style.font_size
+    scale = style.font_size / float(drawn_font)
     for text in figure.findobj(Text):
-        text.set_fontsize(max(float(text.get_fontsize()) * scale, SMALL * style.font))
+        text.set_fontsize(max(float(text.get_fontsize()) * scale, SMALL * style.font_size))
     for line in figure.findobj(Line2D):
         line.set(linewidth=line.get_linewidth() * scale, markersize=line.get_markersize() * scale)
+    if font := style.look.get("font"):
+        for text in figure.findobj(Text):
+            text.set_fontfamily([family_named(font), SANS])
+    drawn_in = vars(figure).get("ttt_style") or STYLES["report"]
+    if drawn_in.colours != style.colours:
+        exchange_colours(figure, drawn_in.colours, style.colours)
+    vars(figure)["ttt_style"] = style
     _resize(figure, style, scale)
+    rewrap(figure)
+    letter(figure, style)
     _lay_out(figure)
     if style.grey:
-        _make_grey(figure)
+        turn_grey(figure)
     return figure
-
-
-def _make_grey(figure: Figure) -> None:
-    for ax in figure.axes:
-        if "ttt_numbers" not in vars(ax):
-            _spread_lightness([ax, *figure.legends])
-    turn_grey(figure)
 
 
 def _resize(figure: Figure, style: Style, scale: float) -> None:
     # A tree needs room for each leaf, so a wide one keeps its width in ems.
     least = max((vars(ax).get("ttt_least_width", 0) for ax in figure.axes), default=0)
-    width = max(style.width, least * style.font / 72)
+    width = style.width if "width" in style.look else max(style.width, least * style.font_size / 72)
     old_width, old_height = figure.get_size_inches()
     height = old_height * width / old_width
     if least:
         height = max(old_height * scale, min(height, _PAGE_HEIGHT))
-    elif any("ttt_numbers" in vars(ax) for ax in figure.axes):
+    elif any(map(record.is_ours, figure.axes)):
         height = old_height * scale  # laid out in ems, with room for each label
     elif width / old_width < scale:
         height = max(height, min(0.75 * old_height * scale, 0.9 * width))
@@ -94,7 +96,11 @@ def _resize(figure: Figure, style: Style, scale: float) -> None:
 
 
 def _lay_out(figure: Figure) -> None:
-    titles = {text: 0.9 for text in figure.texts if text.get_rotation() == 0}
+    titles = {
+        text: 0.9
+        for text in figure.texts
+        if text.get_rotation() == 0 and "ttt_title" not in vars(text)
+    }
     titles |= {ax.title: 0.75 * max(ax.get_position().width / 0.8, 0.2) for ax in figure.axes}
     for title, share in titles.items():
         letters = (
@@ -116,63 +122,3 @@ def _lay_out(figure: Figure) -> None:
         for legend in figure.legends:  # seaborn's grids keep theirs in a margin that is now gone
             legend.set_bbox_to_anchor(None)
             legend.set_loc("outside right center")
-
-
-def _spread_lightness(parents: list[Any]) -> None:
-    """Give series whose colours are equally light, as the default ones are, different greys."""
-    marks = [
-        mark
-        for parent in parents
-        for mark in parent.findobj(lambda a: isinstance(a, Line2D | Patch | PathCollection))
-    ]
-
-    def colour(mark: Any) -> tuple[float, ...]:
-        colours = to_rgba_array(
-            mark.get_color() if isinstance(mark, Line2D) else mark.get_facecolor()
-        )
-        return tuple(colours[0, :3].round(3)) if len(colours) == 1 else (0, 0, 0)
-
-    series = sorted({each for each in map(colour, marks) if np.ptp(each) > 0.02}, key=lightness)
-    if len(series) > 1 and np.diff(lightness(series)).min() < 0.15:
-        greys = dict(zip(series, np.linspace(0.15, 0.78, len(series)).astype(str), strict=True))
-        for mark in (mark for mark in marks if colour(mark) in greys):
-            grey = greys[colour(mark)]
-            if isinstance(mark, Line2D):
-                mark.set(color=grey, markerfacecolor=grey)
-            else:
-                mark.set_facecolor(grey)
-
-
-def turn_grey(figure: Figure) -> None:
-    """Replace every colour by the grey of its lightness."""
-    for artist in figure.findobj():
-        if isinstance(artist, ColorizingArtist) and (shades := artist.get_array()) is not None:
-            artist.set_cmap(ListedColormap(_grey(artist.get_cmap()(np.linspace(0, 1, 256)))))
-            if shades.ndim == 3:  # a colour picture
-                artist.set_array(lightness(shades))
-                artist.set_cmap("gray")
-        elif isinstance(artist, Collection):
-            _recolour(artist, "facecolor", "edgecolor")
-        elif isinstance(artist, Patch):
-            _recolour(artist, "facecolor", "edgecolor")
-            if hasattr(artist, "get_hatchcolor"):  # before matplotlib 3.11, it follows the edge
-                _recolour(artist, "hatchcolor")
-        elif isinstance(artist, Line2D):
-            _recolour(artist, "markerfacecolor", "markeredgecolor", "color")
-        elif isinstance(artist, Text):
-            _recolour(artist, "color")
-            if box := artist.get_bbox_patch():
-                _recolour(box, "facecolor", "edgecolor")
-
-
-def _recolour(artist: Any, *properties: str) -> None:
-    for name in properties:
-        greys = _grey(getattr(artist, f"get_{name}")())
-        if len(greys) and greys[:, 3].any():
-            artist.set(**{name: greys if isinstance(artist, Collection) else tuple(greys[0])})
-
-
-def _grey(colours: Any) -> Any:
-    greys = to_rgba_array(colours).copy()
-    greys[:, :3] = lightness(greys)[:, None].clip(0, 1)
-    return greys

@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections import OrderedDict
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager, redirect_stdout
+from contextlib import ExitStack, chdir, contextmanager, redirect_stdout, suppress
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,8 +23,10 @@ from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from ttt.figures.contents import figure_of
 from ttt.figures.labelled import Cell, parse, sets_games
 from ttt.figures.painting import ShownFigure
+from ttt.figures.tabular import as_table
 from ttt.output.files import PACKAGE
 
 _ONE_AT_A_TIME = RLock()  # pyplot and the working folder belong to the whole process
@@ -73,15 +75,14 @@ def _run(cell: Cell, games: pd.DataFrame | None) -> Any:
 
 
 def _table(value: Any) -> pd.DataFrame:
-    table = value if isinstance(value, pd.DataFrame | pd.Series) else getattr(value, "data", None)
-    if not isinstance(table, pd.DataFrame | pd.Series):  # a Styler keeps its table as `data`
+    if (table := as_table(value)) is None:
         raise ValueError("its last line is no DataFrame or Series")
-    return pd.DataFrame(table)
+    return table
 
 
 def _figure(value: Any) -> Figure:
-    if isinstance(figure := getattr(value, "figure", None), Figure):
-        return figure
+    with suppress(ValueError):
+        return figure_of(value)
     if len(plt.get_fignums()) != 1:
         raise ValueError(f"it draws {len(plt.get_fignums())} figures, not one")
     return plt.gcf()

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 from matplotlib import pyplot as plt
@@ -16,21 +16,23 @@ from ttt.errors import require_choice
 from ttt.figures.contents import figure_of, title_of
 from ttt.figures.plotted import numbers
 from ttt.figures.restyling import restyled
+from ttt.figures.tabular import TABLE_FORMATS, Formats, as_table, table_files
 from ttt.output import svg
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.spreadsheet import csv_bytes
 from ttt.plots import styles
+from ttt.plots.styles import Look
 from ttt.search.problems import is_textbook_tree
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
 _LANDSCAPE_PAGE = 11.7  # inches
-_METADATA: dict[str, dict[str, Any]] = {
+METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": "ttt"},
     "svg": {"Creator": "ttt", "Date": None},
     "pdf": {"Creator": "ttt", "CreationDate": None},
 }
-_SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "ttt", "savefig.bbox": None}
+SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "ttt", "savefig.bbox": None}
 
 
 def save(
@@ -40,21 +42,40 @@ def save(
     *,
     caption: str | None = None,
     data: pd.DataFrame | None = None,
+    fmt: Formats = None,
     force: bool = False,
+    **look: Unpack[Look],
 ) -> list[Path]:
-    """Export any matplotlib or seaborn chart in a style, and leave the chart itself as it is.
+    """Export any matplotlib or seaborn chart, or a table, and leave the original as it is.
 
-    A path that ends in .png, .svg or .pdf gives that file, and a caption or CSV if one is passed.
-    A path with no ending gives all three, a CSV and a caption. The CSV holds `data`, or else
-    the bars, points, slices and shaded cells that the chart shows.
+    - `path`: for a chart, .png, .svg or .pdf gives that file, and a caption or CSV if one is
+      passed; no ending gives all of them. For a table, .tex, .md, .html or .csv; or none for all.
+    - `style`, `look`: as in `ttt.figures.style`. A chart keeps the look that it was drawn in.
+    - `caption`: by default a chart's title.
+    - `data`: the table for a chart's CSV, where its marks are not simply the data.
+    - `fmt`: how a table's numbers are written, such as ".1%"; or that for each column, by name.
+    - `force`: replace files that ttt did not write, or that you have edited.
 
     >>> ax = ttt.plots.lengths(ttt.load_games())
     >>> [path.name for path in ttt.figures.save(ax, "lengths", style="column")]
     ['lengths.png', 'lengths.svg', 'lengths.pdf', 'lengths.csv', 'lengths.txt']
     """
-    return write_outputs(
-        _files_for(figure_of(figure_or_axes), Path(path), style, caption, data), force
-    )
+    path = Path(path).expanduser()
+    ending = path.suffix[1:].lower() if path.suffix[1:].isalpha() else ""
+    stem = path.with_suffix("") if ending else path
+    if (table := as_table(figure_or_axes)) is not None:
+        require_choice("a table's ending", ending, ("", *TABLE_FORMATS))
+        endings, chosen = (ending,) if ending else TABLE_FORMATS, styles.style_named(style, look)
+        caption = caption or vars(figure_or_axes).get("caption") or ""  # a Styler's
+        return write_outputs(table_files(table, stem, endings, caption, chosen, fmt), force)
+
+    figure = figure_of(figure_or_axes)
+    chosen = styles.style_named(style, look, vars(figure).get("ttt_style"))
+    copy, files = _restyled_files(figure, stem, [ending] if ending else FORMATS, chosen)
+    if not (caption or data is not None or not ending):
+        return write_outputs(files, force)
+    files |= companions(stem, numbers(figure) if data is None else data, caption or title_of(copy))
+    return write_outputs(files, force, outdated=[Path(f"{stem}.csv")])
 
 
 def worksheet(
@@ -62,30 +83,37 @@ def worksheet(
 ) -> list[Path]:
     """Export a tree as a blank worksheet, and as its answer key with "-key" in the name.
 
-    `options` are those of `ttt.plots.tree`. A path with no ending gives PDFs.
+    `options` are those of `ttt.plots.tree` and `ttt.figures.style`. No ending gives PDFs.
 
     >>> [path.name for path in ttt.figures.worksheet("XXOO.XO..", "lesson.pdf")]
     ['lesson.pdf', 'lesson-key.pdf']
     """
     path = Path(path) if Path(path).suffix else Path(f"{path}.pdf")
-    task = "Fill in each value and mark the best line."
-    if options.get("algorithm") == "alphabeta":
-        task = (
-            "Left to right, fill in each [α, β] on entry and each value. Cross out what is pruned."
-        )
+    look: Any = {name: options.pop(name) for name in Look.__annotations__ if name in options}
+    chosen = styles.style_named(style, look)
     files: dict[Path, bytes] = {}
-    for blank, title, name in ((True, task, path.stem), (False, "Answer key", f"{path.stem}-key")):
-        with styles.style(style):
+    for blank, name in ((True, path.stem), (False, f"{path.stem}-key")):
+        with styles.using(chosen):
             figure = figure_of(plots.tree(root, blank=blank, whole=True, **options))
+            title = task_for(options.get("algorithm")) if blank else "Answer key"
             figure.suptitle(title, x=0.01, ha="left", weight="normal", size="medium")
-            figure.supxlabel(_legend(root, options, blank), x=0.01, ha="left", size="small")
-            figure.set_figheight(figure.get_figheight() + 7 * styles.style_named(style).font / 72)
+            figure.supxlabel(legend_for(root, options, blank), x=0.01, ha="left", size="small")
+            figure.set_figheight(figure.get_figheight() + 7 * chosen.font_size / 72)
         plt.close(figure)
-        files |= _files_for(figure, path.with_stem(name), style, None, None)
+        stem = path.expanduser().with_name(name)
+        files |= _restyled_files(figure, stem, [path.suffix[1:].lower()], chosen)[1]
     return write_outputs(files, force)
 
 
-def _legend(root: Any, options: dict[str, Any], blank: bool) -> str:
+def task_for(algorithm: str | None) -> str:
+    if algorithm == "alphabeta":
+        return (
+            "Left to right, fill in each [α, β] on entry and each value. Cross out what is pruned."
+        )
+    return "Fill in each value and mark the best line."
+
+
+def legend_for(root: Any, options: dict[str, Any], blank: bool) -> str:
     lines = []
     if not is_textbook_tree(root):
         lines.append("X is MAX. A win for X is positive, a win for O negative, and a draw 0.")
@@ -108,8 +136,8 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
     for name in formats:
         require_choice("format", name, FORMATS)
         buffer = BytesIO()
-        with rc_context(_SAVING):
-            figure.savefig(buffer, format=name, dpi=DPI, metadata=_METADATA[name])
+        with rc_context(SAVING):
+            figure.savefig(buffer, format=name, dpi=DPI, metadata=METADATA[name])
         content = buffer.getvalue()
         if name == "svg":  # matplotlib copies each label into a comment
             content = svg.valid(content.decode()).encode()
@@ -118,25 +146,17 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
 
 
 def companions(stem: Path, table: pd.DataFrame, caption: str) -> dict[Path, bytes]:
-    files = {Path(f"{stem}.csv"): csv_bytes(table)} if len(table) else {}
+    files = {Path(f"{stem}.csv"): csv_bytes(pd.DataFrame(table))} if len(table) else {}
     return files | {Path(f"{stem}.txt"): f"{caption}\n".encode()}
 
 
-def _files_for(
-    figure: Figure, path: Path, style: str, caption: str | None, data: pd.DataFrame | None
-) -> dict[Path, bytes]:
-    ending = path.suffix[1:].lower() if path.suffix[1:].isalpha() else ""
-    stem = path.expanduser().with_suffix("") if ending else path.expanduser()
-    with styles.style(style) as chosen:
-        copy = restyled(figure, chosen)
-        files = rendered(copy, stem, [ending] if ending else FORMATS)
-    if (width := copy.get_figwidth()) > max(chosen.width, _LANDSCAPE_PAGE):
-        message = f"{path.name} is {width:.0f} inches wide; a tree with fewer leaves fits a page"
+def _restyled_files(
+    figure: Figure, stem: Path, formats: Iterable[str], style: styles.Style
+) -> tuple[Figure, dict[Path, bytes]]:
+    with styles.using(style):
+        copy = restyled(figure, style)
+        files = rendered(copy, stem, formats)
+    if (width := copy.get_figwidth()) > max(style.width, _LANDSCAPE_PAGE):
+        message = f"{stem.name} is {width:.0f} inches wide; a tree with fewer leaves fits a page"
         warnings.warn(message, stacklevel=3)
-    if caption or data is not None or not ending:
-        table = numbers(figure) if data is None else pd.DataFrame(data)
-        if table.empty and data is None:
-            message = f"{path.name} has no bars, points or cells to write as a CSV; pass data="
-            warnings.warn(message, stacklevel=3)
-        files |= companions(stem, table, caption or title_of(figure))
-    return files
+    return copy, files

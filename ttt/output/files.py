@@ -1,7 +1,7 @@
 """Where files live, and how they are written: whole or not at all, never over someone else's."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from hashlib import sha256
@@ -54,11 +54,14 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_outputs(contents: Mapping[Path, bytes], force: bool) -> list[Path]:
+def write_outputs(
+    contents: Mapping[Path, bytes], force: bool, outdated: Iterable[Path] = ()
+) -> list[Path]:
     """Write all the files or none, and never over a file that ttt did not write.
 
     A CSV has no room for a signature, so each folder keeps a ledger of checksums. An export
-    that has been edited no longer matches it, and is thus protected too.
+    that has been edited no longer matches it, and is thus protected too. `outdated` files are
+    removed, if they are as ttt wrote them.
     """
     old = {path: path.read_bytes() for path in contents if path.is_file()}
     changed = [path for path in contents if old.get(path) != contents[path]]
@@ -85,6 +88,9 @@ def write_outputs(contents: Mapping[Path, bytes], force: bool) -> list[Path]:
                 partial(write_atomically, path, old[path]) if path in old else path.unlink
             )
         undo.pop_all()
+    for path in set(outdated) - set(contents):
+        if path.is_file() and _is_in_ledger(path, path.read_bytes()):
+            path.unlink()
     return list(contents)
 
 

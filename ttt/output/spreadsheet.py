@@ -5,13 +5,21 @@ from typing import Any
 import pandas as pd
 
 
+def with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """The index as the first columns, unless it only numbers the rows."""
+    names = [
+        name if name is not None or pd.api.types.is_integer_dtype(level) else "name"
+        for name, level in zip(
+            table.index.names, getattr(table.index, "levels", [table.index]), strict=True
+        )
+    ]
+    levels = [place for place, name in enumerate(names) if name is not None]
+    return table.rename_axis(names).reset_index(levels, allow_duplicates=True) if levels else table
+
+
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """CSV that a spreadsheet opens with its accents intact, and without running any cell."""
-    named = [level for level, name in enumerate(table.index.names) if name is not None]
-    if isinstance(table.index, pd.RangeIndex | pd.MultiIndex) or named:
-        table = table.reset_index(named, allow_duplicates=True) if named else table
-    elif not pd.api.types.is_integer_dtype(table.index):
-        table = table.reset_index(names="name", allow_duplicates=True)
+    table = with_row_labels(table)
     table = table.apply(
         lambda c: c if pd.api.types.is_numeric_dtype(c) else c.astype(object).map(_inert)
     )

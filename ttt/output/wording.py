@@ -17,7 +17,8 @@ def count_words(value: Any) -> str:
     for size, name in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
         if abs(value) >= max(size, 1e7):
             return f"{float(f'{value / size:.3g}'):g} {name}"
-    return f"{value:,.0f}" if value == round(value) or abs(value) > 100 else f"{value:.3g}"
+    words = f"{value:,.0f}" if value == round(value) or abs(value) > 100 else f"{value:.3g}"
+    return words.replace("-", "−")
 
 
 def power_of_ten(exponent: float) -> str:

@@ -12,17 +12,24 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from ttt.output import svg
 from ttt.output.wording import count_words
 from ttt.palette import COLOURS as COLOURS
 from ttt.palette import INK, OTHER_FILLS
-from ttt.plots.styles import SMALL, active, style
+from ttt.plots import record
+from ttt.plots.lettering import claim, letter
+from ttt.plots.styles import SMALL, STYLES, active, style
 
 Format = str | Callable[[Any], str] | None
 LABELS = {"X": "X wins", "O": "O wins", "draw": "draw"}
 HUES = {"palette": COLOURS, "hue_order": list(COLOURS), "saturation": 1}
 """Options that give seaborn's bars the outcomes' own colours."""
+_SHARE = re.compile(
+    r"(?i)share|probabilit|chance|percent|proportion|fraction|accuracy|(win|draw|loss) rate|%"
+)
+PAPER = "#f6f7f9"  # the palest shade
 _LARGEST_PANEL = 18  # ems
 _TITLE_HEIGHT = 3
 
@@ -34,8 +41,11 @@ def canvas(
     """The Axes to draw on: `ax`, or a new figure in the active style, with sizes in ems."""
     with style() if ax is None and active.get() is None else nullcontext():
         ax = new_figure(height, width).subplots() if ax is None else ax
-        vars(ax)["ttt_numbers"] = pd.DataFrame(numbers)
+        was_empty, earlier = not record.marks_on(ax), set(ax.texts)
         yield ax
+        record.keep(ax, pd.DataFrame(numbers), was_empty)
+        claim(*set(ax.texts) - earlier, *(ax.get_legend().texts if ax.get_legend() else ()))  # type: ignore[union-attr]
+        letter(ax, active.get() or STYLES["report"])
 
 
 def new_figure(height: float, width: float | None = None) -> Figure:
@@ -43,11 +53,16 @@ def new_figure(height: float, width: float | None = None) -> Figure:
     from matplotlib import pyplot as plt  # drawing on a given Axes never needs a backend
 
     inches = mpl.rcParams["font.size"] / 72
-    if width:
-        return plt.figure(figsize=(width * inches, height * inches))
-    return plt.figure(
-        figsize=(mpl.rcParams["figure.figsize"][0], fixed_height() or height * inches)
-    )
+    size = mpl.rcParams["figure.figsize"][0], fixed_height() or height * inches
+    figure = plt.figure(figsize=(width * inches, height * inches) if width else size)
+    vars(figure)["ttt_style"] = active.get()
+    return figure
+
+
+def page_ems() -> float:
+    """The width of a new figure."""
+    chosen = active.get() or STYLES["report"]
+    return chosen.width * 72 / chosen.font_size
 
 
 def fixed_height() -> float | None:
@@ -73,15 +88,17 @@ def panels(count: int, *, rows: int = 1, height: float | None = None) -> list[Ax
     """
     with style() if active.get() is None else nullcontext():
         across = max(ceil(count / rows), 1)
-        width = mpl.rcParams["figure.figsize"][0] * 72 / mpl.rcParams["font.size"]
-        figure = new_figure(height or rows * (min(width / across, _LARGEST_PANEL) + 2))
+        figure = new_figure(height or rows * (min(page_ems() / across, _LARGEST_PANEL) + 2))
         return [figure.add_subplot(rows, across, place + 1) for place in range(count)]
 
 
 def ems(ax: Axes) -> tuple[float, float]:
     """About how wide and high the Axes will be, in ems. The layout is settled only later."""
     width, height = np.array(ax.figure.bbox.size) / ax.figure.dpi * 72 / mpl.rcParams["font.size"]
-    rows, cols = spec.get_geometry()[:2] if (spec := ax.get_subplotspec()) else (1, 1)
+    if (spec := ax.get_subplotspec()) is None:  # placed by hand, so its size is final
+        box = ax.get_position(original=True)
+        return width * box.width, height * box.height
+    rows, cols = spec.get_geometry()[:2]
     # A title that comes later makes the figure taller, unless its height is fixed.
     title = _TITLE_HEIGHT if ax.figure.get_suptitle() or fixed_height() else 0
     return width / cols - 1, (height - title) / rows - 1
@@ -96,14 +113,18 @@ def plain(text: object) -> str:
     return svg.valid(re.sub(r"\r\n?|\t", " ", str(text))).replace("$", r"\$")
 
 
-def formatter(values: Any, fmt: Format) -> Callable[[Any], str]:
-    """`fmt` is a format spec or a function. By default fractions of 1 show as percentages."""
+def formatter(values: Any, fmt: Format, unit: str = "") -> Callable[[Any], str]:
+    """`fmt` is a format spec or a function.
+
+    Without one, fractions of 1 show as percentages, unless they have a `unit` that is no share.
+    """
     if callable(fmt):
         return fmt
     numbers = np.asarray(values)
-    if fmt is None and numbers.dtype.kind not in "iub":
+    if fmt is None and numbers.dtype.kind not in "iub" and (not unit or _SHARE.search(unit)):
         known = numbers[~pd.isna(numbers)].astype(float)
-        fmt = ".1%" if ((known >= 0) & (known <= 1 + 1e-9)).all() else None
+        is_count = all(map(pd.api.types.is_integer_dtype, pd.DataFrame(values).dtypes))
+        fmt = ".1%" if ((known >= 0) & (known <= 1 + 1e-9)).all() and not is_count else None
     return (lambda value: format(float(value), fmt).replace("-", "−")) if fmt else count_words
 
 
@@ -113,7 +134,7 @@ def colour_of(name: object, index: int = 0) -> str:
 
 
 def shading(colour: str) -> LinearSegmentedColormap:
-    return LinearSegmentedColormap.from_list("shading", ["#f6f7f9", COLOURS.get(colour, colour)])
+    return LinearSegmentedColormap.from_list("shading", [PAPER, COLOURS.get(colour, colour)])
 
 
 def lightness(colours: Any) -> Any:
@@ -124,13 +145,23 @@ def ink_on(colour: Any) -> str:
     return "white" if lightness(to_rgb(colour)) < 0.57 else INK
 
 
+def write_on(fill: Any, text: Text) -> None:
+    """Colour a label to stand out from its fill, now and if that is recoloured."""
+    text.set_color(ink_on(fill))
+    vars(text)["ttt_fill"] = to_rgb(fill)
+
+
+def said(text: str) -> str:
+    """A label as it will read, for working out how much room it needs."""
+    return (active.get() or STYLES["report"]).say(text)
+
+
 def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -> None:
     if not labels:
         return
     per_row = ems(ax)[0] - 4
-    widest = 0.55 * max(map(len, labels), default=0) + handle + 1.7
-    fits = sum(0.55 * len(label) + handle + 1.7 for label in labels) <= per_row
-    columns = len(labels) if fits else max(int(per_row // widest), 1)
+    widths = [0.55 * len(said(label)) + handle + 1.7 for label in labels]
+    columns = len(labels) if sum(widths) <= per_row else max(int(per_row // max(widths)), 1)
     # A title moves up for a top axis but not for a legend, so an empty axis holds the room.
     spacer = ax.secondary_xaxis("top", xticks=[], frame_on=False)
     spacer.tick_params(which="both", top=False, labeltop=False)

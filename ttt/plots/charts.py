@@ -1,7 +1,7 @@
 """Bars, lines, heat maps and the pie."""
 
 from itertools import cycle
-from math import floor, log10
+from math import ceil, floor, log10
 from textwrap import fill
 from typing import Any
 
@@ -19,12 +19,14 @@ from ttt.plots.canvas import (
     colour_of,
     ems,
     formatter,
-    ink_on,
     legend_above,
     plain,
+    said,
     shading,
     small,
+    write_on,
 )
+from ttt.plots.lettering import claim
 from ttt.tables import (
     Normalize,
     Source,
@@ -36,6 +38,11 @@ from ttt.tables import (
     wants_shares,
 )
 
+_THINNEST_LABELLED_SLICE = 0.15
+_MOST_TURNED_LABELS = 12
+_LETTER = 0.58  # the width of a letter, in ems; a small digit takes _DIGIT
+_DIGIT = 0.52
+
 
 def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
     """The pie of outcomes. `source` and `weights` are as in `ttt.by_outcome`.
@@ -44,35 +51,46 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
     'X wins\\n131,184 (51.4%)'
     """
     totals = by_outcome(source, weights)
-    with canvas(ax, totals, height=22) as ax:
+    with canvas(ax, totals, height=24) as ax:
         shown = totals[totals > 0]
         labels = [
             f"{LABELS[str(name)]}\n"
             + (f"{n / shown.sum():.1%}" if weights else f"{count_words(n)} ({n / shown.sum():.1%})")
             for name, n in shown.items()
         ]
-        if labels:
-            colours, edge = [COLOURS[name] for name in shown.index], {"edgecolor": "white"}
-            ax.pie(
-                shown,
-                labels=labels,
-                colors=colours,
-                labeldistance=1.18,
-                startangle=90,
-                counterclock=False,
-                wedgeprops=edge,
-            )
-        else:
+        if not labels:
             ax.text(0, 0, "no finished games", ha="center")
-            ax.set_axis_off()
-        # The pie shrinks until its labels fit beside it.
-        label_ems = 0.6 * max(
-            (len(line) for each in labels for line in each.split("\n")), default=0
-        )
-        reach = 1.2 / max(1 - 2 * label_ems / ems(ax)[0], 0.3)
-        ax.set(xlim=(-reach, reach), ylim=(-1.08, 1.2))
+            ax.set(xlim=(-1, 1), ylim=(-1, 1), xticks=[], yticks=[], frame_on=False)
+        else:
+            _draw_pie(ax, shown, labels)
         note_unfinished(ax, totals)
     return ax
+
+
+def _draw_pie(ax: Axes, slices: "pd.Series[Any]", labels: list[str]) -> None:
+    """Labels stand by their slices, or in a key if a thin slice would crowd them."""
+    has_room = slices.min() / slices.sum() >= _THINNEST_LABELLED_SLICE and len(slices) > 1
+    ax.pie(
+        slices,
+        labels=labels if has_room else None,
+        colors=[COLOURS[name] for name in slices.index],
+        labeldistance=1.18 if has_room else None,
+        startangle=90,
+        counterclock=False,
+        wedgeprops={"edgecolor": "white"},
+    )
+    # The pie shrinks until its labels fit beside it.
+    widest = 0.6 * max(len(line) for each in labels for line in said(each).split("\n"))
+    reach = 1.2 / max(1 - 2 * widest / ems(ax)[0], 0.3)
+    ax.set(xlim=(-reach, reach), ylim=(-1.38, 1.38) if has_room else (-1.05, 1.05))
+    if not has_room:
+        ax.set_xlim(-1.05, 2 * reach - 1.05)
+        place: Any = {
+            "loc": "center left",
+            "bbox_to_anchor": (1.1, 0),
+            "bbox_transform": ax.transData,
+        }
+        ax.legend(ax.patches[-len(labels) :], labels, handlelength=1, labelspacing=1, **place)
 
 
 def first_moves(
@@ -106,41 +124,71 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
 
     - `unit`: the label of the value axis.
     - `fmt`: how numbers are written: a format such as ".2f" or ".0%", or a function.
+      Without it, numbers from 0 to 1 show as percentages, unless `unit` names no share or chance.
 
     >>> ax = ttt.plots.bars(ttt.by_winning_line("3x3k3"), unit="games")
     >>> ax.containers[0].datavalues[-2:].tolist()
     [24516, 24516]
     """
     frame = pd.DataFrame(table)
-    label, groups, series = formatter(frame, fmt), len(frame), frame.shape[1]
+    label, values = formatter(frame, fmt, unit), frame.to_numpy(float, na_value=np.nan)
     with canvas(ax, frame) as ax:
         # Empty bars take no room, so that each group stays centred on its label.
-        present = frame.fillna(0).to_numpy() != 0
+        present = np.nan_to_num(values) != 0
         slots = present.cumsum(axis=1) - (present.sum(axis=1, keepdims=True) + 1) / 2
         width = 0.84 / present.sum(axis=1).max(initial=1)
-        group_ems = (ems(ax)[0] - 6) / max(groups, 1)
-        longest = max((len(label(each)) for each in frame.fillna(0).to_numpy().flat), default=0)
-        upright = group_ems * width > 0.52 * longest
-        for index, (name, column) in enumerate(frame.items()):
-            places = np.arange(groups) + slots[:, index] * present[:, index] * width
-            drawn = ax.bar(places, column, width, color=colour_of(name, index), label=plain(name))
-            if group_ems * width > 1.05:
-                words = [label(value) if value else "" for value in column.fillna(0)]
-                ax.bar_label(drawn, words, padding=2, size=small(), rotation=0 if upright else 90)
-        headroom = 1.6 if upright or group_ems * width <= 1.05 else 0.58 * longest + 0.5
-        ax.margins(x=0.02, y=headroom / max(ems(ax)[1] - 7 - headroom, 3))
-        ax.set_ylim(bottom=frame.fillna(0).to_numpy(float).min(initial=0))
-        names = [plain(name) for name in frame.index]
-        if max(map(len, names), default=0) * 0.58 > group_ems:
-            ax.set_xticks(range(groups), names, rotation=35, ha="right", rotation_mode="anchor")
-        else:
-            ax.set_xticks(range(groups), names)
-        ax.tick_params(axis="x", length=0)
+        for index, name in enumerate(frame.columns):
+            places = np.arange(len(frame)) + slots[:, index] * present[:, index] * width
+            ax.bar(places, values[:, index], width, color=colour_of(name, index), label=plain(name))
         _value_axis(ax, frame, label, unit)
-        if series > 1:
-            legend_above(ax, ax.containers, _series_names(frame))
+        ax.tick_params(axis="x", length=0)
+        group_ems = (ems(ax)[0] - 6) / max(len(frame), 1)
+        words = [
+            ["" if pd.isna(n) or not n else label(n) for n in column] for _, column in frame.items()
+        ]
+        _write_values(ax, words, group_ems, width)
+        if not (values < 0).any():
+            ax.set_ylim(bottom=0)
+        _name_groups(ax, [plain(name) for name in frame.index], group_ems)
+        if frame.shape[1] > 1:
+            legend_above(ax, ax.containers[-frame.shape[1] :], _series_names(frame))
         note_unfinished(ax, table)
     return ax
+
+
+def _write_values(ax: Axes, words: list[list[str]], group_ems: float, width: float) -> None:
+    """Over the bars if they fit there; else in rows under the axis; else turned, if few."""
+    series: list[Any] = ax.containers[len(ax.containers) - len(words) :]
+    bar_ems = group_ems * width
+    needed = _DIGIT * max((len(said(each)) for row in words for each in row), default=0)
+    headroom = 1.6
+    if needed >= bar_ems and needed < group_ems and len(words) <= 4:
+        for row, (drawn, texts) in enumerate(zip(series, words, strict=True)):
+            below: dict[str, Any] = {"textcoords": "offset fontsize", "va": "top", "size": small()}
+            drop = -0.75 - 1.25 * row
+            colour = drawn[0].get_facecolor()
+            ax.annotate("■", (0, 0), (-1.1, drop), "axes fraction", color=colour, **below)
+            for group, text in enumerate(texts):
+                ax.annotate(
+                    text, (group, 0), (0, drop), ("data", "axes fraction"), ha="center", **below
+                )
+        ax.tick_params(axis="x", pad=(1.2 + 1.25 * len(words)) * small())
+    elif needed < bar_ems or (bar_ems > 1.05 and np.count_nonzero(words) <= _MOST_TURNED_LABELS):
+        turn, headroom = (0, headroom) if needed < bar_ems else (90, 1.1 * needed + 0.5)
+        for drawn, texts in zip(series, words, strict=True):
+            ax.bar_label(drawn, texts, padding=2, size=small(), rotation=turn)
+    ax.margins(x=0.02, y=headroom / max(ems(ax)[1] - 7 - headroom, 3))
+
+
+def _name_groups(ax: Axes, names: list[str], group_ems: float) -> None:
+    letters = max(int(group_ems / _LETTER), 1)
+    wrapped = [fill(name, letters, break_long_words=False) for name in names]
+    if all(len(line) <= letters for name in wrapped for line in said(name).split("\n")):
+        ax.set_xticks(range(len(names)), wrapped)
+        return
+    every = ceil(1.9 / group_ems)  # slanted names need so much room each
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(range(0, len(names), every), names[::every], **slant)
 
 
 def shares(table: Any, *, ax: Axes | None = None) -> Axes:
@@ -161,11 +209,13 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
             for place, group in zip(places[~groups.duplicated()], groups.unique(), strict=True):
                 ax.text(0, place - 0.45, plain(group), va="bottom", weight="bold")
         room, left = ems(ax)[0] - 0.58 * max(map(len, names), default=0), np.zeros(len(parts))
+        least = 0.66 * len(said("10.0%"))
         for index, (name, column) in enumerate(parts.items()):
             colour = colour_of(name, index)
             drawn = ax.barh(places, column, 0.84, left, color=colour, edgecolor="white")
-            words = [f"{share:.1%}" if share * room > 3.3 else "" for share in column]
-            ax.bar_label(drawn, words, label_type="center", size=small(), color=ink_on(colour))
+            words = [f"{share:.1%}" if share * room > least else "" for share in column]
+            for text in ax.bar_label(drawn, words, label_type="center", size=small()):
+                write_on(colour, text)
             left += column.to_numpy()
         top = -1.4 if parts.index.nlevels > 1 else -0.6
         ax.set(xlim=(0, 1), ylim=(places.max(initial=0) + 0.5, top), xticks=[])
@@ -183,7 +233,9 @@ def ranking(
     fmt: Format = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """One labelled bar for each item, top to bottom. `log` copes with 10**360.
+    """One labelled bar for each item, top to bottom.
+
+    With `log` they are dots, since a bar on a log scale has no true length. It copes with 10**360.
 
     `unit` and `fmt` are as in `bars`.
 
@@ -194,18 +246,44 @@ def ranking(
         if values.shape[1] != 1:
             raise ValueError(f"a ranking takes one column, not {values.shape[1]}")
         values = values.iloc[:, 0]
-    label = formatter(values, fmt) if fmt or not log else count_words
-    sizes = _log_sizes(values.tolist()) if log else values.tolist()
-    with canvas(ax, values, height=4 + 1.8 * len(values)) as ax:
-        names, words = [plain(name) for name in values.index], [label(value) for value in values]
-        ax.bar_label(ax.barh(range(len(sizes)), sizes, 0.7, color=NEUTRAL), words, padding=3)
-        room = ems(ax)[0] - 0.55 * max(map(len, names), default=0)
-        spare = 0.62 * max(map(len, words), default=0) + 1
-        ax.set_xlim(0, (max(sizes, default=0) or 1) * room / max(room - spare, 1))
-        ax.set(ylim=(len(sizes) - 0.4, -0.6), xticks=[])
-        ax.set_xlabel(f"{plain(unit)} (log scale)" if log else plain(unit), loc="left")
-        _row_labels(ax, range(len(sizes)), names)
+    label = formatter(values, fmt, unit) if fmt or not log else count_words
+    numbers = values.tolist()
+    words = ["" if pd.isna(each) else label(each) for each in numbers]
+    with canvas(ax, values, height=4 + 1.8 * len(values) + 1.5 * log) as ax:
+        names, rows = [plain(name) for name in values.index], np.arange(len(values))
+        room = ems(ax)[0] - 0.55 * max((len(said(name)) for name in names), default=0)
+        spare = 0.62 * max((len(said(each)) for each in words), default=0) + 1.5
+        _row_labels(ax, rows, names)
+        if log:
+            _draw_dots(ax, numbers, words, room / max(room - spare, 1))
+        else:
+            sizes = np.nan_to_num(values.to_numpy(float, na_value=np.nan))
+            ax.bar_label(ax.barh(rows, sizes, 0.7, color=NEUTRAL), words, padding=3)
+            low, high = sizes.min(initial=0), sizes.max(initial=0)
+            margin = (high - low or 1) * spare / max(room - spare * (1 + (low < 0)), 1)
+            ax.set(xlim=(low - margin * (low < 0), high + margin), xticks=[])
+        ax.set_ylim(len(values) - 0.4, -0.6)
+        ax.set_xlabel(f"{plain(unit)} (log scale)".strip() if log else plain(unit), loc="left")
     return ax
+
+
+def _draw_dots(ax: Axes, numbers: list[Any], words: list[str], stretch: float) -> None:
+    """The axis is in powers of ten, as no float can hold the largest of them."""
+    powers = [log10(each) if not pd.isna(each) and each > 0 else np.nan for each in numbers]
+    known = [each for each in powers if not np.isnan(each)] or [0]
+    low, high = floor(min(0, *known)), max(*known, 1)
+    ax.plot(powers, range(len(powers)), "o", color=NEUTRAL, clip_on=False)
+    for row, (power, text) in enumerate(zip(powers, words, strict=True)):
+        place = low if np.isnan(power) else power, row
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        ax.annotate(text, place, (0.7, 0), textcoords="offset fontsize", va="center", bbox=box)
+    ticks = MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]).tick_values(low, high)
+    ticks = [each for each in ticks if low <= each <= high]
+    ax.set_xticks(ticks, [power_of_ten(each) if each else "1" for each in ticks])
+    ax.set_xlim(low, low + (high - low) * stretch)
+    ax.spines["bottom"].set_visible(True)
+    ax.tick_params(axis="x", length=3)
+    ax.grid(axis="y")
 
 
 def lines(
@@ -222,20 +300,37 @@ def lines(
     with canvas(ax, frame) as ax:
         looks = cycle(zip("os^Dv", ["-", "--", ":", "-.", "-"], strict=True))
         others = cycle(OTHER_LINES)
+        is_named = frame.index.dtype.kind not in "iufM"
+        places = np.arange(len(frame)) if is_named else frame.index
         for (name, column), (marker, dashes) in zip(frame.items(), looks, strict=False):
             colour = MUTED if name == "draw" else COLOURS.get(str(name)) or next(others)
             every = max(len(frame) // 10, 1) if len(frame) > 17 else 1
-            ax.plot(column.astype(float), color=colour, marker=marker, ls=dashes, markevery=every)
-        if pd.api.types.is_integer_dtype(frame.index) and len(frame) <= 17:
-            ax.set_xticks(frame.index.tolist())
-        _value_axis(ax, frame, formatter(frame, fmt), unit)
+            values = column.to_numpy(float, na_value=np.nan)
+            ax.plot(places, values, color=colour, marker=marker, ls=dashes, markevery=every)
+        if is_named:
+            _name_groups(
+                ax, [plain(name) for name in frame.index], (ems(ax)[0] - 6) / max(len(frame), 1)
+            )
+        elif pd.api.types.is_integer_dtype(frame.index):
+            _tick_whole_numbers(ax, np.sort(frame.index.unique()))
+        _value_axis(ax, frame, formatter(frame, fmt, unit), unit)
         if log:
             ax.set_yscale("log")
             ax.yaxis.set_minor_locator(NullLocator())
             ax.yaxis.set_major_formatter(FuncFormatter(lambda n, _: power_of_ten(np.log10(n))))
         if frame.shape[1] > 1:
-            legend_above(ax, ax.lines, _series_names(frame), handle=2.2)
+            legend_above(ax, ax.lines[-frame.shape[1] :], _series_names(frame), handle=2.2)
     return ax
+
+
+def _tick_whole_numbers(ax: Axes, places: Any) -> None:
+    """A tick at each, if even the closest two have room."""
+    digits = max((len(str(each)) for each in places), default=1)
+    closest = np.diff(places).min() / np.ptp(places) if len(places) > 1 else 1
+    if closest * (ems(ax)[0] - 8) > 0.7 * digits + 0.6:
+        ax.set_xticks(places)
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(int(ems(ax)[0] / (digits + 3)), integer=True))
 
 
 def heatmap(
@@ -249,16 +344,21 @@ def heatmap(
     '1,440'
     """
     table = pd.DataFrame(table)
-    label, values = formatter(table, fmt), table.to_numpy(float)
+    label, values = formatter(table, fmt), table.to_numpy(float, na_value=np.nan)
     with canvas(ax, table, height=6 + 2.2 * len(table)) as ax:
         palest = np.nanmin(values, initial=0)
         mesh = ax.pcolormesh(values, cmap=shading(colour), vmin=palest, edgecolor="white", lw=1)
-        for (row, col), value in np.ndenumerate(values):
-            if not np.isnan(value):
-                ink = ink_on(mesh.cmap(mesh.norm(value)))
-                place = {"ha": "center", "va": "center_baseline"}
-                ax.text(col + 0.5, row + 0.5, label(value), size=small(), color=ink, **place)  # type: ignore[arg-type]
-        room = ems(ax)[0] - 2 - 0.58 * max((len(str(name)) for name in table.index), default=0)
+        longest = max((len(said(str(name))) for name in table.index), default=0)
+        room = ems(ax)[0] - 2 - _DIGIT * longest
+        words = {place: label(n) for place, n in np.ndenumerate(values) if not np.isnan(n)}
+        needed = _DIGIT * max((len(said(each)) for each in words.values()), default=0)
+        for (row, col), each in words.items() if needed * table.shape[1] < room else ():
+            text = ax.text(
+                col + 0.5, row + 0.5, each, size=small(), ha="center", va="center_baseline"
+            )
+            write_on(mesh.cmap(mesh.norm(values[row, col])), text)
+        if needed * table.shape[1] >= room:  # the shades alone have to do
+            ax.figure.colorbar(mesh, ax=ax, format=FuncFormatter(lambda n, _: label(n)))
         letters = max(int(room / max(table.shape[1], 1) / 0.55), 1)
         names = [fill(plain(name), letters, break_long_words=False) for name in table.columns]
         ax.set_xticks(np.arange(table.shape[1]) + 0.5, names)
@@ -271,15 +371,7 @@ def heatmap(
 
 def note_unfinished(ax: Axes, table: Any) -> None:
     if unfinished := getattr(table, "attrs", {}).get("unfinished"):
-        ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip())
-
-
-def _log_sizes(values: list[Any]) -> list[float]:
-    """Lengths in powers of ten from 1, or from a power below the least if that is under 1."""
-    logs = [log10(n) if n > 0 else None for n in values]
-    least = min((each for each in logs if each is not None), default=0)
-    origin = floor(least) - 1 if least < 0 else 0
-    return [0 if each is None else each - origin for each in logs]
+        claim(ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip()))
 
 
 def _unit(weights: Weights, normalize: Normalize) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import ceil
-from typing import Any
+from textwrap import fill
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -15,16 +16,34 @@ from ttt.board import Board, BoardLike
 from ttt.errors import TooLargeError
 from ttt.notation import read_opening
 from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
-from ttt.plots.canvas import Format, canvas, ems, formatter, ink_on, plain, shading, small
+from ttt.plots.canvas import (
+    LABELS,
+    Format,
+    canvas,
+    ems,
+    formatter,
+    page_ems,
+    plain,
+    said,
+    shading,
+    small,
+    write_on,
+)
 from ttt.plots.charts import note_unfinished
 from ttt.positions import solve
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
 from ttt.tables import Source, Weights, by_winning_line, rules_of_source
 
 MAX_BOARDS = 100
+_BOARD_BESIDE_KEY = 0.56  # of the width, at most
 # Marks are filled shapes, not strokes, so that they keep their weight at any size.
 _ARM = np.array([(0.08, 0), (0.31, 0.23), (0.23, 0.31)])
 _CROSS = np.concatenate([_ARM @ np.linalg.matrix_power([[0, 1], [-1, 0]], n) for n in range(4)])
+
+
+class Key(NamedTuple):
+    explanation: str
+    swatches: Mapping[str, Any]  # colours, by their labels
 
 
 def board(board: BoardLike, *, highlight: Collection[int] = (), ax: Axes | None = None) -> Axes:
@@ -83,6 +102,7 @@ def cell_map(
     limits: tuple[float, float] | None = None,
     highlight: Collection[int] = (),
     best: bool = False,
+    key: str = "",
     fmt: Format = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -92,6 +112,7 @@ def cell_map(
     - `colour`: "X", "O", "draw" or any colour.
     - `limits`: the numbers that get the palest and the darkest shade; by default 0 and the highest.
     - `highlight`: cells to outline. `best` outlines those with the highest number, if above 0.
+    - `key`: says what the numbers are, beside the board.
     - `fmt`: as in `bars`.
 
     >>> ttt.plots.cell_map(ttt.by_first_move("3x3k3")["X"], colour="X").texts[4].get_text()
@@ -106,11 +127,15 @@ def cell_map(
     labels = {cell: label(value) for cell, value in series.items()}
     if best and len(series) and (top := series.max()) > 0:
         highlight = [*highlight, *series.index[np.isclose(series, top, rtol=1e-12, atol=0)]]
-    return _tiles(board, series, fills, labels, highlight, ax)
+    ends = series.agg(["max", "min"]).dropna()
+    swatches = {label(value): shade(scale(float(value))) for value in ends}
+    return _tiles(board, series, fills, labels, highlight, ax, Key(key, swatches) if key else None)
 
 
-def move_map(board: BoardLike = None, *, ax: Axes | None = None) -> Axes:
+def move_map(board: BoardLike = None, *, key: bool = False, ax: Axes | None = None) -> Axes:
     """What each move leads to under perfect play, and in how many plies.
+
+    `key` explains the colours and the labels beside the board.
 
     >>> [text.get_text() for text in ttt.plots.move_map("XXOO.XO..").texts]
     ['X\\nin 3', 'O\\nin 2', 'O\\nin 2']
@@ -120,7 +145,12 @@ def move_map(board: BoardLike = None, *, ax: Axes | None = None) -> Axes:
     moves = solution.moves[["value", "plies_left"]]
     fills = {cell: COLOURS[OUTCOME_OF_VALUE[value]] for cell, value in moves["value"].items()}
     labels = {cell: note.replace(" ", "\n", 1) for cell, note in solution.notes().items()}
-    return _tiles(board, moves, fills, labels, (), ax)
+    results = [name for value, name in OUTCOME_OF_VALUE.items() if value in set(moves["value"])]
+    explanation = "The result of perfect play after each move."
+    if set(results) - {"draw"}:
+        explanation += " The number counts both sides' moves until the win, this one included."
+    swatches = {LABELS[name]: COLOURS[name] for name in results}
+    return _tiles(board, moves, fills, labels, (), ax, Key(explanation, swatches) if key else None)
 
 
 def winning_lines(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
@@ -160,11 +190,9 @@ def draw_board(
     stroke = mpl.rcParams["font.size"] / 9
     look: dict[str, Any] = {"linewidth": 0, "alpha": alpha, "zorder": 3}
     for index, (mark, centre) in enumerate(zip(marks, centres, strict=True)):
-        fill, side = (
-            (fills or {}).get(index, HIGHLIGHT if index in highlight else FAINT),
-            0.93 * cell,
-        )
-        tile = Rectangle(centre - side / 2, side, side, facecolor=fill, **look)
+        colour = (fills or {}).get(index, HIGHLIGHT if index in highlight else FAINT)
+        side = 0.93 * cell
+        tile = Rectangle(centre - side / 2, side, side, facecolor=colour, **look)
         if index in highlight:  # an outline too, which survives grey print
             tile.set(edgecolor=INK, linewidth=stroke * (1.6 if fills else 0.5), clip_on=False)
         ax.add_artist(tile)
@@ -212,23 +240,47 @@ def _tiles(
     labels: Mapping[Any, str],
     highlight: Collection[int],
     ax: Axes | None,
+    key: Key | None,
 ) -> Axes:
     rules = board.rules
-    with canvas(ax, numbers, height=5 * rules.rows + 1) as ax:
+    tallest = page_ems() * _BOARD_BESIDE_KEY * rules.rows / rules.cols
+    height = min(tallest, 22) if key else 5 * rules.rows + 1
+    with canvas(ax, numbers, height) as ax:
+        width, height = ems(ax)
+        room = min(width * (_BOARD_BESIDE_KEY if key else 1) / rules.cols, height / rules.rows)
         draw_board(ax, rules, str(board), fills=fills, highlight=highlight)
         longest = max(
-            (len(line) for text in labels.values() for line in text.split("\n")), default=1
+            (len(line) for text in labels.values() for line in said(text).split("\n")), default=1
         )
-        room = min(ems(ax)[0] / rules.cols, ems(ax)[1] / rules.rows)
         size = small() * min(max(room / (0.85 * max(longest, 5)), 1), room / 3, 1.5)
         for cell, text in labels.items():
             row, col = divmod(cell, rules.cols)
             place: dict[str, Any] = {"ha": "center", "va": "center", "zorder": 5}
-            ink = ink_on(fills[cell])
-            ax.text(col + 0.5, row + 0.52, text, size=max(size, small()), color=ink, **place)
-        blank_axes(ax, 0, rules.cols, 0, rules.rows)
+            write_on(
+                fills[cell], ax.text(col + 0.5, row + 0.52, text, size=max(size, small()), **place)
+            )
+        blank_axes(ax, 0, width / room if key else rules.cols, 0, rules.rows)
+        if key:
+            _draw_key(ax, key, rules.cols + 1.2 / room, width - room * rules.cols - 2)
         note_unfinished(ax, numbers)
     return ax
+
+
+def _draw_key(ax: Axes, key: Key, left: float, width_ems: float) -> None:
+    swatches = [Rectangle((0, 0), 1, 1, color=colour) for colour in key.swatches.values()]
+    legend = ax.legend(
+        swatches,
+        key.swatches,
+        title=plain(fill(said(key.explanation), int(width_ems / 0.57))),
+        alignment="left",
+        loc="upper left",
+        bbox_to_anchor=(left, 0),
+        bbox_transform=ax.transData,
+        handlelength=1,
+        borderaxespad=0,
+    )
+    legend.set_in_layout(False)  # it lies inside the Axes
+    vars(legend.get_title())["ttt_title"] = True
 
 
 def _arrange(ax: Axes, rules: Rules, captions: Sequence[str]) -> list[tuple[float, float]]:
@@ -238,7 +290,7 @@ def _arrange(ax: Axes, rules: Rules, captions: Sequence[str]) -> list[tuple[floa
             f"{len(captions):,} boards are too many to read; the limit is {MAX_BOARDS}"
         )
     count, (width, height) = max(len(captions), 1), ems(ax)
-    lines = [line for caption in captions for line in caption.splitlines()]
+    lines = [line for caption in captions for line in said(caption).splitlines()]
     caption_width = 0.58 * max(map(len, lines), default=0) + 0.5
     caption_height = 1.15 * max((len(caption.splitlines()) for caption in captions), default=0) + 1
 

@@ -1,92 +1,196 @@
-"""One look, drawn at the printed size. A style sets only the width, the type size and colour."""
+"""One design, drawn at the printed size. A style fits it to a medium, and a look to the user."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple, TypedDict, Unpack
 
+import matplotlib as mpl
 from matplotlib import rcsetup
+from matplotlib.colors import is_color_like, to_hex
 from matplotlib.style import context
 
 from ttt.errors import require_choice
+from ttt.output.language import is_number, locale_named, translated
 from ttt.palette import COLOURS, FAINT, INK, MUTED, OTHER_LINES
+from ttt.plots.fonts import SANS, family_named
 
-SERIES = [COLOURS["X"], COLOURS["O"], *OTHER_LINES]
 SMALL = 0.88  # the size of labels on marks, in ems: just over 6 pt in a column
+_PER_INCH = {"": 1, "in": 1, "cm": 2.54, "mm": 25.4, "pt": 72}
+_WIDTHS, _FONT_SIZES = (1, 50), (3, 72)  # the least and the most, in inches and in points
+
+
+class Look(TypedDict, total=False):
+    """The options that every way to draw or export takes. See `style`."""
+
+    width: float | str | None
+    font: str | None
+    font_size: float | None
+    colours: Mapping[str, Any] | None
+    words: Mapping[str, str] | None
+    locale: str | None
 
 
 class Style(NamedTuple):
+    name: str
     width: float  # inches
-    font: float  # points
+    font_size: float  # points
     height: float | None = None  # inches, where the medium fixes it
     grey: bool = False
+    look: Look = {}  # noqa: RUF012 - what the user chose; never changed in place
+    colours: Mapping[str, str] = dict(COLOURS)
 
     def size(self, height_ems: float) -> tuple[float, float]:
-        return self.width, self.height or round(height_ems * self.font / 72, 1)
+        return self.width, self.height or round(height_ems * self.font_size / 72, 1)
+
+    def say(self, text: str, is_ours: bool = True) -> str:
+        """A label in the user's words. Numbers in a sentence of their own stay as they are."""
+        locale = self.look.get("locale") if is_ours or is_number(text) else None
+        return translated(text, self.look.get("words") or {}, locale)
 
     @property
     def rc(self) -> dict[Any, Any]:
-        line = self.font / 12
-        axis = {"labelsize": self.font, "color": MUTED, "labelcolor": INK, "major.width": line}
+        line = self.font_size / 12
+        axis = {"labelsize": self.font_size, "color": MUTED, "labelcolor": INK, "major.width": line}
         return {
             "figure.figsize": self.size(26),
             "figure.dpi": 130,
             "figure.constrained_layout.use": True,
-            "figure.constrained_layout.h_pad": self.font / 150,
-            "figure.constrained_layout.w_pad": self.font / 130,
+            "figure.constrained_layout.h_pad": self.font_size / 150,
+            "figure.constrained_layout.w_pad": self.font_size / 130,
             "figure.titleweight": "bold",
-            "figure.titlesize": 1.15 * self.font,
-            "font.family": "DejaVu Sans",  # ships with matplotlib, so it is the same everywhere
-            "font.size": self.font,
+            "figure.titlesize": 1.15 * self.font_size,
+            "font.size": self.font_size,
             "text.color": INK,
             "text.hinting": "no_hinting",  # so that text has one width at every resolution
-            "axes.titlesize": self.font,
-            "axes.labelsize": self.font,
+            "axes.titlesize": self.font_size,
+            "axes.labelsize": self.font_size,
             "axes.labelcolor": MUTED,
             "axes.edgecolor": MUTED,
             "axes.linewidth": line,
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.axisbelow": True,
-            "axes.prop_cycle": rcsetup.cycler(color=SERIES),
+            "axes.prop_cycle": rcsetup.cycler(
+                color=[self.colours["X"], self.colours["O"], *OTHER_LINES]
+            ),
             "grid.color": FAINT,
             "grid.linewidth": line,
             "lines.linewidth": 2 * line,
-            "lines.markersize": 0.45 * self.font,
+            "lines.markersize": 0.45 * self.font_size,
             "patch.linewidth": line,
             "legend.frameon": False,
-            "legend.fontsize": self.font,
+            "legend.fontsize": self.font_size,
             **{f"{xy}tick.{key}": value for xy in "xy" for key, value in axis.items()},
         }
 
 
 STYLES = {
-    "report": Style(6.5, 9),
-    "column": Style(3.4, 7),
-    "slides": Style(10, 14, height=5.625),
-    "grey": Style(6.5, 9, grey=True),
+    "report": Style("report", 6.5, 9),
+    "column": Style("column", 3.4, 7),
+    "slides": Style("slides", 10, 14, height=5.625),
+    "grey": Style("grey", 6.5, 9, grey=True),
 }
 active: ContextVar[Style | None] = ContextVar("style", default=None)
 
 
-def style_named(name: str) -> Style:
+def style_named(name: str, look: Look | None = None, base: Style | None = None) -> Style:
+    """The style with this look. What that leaves open comes from `base`, or the active style."""
     name = "grey" if name == "gray" else name
     require_choice("style", name, STYLES)
-    return STYLES[name]
+    chosen = STYLES[name]
+    if unknown := set(look or ()) - set(Look.__annotations__):
+        raise TypeError(
+            f"there is no option {min(unknown)!r}; try {', '.join(Look.__annotations__)}"
+        )
+    given: Any = {}
+    for earlier in filter(None, (base, active.get())):
+        # Sizes belong to a medium, so they do not carry over to another.
+        sizes = () if earlier.name == name else ("width", "font_size")
+        given |= {key: value for key, value in earlier.look.items() if key not in sizes}
+    given |= {key: value for key, value in (look or {}).items() if value is not None}
+
+    if "font" in given:
+        family_named(given["font"])
+    if "locale" in given:
+        locale_named(given["locale"])
+    words = given.get("words", {})
+    if not isinstance(words, Mapping) or not all(
+        isinstance(n, str) for n in (*words, *words.values())
+    ):
+        raise ValueError(f"words maps labels to yours, as in {{'draw': 'Remis'}}, not {words!r}")
+    width = _inches(given.get("width", chosen.width))
+    return chosen._replace(
+        width=width,
+        height=chosen.height and chosen.height * width / chosen.width,
+        font_size=_within("font_size", given.get("font_size", chosen.font_size), _FONT_SIZES, "pt"),
+        colours={**chosen.colours, **_colours(given.get("colours", {}))},
+        look=given,
+    )
 
 
 @contextmanager
-def style(name: str = "report") -> Iterator[Style]:
-    """Draw in one of the styles. The settings are restored afterwards.
+def style(name: str = "report", **look: Unpack[Look]) -> Iterator[Style]:
+    """Draw in "report", "column", "slides" or "grey". The settings are restored afterwards.
+
+    - `width`: such as "12cm"; or in mm, in or pt (1/72 in). A bare number is inches.
+    - `font`: "serif", "sans" or an installed family's name. By default, the one that you have set.
+    - `font_size`: in points.
+    - `colours`: any of {"X": ..., "O": ..., "draw": ...}.
+    - `words`: your own for any phrase of a label, as in {"X wins": "X gewinnt"}.
+    - `locale`: how numbers are written, such as "de".
 
     >>> with ttt.figures.style("column"):
     ...     ttt.plots.outcomes("3x3k3").figure.get_figwidth().item()
     3.4
+    >>> with ttt.figures.style(words={"X wins": "X gewinnt"}, locale="de"):
+    ...     ttt.plots.outcomes("3x3k3").texts[0].get_text().split()
+    ['X', 'gewinnt', '131.184', '(51,4', '%)']
     """
-    chosen = style_named(name)
-    token = active.set(chosen)
+    with using(style_named(name, look)) as chosen:
+        yield chosen
+
+
+@contextmanager
+def using(chosen: Style) -> Iterator[Style]:
+    token, colours = active.set(chosen), dict(COLOURS)
     try:
-        with context(["default", chosen.rc]):
+        COLOURS.update(chosen.colours)  # in place, so that palette=COLOURS follows too
+        with context(["default", chosen.rc, _font_settings(chosen)]):
             yield chosen
     finally:
+        COLOURS.update(colours)
         active.reset(token)
+
+
+def _font_settings(chosen: Style) -> dict[Any, Any]:
+    if font := chosen.look.get("font"):
+        maths = "stix" if font == "serif" else "dejavusans"
+        return {"font.family": [family_named(font), SANS], "mathtext.fontset": maths}
+    names = [name for name in mpl.rcParams if re.match(r"font\.(?!size)|mathtext\.", name)]
+    return {name: mpl.rcParams[name] for name in names}
+
+
+def _inches(width: Any) -> float:
+    if isinstance(width, str):
+        found = re.fullmatch(r"\s*(\d*[.,]?\d+)\s*(in|cm|mm|pt|)\s*", width.lower())
+        if not found:
+            raise ValueError(f"cannot read {width!r} as a width: write it like 12cm or 4.7in")
+        width = float(found[1].replace(",", ".")) / _PER_INCH[found[2]]
+    return _within("width", width, _WIDTHS, "inches")
+
+
+def _within(name: str, value: Any, limits: tuple[int, int], unit: str) -> float:
+    if not isinstance(value, Real) or not limits[0] <= float(value) <= limits[1]:
+        raise ValueError(f"{name} must be from {limits[0]} to {limits[1]} {unit}, not {value!r}")
+    return float(value)
+
+
+def _colours(given: Mapping[str, Any]) -> dict[str, str]:
+    for outcome, colour in dict(given).items():
+        require_choice("each key of colours", outcome, COLOURS)
+        if not is_color_like(colour):
+            raise ValueError(f"{colour!r} is not a colour; try a name, or one like '#1f5c99'")
+    return {outcome: to_hex(colour) for outcome, colour in given.items()}

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
@@ -17,7 +16,7 @@ from ttt.engine.schema import require_columns
 from ttt.errors import TooLargeError, require_whole
 from ttt.output.wording import count_words
 from ttt.palette import COLOURS, INK, MUTED
-from ttt.plots.canvas import LABELS, canvas, ems, legend_above, shading, small
+from ttt.plots.canvas import LABELS, canvas, ems, legend_above, page_ems, shading, small
 from ttt.plots.charts import note_unfinished
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import GAME_COLUMNS, solve
@@ -28,6 +27,7 @@ MAX_BRANCHES = 20_000
 # Radii run from 0 to 1, and angles clockwise from the top.
 _HOLE, _MOVES_END = 0.23, 0.7
 _GAP = np.radians(28)  # left open at the top, for the rings' names
+_MOST_EMS_HIGH = 46
 _ARC_STEP = np.radians(2)
 
 
@@ -48,7 +48,7 @@ def branches(source: Source, depth: int = 3, *, ax: Axes | None = None) -> Axes:
     root = root if isinstance(source, pd.DataFrame) else root_of(source)
     names = [f"move_{n + 1}" for n in range(root.ply, root.rules.cells)][:depth] or ["move"]
     counts = _listed(source, names) if isinstance(source, pd.DataFrame) else _counted(root, names)
-    with canvas(ax, counts, height=_height()) as ax:
+    with canvas(ax, counts, height=min(page_ems() + 2, _MOST_EMS_HIGH)) as ax:
         blank_axes(ax, -1.01, 1.01, -1.01, 1.01)
         radii = _ring_radii(len(names))
         for ring in range(len(names)):
@@ -96,11 +96,6 @@ def _require_few(count: int) -> None:
             f"{count:,} branches are too many to see; the limit is {MAX_BRANCHES:,}. "
             "Use a smaller depth=."
         )
-
-
-def _height() -> float:
-    """As high as wide, in ems, but no higher than suits a page."""
-    return float(min(rcParams["figure.figsize"][0] * 72 / rcParams["font.size"] + 2, 46))
 
 
 def _ring_radii(rings: int) -> Array:

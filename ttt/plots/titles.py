@@ -2,6 +2,7 @@
 
 from math import ceil
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from ttt.board import Board
 from ttt.engine.resolver import rules_of
@@ -16,12 +18,14 @@ from ttt.engine.schema import is_sample
 from ttt.games import count_games, is_every_game
 from ttt.output.wording import counted, left_out_words
 from ttt.palette import MUTED
+from ttt.plots import record
 from ttt.plots.canvas import fixed_height, plain
-from ttt.plots.styles import SMALL
+from ttt.plots.lettering import letter
+from ttt.plots.styles import SMALL, STYLES, Style, active
 from ttt.rules import STANDARD
 
 _BOLD_LETTER = 0.7  # the width of a letter of the title, in ems of the body type
-_SMALL_LETTER = 0.5
+_SMALL_LETTER = 0.51
 _LINE_HEIGHT = 1.25
 
 
@@ -49,30 +53,75 @@ def finding(text: str, games: pd.DataFrame, *, ax: Axes | None = None) -> None:
     """
     figure = _figure(ax)
     if is_every_game(games):
-        head(figure, text)
+        head(figure, text, is_ours=True)
         return
     if not any(map(_shows_something, figure.axes)):
         for each in figure.axes:
             each.set_visible(False)
         figure.text(0.5, 0.5, "These games have nothing for this figure to show.", ha="center")
-    width = figure.get_figwidth() * 72 / _body_size(figure)
-    note = fill(described(games), int(width / _SMALL_LETTER))
-    size = SMALL * _body_size(figure)
-    figure.supxlabel(plain(note), x=0.5 / width, ha="left", size=size, color=MUTED, weight="normal")
-    _grow(figure, (note.count("\n") + 1) * size)
+    _foot(figure, games=described(games))
 
 
-def head(figure: Figure, text: str) -> None:
+def note(text: str, *, ax: Axes | None = None) -> None:
+    """Write a small note at the foot of the figure, such as what its numbers are.
+
+    >>> ax = ttt.plots.heatmap(ttt.by_length("3x3k3"))
+    >>> ttt.plots.note("Each number counts games.")
+    """
+    _foot(_figure(ax), note=text)
+
+
+def _foot(figure: Figure, **parts: str) -> None:
+    """The foot has two parts: the user's `note`, and which `games` these are."""
+    parts = vars(figure)["ttt_foot"] = vars(figure).get("ttt_foot", {}) | parts
+    say = _style_of(figure).say
+    text = f"{say(parts.get('note', ''), is_ours=False)} {say(parts.get('games', ''))}".strip()
+    size = _body_size(figure)
+    width, before = figure.get_figwidth() * 72 / size, figure.get_supxlabel()
+    wrapped = fill(text, int(width / _SMALL_LETTER))
+    look: dict[str, Any] = {"size": SMALL * size, "color": MUTED, "weight": "normal"}
+    _finish(figure.supxlabel(plain(wrapped), x=0.5 / width, ha="left", **look), figure)
+    more_lines = len(wrapped.splitlines()) - len(before.splitlines())
+    _grow(figure, SMALL * size * (more_lines + 0.5 * (not before)))
+
+
+def head(figure: Figure, text: str, is_ours: bool = False) -> None:
     """Set the title, or with no text remove it."""
     size = _body_size(figure)
     width = figure.get_figwidth() * 72 / size
-    most_letters = int(width / _BOLD_LETTER)
+    most_letters, source, text = (
+        int(width / _BOLD_LETTER),
+        text,
+        _style_of(figure).say(text, is_ours),
+    )
     even_letters = len(text) // max(ceil(len(text) / most_letters), 1) + 8
     wrapped, before = fill(text, min(even_letters, most_letters)), figure.get_suptitle()
     heading = figure.suptitle(plain(wrapped), x=0.5 / width, ha="left", weight="bold")
     heading.set(size=1.15 * size, visible=bool(text))
+    _finish(heading, figure)
+    vars(figure)["ttt_head"] = source, is_ours, heading.get_text()
     more_lines = len(wrapped.splitlines()) - len(before.splitlines())
     _grow(figure, 1.15 * size * (more_lines + 0.7 * (bool(text) - bool(before))))
+
+
+def rewrap(figure: Figure) -> None:
+    """Set the title and the note again, for a new width or new words."""
+    source, is_ours, shown = vars(figure).get("ttt_head", ("", False, None))
+    if shown == figure.get_suptitle():
+        head(figure, source, is_ours)
+    if "ttt_foot" in vars(figure):
+        _foot(figure)
+
+
+def _style_of(figure: Figure) -> Style:
+    return active.get() or vars(figure).get("ttt_style") or STYLES["report"]
+
+
+def _finish(text: Text, figure: Figure) -> None:
+    vars(text)["ttt_title"] = True
+    if figure.axes:
+        text.set_fontfamily(figure.axes[0].xaxis.label.get_fontfamily())
+    letter(text, _style_of(figure))
 
 
 def _figure(ax: Axes | None) -> Figure:
@@ -94,7 +143,7 @@ def _grow(figure: Figure, points: float) -> None:
 
 
 def _shows_something(ax: Axes) -> bool:
-    numbers = vars(ax).get("ttt_numbers")
+    numbers = record.kept(ax) if record.is_ours(ax) else None
     if numbers is None:
         shades = [each.get_array() for each in ax.collections if isinstance(each, QuadMesh)]
         return any(np.asarray(each).any() for each in shades) if shades else ax.has_data()

@@ -5,10 +5,11 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.text import Text
 
 from ttt.board import Board
 from ttt.palette import COLOURS, INK, MUTED
-from ttt.plots.canvas import canvas, ems, ink_on, small
+from ttt.plots.canvas import canvas, ems, small, write_on
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import solve
 from ttt.search.traced import MAX_LEAVES, Node, Tree, grow
@@ -146,10 +147,11 @@ class _Picture:
             "edgecolor": MUTED if fill == "white" else fill,
             "linestyle": ":" if pruned else "-",
         }
-        ink = MUTED if pruned else ink_on(fill)
-        self.text(
-            x, y + self.board_height + _LABEL / 2 + 0.1, self.label(node), bbox=box, color=ink
-        )
+        label = self.text(x, y + self.board_height + _LABEL / 2 + 0.1, self.label(node), bbox=box)
+        if pruned:
+            label.set_color(MUTED)
+        else:
+            write_on(fill, label)
 
     def label(self, node: Node) -> str:
         state = node.state
@@ -162,6 +164,6 @@ class _Picture:
             return self.tree.number(node.given)
         return self.tree.value(node.result) if node.result and not self.blank else " " * 7
 
-    def text(self, x: float, y: float, words: str, **look: Any) -> None:
+    def text(self, x: float, y: float, words: str, **look: Any) -> Text:
         look.setdefault("size", small())
-        self.ax.text(x, y, words, ha="center", va="center", zorder=6, **look)
+        return self.ax.text(x, y, words, ha="center", va="center", zorder=6, **look)

@@ -1,7 +1,7 @@
 """The figures of a review."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -38,21 +38,24 @@ class Reviewed(Protocol):
     def accuracy(self) -> pd.DataFrame: ...
 
 
-def draw(review: Reviewed, name: str, style: str) -> Figure:
+def draw(review: Reviewed, name: str, style: str, look: Any) -> Figure:
     paintings = _paintings(review)
     require_choice("name", name, paintings)
-    with styles.style(style) as chosen:
+    with styles.style(style, **look) as chosen:
         return paintings[name].draw(chosen)
 
 
-def exported(review: Reviewed, folder: Path, style: str, intro: str) -> dict[Path, bytes]:
+def exported(
+    review: Reviewed, folder: Path, style: str, look: Any, intro: str
+) -> dict[Path, bytes]:
     files: dict[Path, bytes] = {}
     exhibits = {}
-    with styles.style(style) as chosen:
+    with styles.style(style, **look) as chosen:
         for name, painting in _paintings(review).items():
-            exhibits[name] = Exhibit(painting.title, painting.caption)
+            exhibits[name] = Exhibit(chosen.say(painting.title), chosen.say(painting.caption))
             files |= figure_files(painting.draw(chosen), exhibits[name], folder / name, FORMATS)
-    return files | {folder / "index.html": index_page("Review", exhibits, set(files), intro)}
+    named = {path.name: content for path, content in files.items()}
+    return files | {folder / "index.html": index_page("Review", exhibits, named, intro)}
 
 
 def _paintings(review: Reviewed) -> dict[str, Painting]:
@@ -79,7 +82,7 @@ def _paintings(review: Reviewed) -> dict[str, Painting]:
         names = [" ".join(str(name).split()) for name in busiest.index]
         busiest.index = [name if len(name) < 22 else f"{name[:20]}…" for name in names]
         shown = busiest.rename_axis(review.by).sort_values(ascending=False, kind="stable")
-        plots.ranking(shown, unit="moves that kept the value", ax=fig.subplots())
+        plots.ranking(shown, unit="moves that kept the value", fmt=".1%", ax=fig.subplots())
 
     if review.kind == "boards":
         return {

@@ -79,13 +79,15 @@ class Review:
         """The share of moves that kept the value, for each value of the column `by`."""
         return summaries.accuracy(self._games, self.moves, _column(self.table, by or self.by))
 
-    def figure(self, name: str, style: str = "report") -> "Figure":
+    def figure(self, name: str, style: str = "report", **look: Any) -> "Figure":
         """Draw "outcomes", or for games also "openings", "mistakes" or "accuracy"."""
         from ttt.reviewing.pictures import draw
 
-        return draw(self, name, style)
+        return draw(self, name, style, look)
 
-    def export(self, out: PathLike, *, style: str = "report", force: bool = False) -> Path:
+    def export(
+        self, out: PathLike, *, style: str = "report", force: bool = False, **look: Any
+    ) -> Path:
         """Write the figures, the tables as CSV and a page that shows them. Returns the page."""
         from ttt.reviewing.pictures import exported
 
@@ -99,7 +101,7 @@ class Review:
             }
         files = {folder / f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
         intro = render("review.html", **self._page(), links=[path.name for path in files])
-        write_outputs(files | exported(self, folder, style, intro), force)
+        write_outputs(files | exported(self, folder, style, look, intro), force)
         return folder / "index.html"
 
     @property

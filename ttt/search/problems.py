@@ -9,7 +9,7 @@ from typing import Any
 
 from ttt.board import Board, BoardLike
 from ttt.errors import NotationError, TooLargeError, require_whole
-from ttt.rules import VALUES
+from ttt.rules import STANDARD, VALUES
 
 WIN = 1_000_000
 """What a win scores under a depth limit, so that it outranks any evaluation."""
@@ -62,7 +62,7 @@ def pose(
     if is_textbook_tree(root):
         if prefer_faster or symmetry:
             raise ValueError("prefer_faster and symmetry need a board, not a textbook tree")
-        return _tree_problem(root, depth, evaluate)
+        return _tree_problem(_as_lists(root), depth, evaluate)
     return _board_problem(Board(root), depth, evaluate or line_score, prefer_faster, symmetry)
 
 
@@ -76,7 +76,7 @@ def _board_problem(
 
     def score(board: Board, depth: int) -> float | None:
         if outcome := board.outcome:
-            return VALUES[outcome] * (win + (empty - depth) * prefer_faster)
+            return VALUES[outcome] * (win + empty - depth if prefer_faster else win)
         return _checked(evaluate(board), board) if depth == limit else None
 
     def moves(board: Board, _: int) -> Sequence[int]:
@@ -101,11 +101,20 @@ def _tree_problem(root: Any, limit: int | None, evaluate: Evaluation | None) -> 
 
 
 def is_textbook_tree(root: Any) -> bool:
-    """Nested lists may also be a board's marks, but numbers always make a tree."""
+    """Nested lists may also be a board's marks, but lists of numbers always make a tree."""
+    if getattr(root, "ndim", 0) and root.dtype.kind in "iuf":  # unless it is nine signs
+        return root.size != STANDARD.cells or not set(root.flat) <= {-1, 0, 1}
     if not isinstance(root, list | tuple):
         return isinstance(root, Real)
     cells = [cell for row in root for cell in (row if isinstance(row, list | tuple) else [row])]
     return not cells or not all(cell is None or isinstance(cell, str) for cell in cells)
+
+
+def _as_lists(root: Any) -> Any:
+    """An array, or a list of arrays, as plain lists."""
+    if isinstance(root, list | tuple) and any(hasattr(each, "tolist") for each in root):
+        return [_as_lists(each) for each in root]
+    return root.tolist() if hasattr(root, "tolist") else root
 
 
 def _check_tree(node: Any, depth: int, checked: set[tuple[int, int]]) -> None:

@@ -62,7 +62,7 @@ class Explorer(View):
         """The games that begin with `moves`."""
         return generate_games(self.rules, self.moves)
 
-    def figure(self, style: str = "report") -> "Figure":
+    def figure(self, style: str = "report", **look: Any) -> "Figure":
         """The present view as a figure."""
         from ttt import plots
         from ttt.figures.painting import Painting
@@ -79,14 +79,16 @@ class Explorer(View):
                 left.set_title(f"{MODES[self.mode]}: {side} wins")
             plots.lengths(self.board, weights=self._weights, ax=right)
 
-        with styles.style(style) as chosen:
+        with styles.style(style, **look) as chosen:
             return Painting(self.status(), "", paint).draw(chosen)
 
-    def save(self, path: PathLike, style: str = "report", *, force: bool = False) -> list[Path]:
+    def save(
+        self, path: PathLike, style: str = "report", *, force: bool = False, **look: Any
+    ) -> list[Path]:
         """Export the present view, as `ttt.figures.save` does."""
         from ttt import figures
 
-        return figures.save(self.figure(style), path, style, force=force)
+        return figures.save(self.figure(style, **look), path, style, force=force)
 
     def on_play(self, cell: str) -> None:
         self._go_to((*self.moves, int(cell)))

@@ -61,7 +61,7 @@ def test_an_edited_cell_and_an_added_one_are_exported(capsys):
 def test_the_template_exports_a_figure_and_a_table():
     assert main(["notebooks", "mine", "--template"]) == 0
     assert main(["figures", "--notebooks", "mine", "--format", "png"]) == 0
-    assert {path.name for path in Path("figures").glob("my-[rl]*")} == {
+    assert {path.name for path in Path("figures").glob("my-[rl]*.[pct][nsx]?")} == {
         *("my-replies.png", "my-replies.csv", "my-replies.txt", "my-lengths.csv", "my-lengths.txt")
     }
 
@@ -186,7 +186,7 @@ def test_an_edited_table_of_all_the_games_gets_no_finding(games):
 
 def test_a_figure_with_nothing_to_show_says_so(games):
     figure = figures.draw("winning-lines", games=games.query("outcome == 'draw'").head(3))
-    assert "nothing for this figure" in figure.texts[1].get_text()
+    assert any("nothing for this figure" in text.get_text() for text in figure.texts)
     assert not any(ax.get_visible() for ax in figure.axes)
 
 

@@ -215,3 +215,18 @@ def test_an_array_is_a_tree_unless_it_is_a_board():
     assert ttt.search.alphabeta(tree).leaves == ttt.search.alphabeta(list(tree)).leaves == 7
     assert len(figures.worksheet(tree, "one.pdf", algorithm="alphabeta", font="serif")) == 2
     assert ttt.search.minimax(np.array([[1, 1, 0], [-1, -1, 0], [0, 0, 0]])).move == 2
+
+
+def test_years_small_numbers_and_names_stay_as_they_are():
+    table = pd.DataFrame({"year": [2019, 2020], "n": [1234.567, 1.5], "who": ["Max draw", "draw"]})
+    figures.save(table, "t.tex", locale="de", words=GERMAN)
+    assert "2019 & 1234,6 & Max draw \\\\\n    2020 & 1,5 & Remis" in Path("t.tex").read_text(
+        "utf-8"
+    )
+    with pytest.raises(ValueError, match="each column in fmt"):
+        figures.save(table, "t.tex", fmt={"nope": ".1%"})
+
+
+def test_a_sentence_is_translated_whole_or_not_at_all():
+    figure = figures.draw("first-move", words=GERMAN)
+    assert figure.get_suptitle() == "X wins more games than O after every first move"

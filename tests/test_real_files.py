@@ -273,7 +273,9 @@ def test_encodings_that_need_no_option(encoding):
     assert read.games["who"].item() == "João"
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Мария"), ("shift_jis", "やまだ、太郎")])
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1251", "Мария"), ("shift_jis", "やまだ、太郎"), ("cp850", "Jürgen")]
+)
 def test_other_encodings_are_named(encoding, name):
     file(f"who,moves\n{name},0 3 1 4 2\n".encode(encoding))
     assert ttt.read_games("file", encoding=encoding).games["who"].item() == name
@@ -287,3 +289,22 @@ def test_other_encodings_are_named(encoding, name):
 def test_a_log_that_lacks_its_cells_is_not_read_as_lists_of_moves():
     with pytest.raises(ttt.NotationError, match="no column looks like its cell"):
         ttt.review(file(long_form()[["game_id", "turn", "player"]].to_csv(index=False)))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("day,round,cell\nMo,1,4\nMo,1,0\nMo,2,8\nMo,2,0\nTu,1,8\nTu,1,2\n", "not together"),
+        ("game,ply,cell\n1,1,4\n1,2,0\n1,4,8\n2,1,8\n2,2,0\n", "skip or repeat"),
+        ("game,ply,cell\n1,2,4\n1,3,0\n2,1,8\n2,2,0\n2,3,\n", "skip or repeat"),
+    ],
+)
+def test_rows_that_may_not_be_one_whole_game(content, cause):
+    read = ttt.read_games(file(content))
+    assert (slow.moves_of(read.games), cause in read.rejected["reason"].item()) == ([(8, 0)], True)
+
+
+def test_a_log_of_x_and_y_with_a_number_for_each_pair_of_moves():
+    read = ttt.read_games(file("game,turn,x,y\n1,1,1,0\n1,1,0,2\n1,2,2,1\n2,1,0,1\n"))
+    assert slow.moves_of(read.games) == [(1, 6, 5), (3,)]
+    assert "its row in 'y'" in read.format

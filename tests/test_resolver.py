@@ -114,3 +114,8 @@ def test_tables_with_pyarrow_dtypes(table, root):
 
 def test_numpy_booleans_in_rules():
     assert repr(ttt.Rules(misere=np.True_)) == repr(ttt.Rules(misere=True))
+
+
+def test_games_under_stated_rules_may_be_rescored(games):
+    rescored = games.assign(outcome=games["outcome"].astype(str).replace({"O": "draw"}))
+    assert ttt.by_outcome(rescored).tolist() == [131184, 0, 77904 + 46080]

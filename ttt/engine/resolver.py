@@ -28,7 +28,7 @@ def rules_of(table: pd.DataFrame) -> Rules:
         problem = "does not fit its rules," if is_stated else "has lost its rules, and is not of"
         raise Refusal(
             f"this table {problem} {rules}: {misfit}. A table holds one game's rows; "
-            "name the game with table.attrs['rules'] = '3x4k3' or the like."
+            "name the game with table.attrs['rules'] = '3x4k3', '3x3k3-misere' or the like."
         )
     return rules
 
@@ -77,8 +77,10 @@ def _misfit_outcomes(table: pd.DataFrame, right: Array, is_stated: bool) -> Iter
     codes, names = pd.factorize(table["outcome"])
     known = [OUTCOMES.index(name) if name in OUTCOMES else GOES_ON for name in names.tolist()]
     given = np.array([*known, GOES_ON], np.int8).take(codes)
-    # Under stated rules an unfinished game may have a result: somebody gave up.
-    wrong = (given != right) & (given != GOES_ON) & ((right != GOES_ON) | (not is_stated))
+    wrong = (given != right) & (given != GOES_ON)
+    if is_stated:  # the user may rescore games, but every win reversed is the other variant
+        has_line = np.isin(right, (0, 1)) & (given != GOES_ON)
+        wrong = has_line & (given[has_line] == 1 - right[has_line]).all()
     for row in np.flatnonzero(wrong)[:1]:
         due = "none" if right[row] == GOES_ON else OUTCOMES[right[row]]
         yield f"row {table.index[row]} has the outcome {OUTCOMES[given[row]]}, not {due}"

@@ -201,9 +201,9 @@ def _exported(
     cell: Cell, stem: Path, games: pd.DataFrame | None, formats: list[str], style: styles.Style
 ) -> tuple[Exhibit, dict[Path, bytes]]:
     with styles.using(style), running(cell, games) as result:
-        caption = style.say(cell.caption, is_ours=False)
+        caption = style.say_whole(cell.caption, is_ours=False)
         if games is not None and _may_mislead(cell, games):
-            caption = style.say(described(games))
+            caption = style.say_whole(described(games))
         if cell.is_table:
             endings = TABLE_FORMATS if len(result) <= MAX_TYPESET_ROWS else ("csv",)
             files = companions(stem, result, caption) | table_files(

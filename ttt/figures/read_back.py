@@ -88,6 +88,7 @@ class _Chart:
     def points(self) -> Iterator[tuple[Any, ...]]:
         """(series, x, y) for each bar, point and slice."""
         self._refuse_areas()
+        self._refuse_derived_lines()
         for group in self.bars:
             yield from self._bars(group)
         for mark in self.marks:
@@ -137,6 +138,15 @@ class _Chart:
                 }
                 if not self.marks or any(line <= corners for line in lines):
                     raise Unknown("its areas may be stacked")
+
+    def _refuse_derived_lines(self) -> None:
+        lines = [each for each in self.marks if isinstance(each, Line2D)]
+        is_stepped = sum(line.get_drawstyle() != "default" for line in lines) > 1
+        if is_stepped or vars(self.ax).get("_stacker_pos_prior"):  # pandas' note of a stack
+            raise Unknown("its lines may be stacked")
+        is_unnamed = (not self._series(_colour(line), line.get_label()) for line in lines)
+        if any(is_unnamed) and any(isinstance(each, PathCollection) for each in self.marks):
+            raise Unknown("the line through its points may be a fit")
 
     def _bars(self, group: BarContainer) -> Iterator[tuple[Any, ...]]:
         is_upright = group.orientation == "vertical"

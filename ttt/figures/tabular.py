@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from tabulate import tabulate
 
-from ttt.errors import TooLargeError
+from ttt.errors import TooLargeError, require_choice
 from ttt.output.language import localised, translated
 from ttt.output.markup import render
 from ttt.output.spreadsheet import csv_bytes, with_row_labels
@@ -83,6 +83,8 @@ def table_files(
 def _columns(table: pd.DataFrame, style: Style, fmt: Formats) -> list[_Column]:
     flat, words = with_row_labels(table), style.look.get("words") or {}
     labels = flat.shape[1] - table.shape[1]
+    for name in fmt if isinstance(fmt, Mapping) else ():
+        require_choice("each column in fmt", name, flat.columns)
     columns = []
     for place, (name, values) in enumerate(flat.items()):
         parts = name if isinstance(name, tuple) else (name,)
@@ -95,7 +97,7 @@ def _columns(table: pd.DataFrame, style: Style, fmt: Formats) -> list[_Column]:
         if is_numeric:
             texts = [localised(each, style.look.get("locale")).replace("-", "−") for each in texts]
         else:
-            texts = [translated(each, words) for each in texts]
+            texts = [words.get(each, each) for each in texts]
         columns.append(_Column(_one_line(translated(heading, words)), texts, is_numeric))
     return columns
 
@@ -108,11 +110,11 @@ def _number_format(values: "pd.Series[Any]", fmt: Format, is_label: bool) -> Cal
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     decimals = max(2 - floor(log10(np.median(sizes))), 0) if len(sizes) else 0
     if len(sizes):
-        decimals = max(decimals, -floor(log10(sizes.min())))  # so that none reads as 0
+        decimals = max(decimals, 1 - floor(log10(sizes.min())))  # even the least keeps two
     if decimals > _MOST_DECIMALS:
         return lambda value: f"{value:.3g}"
     decimals = next((n for n in range(decimals) if (sizes.round(n) == sizes).all()), decimals)
-    group = "" if is_label else ","  # a year or an id is no quantity
+    group = "" if is_label or sizes.max(initial=0) < 10_000 else ","  # ids and years stay whole
     return lambda n: f"{n:{group}}" if isinstance(n, Integral) else f"{n:{group}.{decimals}f}"
 
 

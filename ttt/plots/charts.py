@@ -137,9 +137,10 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
         present = np.nan_to_num(values) != 0
         slots = present.cumsum(axis=1) - (present.sum(axis=1, keepdims=True) + 1) / 2
         width = 0.84 / present.sum(axis=1).max(initial=1)
-        for index, name in enumerate(frame.columns):
+        for index, (name, column) in enumerate(frame.items()):
+            heights = values[:, index] if column.hasnans else column
             places = np.arange(len(frame)) + slots[:, index] * present[:, index] * width
-            ax.bar(places, values[:, index], width, color=colour_of(name, index), label=plain(name))
+            ax.bar(places, heights, width, color=colour_of(name, index), label=plain(name))
         _value_axis(ax, frame, label, unit)
         ax.tick_params(axis="x", length=0)
         group_ems = (ems(ax)[0] - 6) / max(len(frame), 1)

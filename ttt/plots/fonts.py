@@ -65,7 +65,7 @@ def _letters_of(family: str) -> frozenset[str]:
     """`findfont` would log a warning for each family that has no regular weight."""
     faces = sorted((font for font in fontManager.ttflist if font.name == family), key=_irregularity)
     font = font_manager.get_font(
-        faces[0].fname if faces else font_manager.findfont(FontProperties([family]))
+        faces[0].fname if faces else font_manager.findfont(FontProperties(family=[family]))
     )
     return frozenset(map(chr, font.get_charmap()))
 

@@ -47,8 +47,16 @@ class Style(NamedTuple):
 
     def say(self, text: str, is_ours: bool = True) -> str:
         """A label in the user's words. Numbers in a sentence of their own stay as they are."""
-        locale = self.look.get("locale") if is_ours or is_number(text) else None
+        is_clear = is_ours or is_number(text) or not re.search(r"\d[.,]\d", text)
+        locale = self.look.get("locale") if is_clear else None
         return translated(text, self.look.get("words") or {}, locale)
+
+    def say_whole(self, sentence: str, is_ours: bool = True) -> str:
+        """A sentence is left in English unless `words` has all of it: a mixture is worse."""
+        rest = translated(sentence, dict.fromkeys(self.look.get("words") or (), ""))
+        is_covered = not re.search(r"[a-z]{2}", rest)
+        style = self if is_covered else self._replace(look=self.look | {"words": {}})
+        return style.say(sentence, is_ours)
 
     @property
     def rc(self) -> dict[Any, Any]:

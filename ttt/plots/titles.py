@@ -74,7 +74,7 @@ def note(text: str, *, ax: Axes | None = None) -> None:
 def _foot(figure: Figure, **parts: str) -> None:
     """The foot has two parts: the user's `note`, and which `games` these are."""
     parts = vars(figure)["ttt_foot"] = vars(figure).get("ttt_foot", {}) | parts
-    say = _style_of(figure).say
+    say = _style_of(figure).say_whole
     text = f"{say(parts.get('note', ''), is_ours=False)} {say(parts.get('games', ''))}".strip()
     size = _body_size(figure)
     width, before = figure.get_figwidth() * 72 / size, figure.get_supxlabel()
@@ -92,7 +92,7 @@ def head(figure: Figure, text: str, is_ours: bool = False) -> None:
     most_letters, source, text = (
         int(width / _BOLD_LETTER),
         text,
-        _style_of(figure).say(text, is_ours),
+        _style_of(figure).say_whole(text, is_ours),
     )
     even_letters = len(text) // max(ceil(len(text) / most_letters), 1) + 8
     wrapped, before = fill(text, min(even_letters, most_letters)), figure.get_suptitle()

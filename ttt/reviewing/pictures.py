@@ -52,7 +52,9 @@ def exported(
     exhibits = {}
     with styles.style(style, **look) as chosen:
         for name, painting in _paintings(review).items():
-            exhibits[name] = Exhibit(chosen.say(painting.title), chosen.say(painting.caption))
+            exhibits[name] = Exhibit(
+                chosen.say_whole(painting.title), chosen.say_whole(painting.caption)
+            )
             files |= figure_files(painting.draw(chosen), exhibits[name], folder / name, FORMATS)
     named = {path.name: content for path, content in files.items()}
     return files | {folder / "index.html": index_page("Review", exhibits, named, intro)}

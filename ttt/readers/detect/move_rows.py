@@ -1,7 +1,5 @@
 """Logs with one move in each row, rearranged to have one game in each."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -54,7 +52,13 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
         first_lines[games[row]]: f"on line {lines[row]}, {layout.sheet.broken[lines[row]]}"
         for row in np.flatnonzero(np.isin(lines, list(layout.sheet.broken)))
     }
-    note = f"Each row is one move, in {replace(layout, chosen=tuple(holders)).chosen_words()}"
+    broken |= _doubtful(games, order, numbers, first_lines, is_named=game is not None)
+    where = [repr(layout.names[index]) for index in holders]
+    note = "Each row is one move, " + (
+        f"in {where[0]}"
+        if len(where) == 1
+        else f"with its row in {where[0]} and its column in {where[1]}"
+    )
     if "game" in roles:
         note += f", of the game in {layout.names[roles['game']]!r}"
     if numbers is not None:
@@ -67,6 +71,23 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
         notes=(*layout.notes, f"{note}; a game's line is its first row's."),
         chosen=tuple(plies),
     )
+
+
+def _doubtful(
+    games: Array, order: Array, numbers: Array | None, first_lines: Array, is_named: bool
+) -> dict[int, str]:
+    """Games whose rows may be those of several, or not all of one; by their first line."""
+    in_order = pd.Series(games[order])
+    if numbers is None:
+        is_apart = (pd.Series(order).groupby(in_order).diff() > 1) & (not is_named)
+        reason = "its rows are not together and not numbered; if they are one game, pass game="
+        return dict.fromkeys(first_lines[in_order[is_apart]].tolist(), reason)
+    # Each move has its own number, or each pair of moves has one.
+    firsts = pd.Series(numbers[order]).groupby(in_order).transform("first")
+    steps, places = numbers[order] - firsts.mode()[0], in_order.groupby(in_order).cumcount()
+    misnumbered = min((set(in_order[steps != due]) for due in (places, places // 2)), key=len)
+    reason = "the numbers of its moves skip or repeat"
+    return {first_lines[game]: reason for game in misnumbered}
 
 
 def _move_holders(layout: Layout, roles: dict[str, int], rules: Rules) -> list[int]:

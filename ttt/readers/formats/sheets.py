@@ -25,8 +25,8 @@ _ROLES = {
     "number": r"(turn|ply|step)[\W_]*(no\.?|num(ber)?)?|move[\W_]*(no\.?|num(ber)?|index)",
     "side": r"side|mark|player|symbol|piece",
     "cell": r"move|square|cell|pos(ition)?|action",
-    "row": r"row|r",
-    "col": r"col(umn)?|c",
+    "row": r"row|r|y",
+    "col": r"col(umn)?|c|x",
 }
 
 

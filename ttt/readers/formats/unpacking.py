@@ -94,7 +94,12 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
             raise DataError(f"{name} is not text in {encoding}: {error}") from None
     elif (found := from_bytes(content, cp_isolation=[*_ENCODINGS], threshold=1).best()) is not None:
         text, encoding = str(found), _ENCODINGS.get(found.encoding, "UTF-8")
-    if encoding is None or "\0" in text:
+    # Almost any bytes are some text in UTF-16, but then one with no mark or digit in it.
+    if (
+        encoding is None
+        or "\0" in text
+        or (encoding == "UTF-16" and not re.search("[ -~]{3}", text))
+    ):
         raise DataError(
             f"{name} is a binary file, or text in an encoding that has to be named with "
             "encoding=. Save it as CSV, TSV, text, JSON, xlsx or parquet.",

@@ -1,7 +1,7 @@
 """Bars, lines, heat maps and the pie."""
 
 from itertools import cycle
-from math import ceil, floor, log10
+from math import floor, log10
 from textwrap import fill
 from typing import Any
 
@@ -27,6 +27,14 @@ from ttt.plots.canvas import (
     write_on,
 )
 from ttt.plots.lettering import claim
+from ttt.plots.placing import (
+    DIGIT,
+    name_groups,
+    row_labels,
+    tick_whole_numbers,
+    value_axis,
+    write_values,
+)
 from ttt.tables import (
     Normalize,
     Source,
@@ -39,9 +47,6 @@ from ttt.tables import (
 )
 
 _THINNEST_LABELLED_SLICE = 0.15
-_MOST_TURNED_LABELS = 12
-_LETTER = 0.58  # the width of a letter, in ems; a small digit takes _DIGIT
-_DIGIT = 0.52
 
 
 def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
@@ -141,55 +146,20 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
             heights = values[:, index] if column.hasnans else column
             places = np.arange(len(frame)) + slots[:, index] * present[:, index] * width
             ax.bar(places, heights, width, color=colour_of(name, index), label=plain(name))
-        _value_axis(ax, frame, label, unit)
+        value_axis(ax, frame, label, unit)
         ax.tick_params(axis="x", length=0)
         group_ems = (ems(ax)[0] - 6) / max(len(frame), 1)
         words = [
             ["" if pd.isna(n) or not n else label(n) for n in column] for _, column in frame.items()
         ]
-        _write_values(ax, words, group_ems, width)
+        write_values(ax, words, group_ems, width)
         if not (values < 0).any():
             ax.set_ylim(bottom=0)
-        _name_groups(ax, [plain(name) for name in frame.index], group_ems)
+        name_groups(ax, [plain(name) for name in frame.index], group_ems)
         if frame.shape[1] > 1:
             legend_above(ax, ax.containers[-frame.shape[1] :], _series_names(frame))
         note_unfinished(ax, table)
     return ax
-
-
-def _write_values(ax: Axes, words: list[list[str]], group_ems: float, width: float) -> None:
-    """Over the bars if they fit there; else in rows under the axis; else turned, if few."""
-    series: list[Any] = ax.containers[len(ax.containers) - len(words) :]
-    bar_ems = group_ems * width
-    needed = _DIGIT * max((len(said(each)) for row in words for each in row), default=0)
-    headroom = 1.6
-    if needed >= bar_ems and needed < group_ems and len(words) <= 4:
-        for row, (drawn, texts) in enumerate(zip(series, words, strict=True)):
-            below: dict[str, Any] = {"textcoords": "offset fontsize", "va": "top", "size": small()}
-            drop = -0.75 - 1.25 * row
-            colour = drawn[0].get_facecolor()
-            ax.annotate("■", (0, 0), (-1.1, drop), "axes fraction", color=colour, **below)
-            for group, text in enumerate(texts):
-                ax.annotate(
-                    text, (group, 0), (0, drop), ("data", "axes fraction"), ha="center", **below
-                )
-        ax.tick_params(axis="x", pad=(1.2 + 1.25 * len(words)) * small())
-    elif needed < bar_ems or (bar_ems > 1.05 and np.count_nonzero(words) <= _MOST_TURNED_LABELS):
-        turn, headroom = (0, headroom) if needed < bar_ems else (90, 1.1 * needed + 0.5)
-        for drawn, texts in zip(series, words, strict=True):
-            ax.bar_label(drawn, texts, padding=2, size=small(), rotation=turn)
-    ax.margins(x=0.02, y=headroom / max(ems(ax)[1] - 7 - headroom, 3))
-
-
-def _name_groups(ax: Axes, names: list[str], group_ems: float) -> None:
-    letters = max(int(group_ems / _LETTER), 1)
-    wrapped = [fill(name, letters, break_long_words=False) for name in names]
-    if all(len(line) <= letters for name in wrapped for line in said(name).split("\n")):
-        ax.set_xticks(range(len(names)), wrapped)
-        return
-    every = ceil(1.9 / group_ems)  # slanted names need so much room each
-    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-    ax.set_xticks(range(0, len(names), every), names[::every], **slant)
 
 
 def shares(table: Any, *, ax: Axes | None = None) -> Axes:
@@ -220,7 +190,7 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
             left += column.to_numpy()
         top = -1.4 if parts.index.nlevels > 1 else -0.6
         ax.set(xlim=(0, 1), ylim=(places.max(initial=0) + 0.5, top), xticks=[])
-        _row_labels(ax, places, names)
+        row_labels(ax, places, names)
         legend_above(ax, ax.containers, _series_names(parts))
         note_unfinished(ax, table)
     return ax
@@ -254,7 +224,7 @@ def ranking(
         names, rows = [plain(name) for name in values.index], np.arange(len(values))
         room = ems(ax)[0] - 0.55 * max((len(said(name)) for name in names), default=0)
         spare = 0.62 * max((len(said(each)) for each in words), default=0) + 1.5
-        _row_labels(ax, rows, names)
+        row_labels(ax, rows, names)
         if log:
             _draw_dots(ax, numbers, words, room / max(room - spare, 1))
         else:
@@ -309,12 +279,12 @@ def lines(
             values = column.to_numpy(float, na_value=np.nan)
             ax.plot(places, values, color=colour, marker=marker, ls=dashes, markevery=every)
         if is_named:
-            _name_groups(
+            name_groups(
                 ax, [plain(name) for name in frame.index], (ems(ax)[0] - 6) / max(len(frame), 1)
             )
         elif pd.api.types.is_integer_dtype(frame.index):
-            _tick_whole_numbers(ax, np.sort(frame.index.unique()))
-        _value_axis(ax, frame, formatter(frame, fmt, unit), unit)
+            tick_whole_numbers(ax, np.sort(frame.index.unique()))
+        value_axis(ax, frame, formatter(frame, fmt, unit), unit)
         if log:
             ax.set_yscale("log")
             ax.yaxis.set_minor_locator(NullLocator())
@@ -322,16 +292,6 @@ def lines(
         if frame.shape[1] > 1:
             legend_above(ax, ax.lines[-frame.shape[1] :], _series_names(frame), handle=2.2)
     return ax
-
-
-def _tick_whole_numbers(ax: Axes, places: Any) -> None:
-    """A tick at each, if even the closest two have room."""
-    digits = max((len(str(each)) for each in places), default=1)
-    closest = np.diff(places).min() / np.ptp(places) if len(places) > 1 else 1
-    if closest * (ems(ax)[0] - 8) > 0.7 * digits + 0.6:
-        ax.set_xticks(places)
-    else:
-        ax.xaxis.set_major_locator(MaxNLocator(int(ems(ax)[0] / (digits + 3)), integer=True))
 
 
 def heatmap(
@@ -350,9 +310,9 @@ def heatmap(
         palest = np.nanmin(values, initial=0)
         mesh = ax.pcolormesh(values, cmap=shading(colour), vmin=palest, edgecolor="white", lw=1)
         longest = max((len(said(str(name))) for name in table.index), default=0)
-        room = ems(ax)[0] - 2 - _DIGIT * longest
+        room = ems(ax)[0] - 2 - DIGIT * longest
         words = {place: label(n) for place, n in np.ndenumerate(values) if not np.isnan(n)}
-        needed = _DIGIT * max((len(said(each)) for each in words.values()), default=0)
+        needed = DIGIT * max((len(said(each)) for each in words.values()), default=0)
         for (row, col), each in words.items() if needed * table.shape[1] < room else ():
             text = ax.text(
                 col + 0.5, row + 0.5, each, size=small(), ha="center", va="center_baseline"
@@ -364,7 +324,7 @@ def heatmap(
         names = [fill(plain(name), letters, break_long_words=False) for name in table.columns]
         ax.set_xticks(np.arange(table.shape[1]) + 0.5, names)
         ax.tick_params(labelsize=small())
-        _row_labels(ax, np.arange(len(table)) + 0.5, [plain(name) for name in table.index])
+        row_labels(ax, np.arange(len(table)) + 0.5, [plain(name) for name in table.index])
         ax.set(xlabel=plain(table.columns.name or ""), ylabel=plain(table.index.name or ""))
         ax.invert_yaxis()
     return ax
@@ -383,22 +343,3 @@ def _unit(weights: Weights, normalize: Normalize) -> str:
 
 def _series_names(frame: pd.DataFrame) -> list[str]:
     return [LABELS.get(name, plain(name)) for name in frame.columns]
-
-
-def _value_axis(ax: Axes, frame: pd.DataFrame, label: Any, unit: str) -> None:
-    percent = label(1).endswith("%")
-    whole = all(map(pd.api.types.is_integer_dtype, frame.dtypes))
-    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
-    ax.yaxis.set_major_formatter(
-        FuncFormatter(lambda n, _: f"{100 * n:g}%" if percent else label(n))
-    )
-    ax.set(xlabel=plain(frame.index.name or ""), ylabel=plain(unit))
-    ax.grid(axis="y")
-    ax.tick_params(axis="y", length=0)
-    ax.spines["left"].set_visible(False)
-
-
-def _row_labels(ax: Axes, places: Any, names: list[str]) -> None:
-    ax.set_yticks(places, names)
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)

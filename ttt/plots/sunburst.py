@@ -28,6 +28,7 @@ MAX_BRANCHES = 20_000
 _HOLE, _MOVES_END = 0.23, 0.7
 _GAP = np.radians(28)  # left open at the top, for the rings' names
 _MOST_EMS_HIGH = 46
+_DIGIT = 0.68  # the room that one needs along a ring, in ems
 _ARC_STEP = np.radians(2)
 
 
@@ -122,6 +123,10 @@ def _draw_moves(
     angles, cells = _angles(totals), totals.index.get_level_values(-1)
     middle, em = (inner + outer) / 2, 2 / (min(ems(ax)) - 2)
     pieces, widest = [], 0.0
+    # Where most pieces are too thin for a number, a few scattered ones would only puzzle.
+    digit = _DIGIT * em
+    if len(totals) and np.median(np.diff(angles)) * middle < digit:
+        digit *= 2
     for cell, start, end in zip(cells, angles, angles[1:], strict=False):
         if cell == NO_MOVE:
             continue
@@ -137,7 +142,7 @@ def _draw_moves(
             white = dict.fromkeys(range(root.rules.cells), "white")
             marks = str(root.play(cell))
             draw_board(ax, root.rules, marks, tuple(corner), cell=size / longest, fills=white)
-        elif room > 0.68 * em * len(str(cell)) and outer - inner > em:
+        elif room > digit * len(str(cell)) and outer - inner > em:
             # Turned to lie along the ring, and never upside down.
             turn = (90 - np.degrees((start + end) / 2)) % 180 - 90
             _write(ax, x, y, str(cell), INK, rotation=turn)

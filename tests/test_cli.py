@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -153,7 +154,9 @@ def test_ctrl_c_in_a_report_is_quiet():
     cell = new_code_cell("import time; open('running', 'w'); time.sleep(60)")
     nbformat.write(new_notebook(cells=[cell]), "slow.ipynb")
     command = [sys.executable, "-m", "ttt", "report", "--notebooks", "."]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as report:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore it
+    options = {"stderr": subprocess.PIPE, "start_new_session": True, "preexec_fn": heed}
+    with subprocess.Popen(command, **options) as report:
         while not Path("running").exists() and report.poll() is None:
             time.sleep(0.05)
         os.killpg(report.pid, signal.SIGINT)

@@ -199,20 +199,27 @@ OTHER_GAMES = {
     "filtered": lambda games: games.query("move_1 == 8 and move_2 == 4 and outcome == 'draw'"),
     "none": lambda games: games[:0],
     "simulated on 3x4": lambda _: ttt.simulate("random", "depth-1", 99, rules="3x4k3-misere"),
+    "perfect play": lambda _: ttt.generate_games(x="perfect", o="perfect"),
     "read": lambda _: ttt.read_games(pd.DataFrame({"moves": ["0 3 1 4 2", "8 4 1"]})).games,
 }
 
 
+def takes_games(cell):
+    return any(each.source == cell.source and each.takes_games for each in CELLS.values())
+
+
 @pytest.mark.parametrize("kind", OTHER_GAMES)
-@pytest.mark.parametrize("path", notebook_paths()[2:5], ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", [notebook_paths()[n] for n in (2, 3, 4, 15)], ids=lambda path: path.stem
+)
 def test_every_cell_runs_on_other_games_and_states_no_finding(path, kind, games):
     names, findings = {"get_ipython": Mock}, {cell.title for cell in CELLS.values()}
     for cell in (each for each in nbformat.read(path, 4).cells if each.cell_type == "code"):
         if "parameters" in cell.metadata.get("tags", ()):
             names["games"] = OTHER_GAMES[kind](games)
-        else:
+        elif path.name < "15" or "setup" in cell.metadata.get("tags", ()) or takes_games(cell):
             exec(compile(parse(cell.source), path.name, "exec"), names)
-        if "label: fig-" in cell.source:
+        if "label: fig-" in cell.source and takes_games(cell):
             title = " ".join(plt.gcf().get_suptitle().split())
             assert title and title not in findings
         plt.close("all")

@@ -3,12 +3,18 @@
 from collections.abc import Iterable
 from functools import lru_cache, reduce
 from operator import and_
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ttt.errors import IllegalBoardError, IllegalMoveError, is_whole
 from ttt.notation import kind_of, read_marks, read_opening, swap_marks
 from ttt.output import svg
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_AS_NUMBERS = bytes.maketrans(b"XO.", b"\x01\xff\x00")
 
 
 class Board:
@@ -44,10 +50,11 @@ class Board:
         return reduce(Board.play, read_opening(moves), cls(rules=rules))
 
     @classmethod
-    def from_key(cls, key: int, rules: Rules) -> "Board":
-        """The position with this `key`, which is trusted to be a legal one."""
+    def from_key(cls, key: int, rules: Rules, goes_on: bool = False) -> "Board":
+        """The position with this `key`, which is trusted to be legal, or even that it `goes_on`."""
         board = object.__new__(cls)
-        board._key, board._rules, board._outcome = key, rules, _outcome(rules, key)
+        board._key, board._rules = key, rules
+        board._outcome = None if goes_on else _outcome(rules, key)
         return board
 
     @property
@@ -123,6 +130,13 @@ class Board:
         """Rows of "X", "O" or None."""
         marks, cols = [None if mark == "." else mark for mark in str(self)], self._rules.cols
         return [marks[start : start + cols] for start in range(0, len(marks), cols)]
+
+    def to_numpy(self) -> "NDArray[np.int8]":
+        """Rows of +1 for X, -1 for O and 0 for an empty cell."""
+        import numpy as np  # nothing else here needs it, and an audit's child starts faster
+
+        numbers = bytearray(str(self), "ascii").translate(_AS_NUMBERS)
+        return np.frombuffer(numbers, np.int8).reshape(self._rules.rows, self._rules.cols)
 
     def __str__(self) -> str:
         return _text(self._key, self._rules.cells)

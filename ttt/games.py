@@ -1,40 +1,58 @@
 """The games table: one row for every game."""
 
+from collections.abc import Sequence
 from math import factorial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from ttt.board import Board
-from ttt.engine.bitboards import require_small
+from ttt.engine.bitboards import NO_MOVE, require_small
 from ttt.engine.graph import graph_of
 from ttt.engine.listing import list_games
+from ttt.engine.replaying import replay
 from ttt.engine.resolver import rules_of
-from ttt.engine.schema import games_table, is_sample, require_columns
+from ttt.engine.schema import games_table, is_sample, random_chances, require_columns
 from ttt.errors import TooLargeError
 from ttt.notation import Opening, read_opening
-from ttt.rules import STANDARD, RulesLike
+from ttt.rules import SIDES, STANDARD, RulesLike
+
+if TYPE_CHECKING:
+    from ttt.players.answers import PlayerLike
 
 MAX_ROWS = 20_000_000
+_ROUNDING = 1e-6  # relative; wide enough for a column that was stored as float32
 
 
 def generate_games(
-    rules: RulesLike = STANDARD, start: Opening = None, *, max_rows: int = MAX_ROWS
+    rules: RulesLike = STANDARD,
+    start: Opening = None,
+    *,
+    x: "PlayerLike | str | None" = None,
+    o: "PlayerLike | str | None" = None,
+    max_rows: int = MAX_ROWS,
 ) -> pd.DataFrame:
     """Every game, one a row, in order of their moves.
 
     - `rules`: the board and the length of a line, such as "3x4k3".
     - `start`: moves that every game begins with, as [4, 0] or "4 0".
+    - `x`, `o`: players, as in `odds`; a side that is not given moves at random. Only the games
+      that they can play from `start` are listed, and `probability` is their chance of each.
     - `max_rows`: past this many games, raise TooLargeError before listing any.
 
     >>> len(ttt.generate_games())
     255168
     >>> ttt.generate_games(start=[0, 3, 1, 4, 2])["winning_line"].tolist()
     ['top row']
+    >>> len(ttt.generate_games(x="perfect", o="perfect"))
+    3584
     """
     opening = read_opening(start)
     root = Board.from_moves(opening, rules)
     require_small(root.rules)
+    if x is not None or o is not None:
+        return _games_between([x, o], root, opening, max_rows)
     at_most = factorial(root.rules.cells - root.ply)  # if that fits, there is no need to count
     if at_most > max_rows and (rows := count_games(root)) > max_rows:
         raise TooLargeError(
@@ -43,6 +61,25 @@ def generate_games(
             "with ttt.write_dataset."
         )
     return games_table(root.rules, list_games(root, opening))
+
+
+def _games_between(
+    given: Sequence["PlayerLike | str | None"], root: Board, opening: Sequence[int], max_rows: int
+) -> pd.DataFrame:
+    from ttt.players import built_in, meeting, policy  # loading the games needs none of these
+
+    named = [built_in.chosen("random" if each is None else each) for each in given]
+    players = [policy.as_player(each, root.rules) for each in named]
+    steps = meeting.within(max_rows, meeting.steps(players, root, fold=False))
+    later, probability = meeting.games_along(steps)
+    moves = np.full((root.rules.cells, len(probability)), NO_MOVE, np.int8)
+    moves[: root.ply] = np.reshape(opening, (-1, 1))
+    for ply, cells in enumerate(later, root.ply):
+        moves[ply] = cells
+    games = games_table(root.rules, replay(root.rules, moves))
+    games["probability"] = probability
+    games.attrs["players"] = dict(zip(SIDES, map(policy.name_of, players), strict=True))
+    return games
 
 
 def count_games(board: Board) -> int:
@@ -70,15 +107,31 @@ def with_chances(games: pd.DataFrame) -> pd.DataFrame:
     finished = finished.assign(chance=weights / weights.sum())
     finished.attrs |= {
         "rules": str(rules_of(games)),
-        "play": "observed play" if is_played else "random play",
+        "play": "observed play" if is_played else play_of(games),
         "unfinished": games.attrs.get("unfinished", 0) + int((~is_finished).sum()),
     }
     return finished
 
 
+def play_of(games: pd.DataFrame) -> str:
+    """Whose play a table's `probability` is for, in words that can follow "under"."""
+    if names := games.attrs.get("players"):
+        x, o = (str(names[side]) for side in SIDES)
+        return f"{x} play" if x == o else f"{x} X vs {o} O"
+    if {"length", "probability"} <= set(games):  # `merge` may have dropped the names
+        chances = random_chances(rules_of(games)).take(games["length"].to_numpy(int, na_value=0))
+        if (abs(games["probability"].to_numpy(float) / chances - 1) > _ROUNDING).any():
+            return "these players' play"
+    return "random play"
+
+
 def is_every_game(games: pd.DataFrame) -> bool:
     """Whether a table is all the games of 3x3, in order and unedited. It may have more columns."""
-    if len(games) != count_games(Board()) or games.attrs.get("origin"):
+    return len(games) == count_games(Board()) and are_the_same(games, generate_games())
+
+
+def are_the_same(games: pd.DataFrame, listed: pd.DataFrame) -> bool:
+    """Whether a table is the `listed` games, in order and unedited. It may have more columns."""
+    if games.attrs.get("origin") != listed.attrs.get("origin"):
         return False
-    every = generate_games()
-    return all(name in games and games[name].equals(every[name]) for name in every)
+    return all(name in games and games[name].equals(listed[name]) for name in listed)

@@ -15,7 +15,8 @@ from ttt.games import MAX_ROWS
 from ttt.notation import Opening, read_opening
 from ttt.players.answers import Chance, Player, PlayerLike
 from ttt.players.built_in import chosen
-from ttt.players.policy import Chances, Policy, as_player, is_symmetric, name_of, weigh
+from ttt.players.meeting import steps
+from ttt.players.policy import Chances, Policy, as_player, is_symmetric, name_of
 from ttt.players.responses import Response
 from ttt.players.sampling import draw_moves
 from ttt.rules import OUTCOMES, SIDES, STANDARD, RulesLike, as_rules
@@ -41,27 +42,20 @@ def odds(
     """
     board = starting_board(start, rules)
     players = [as_player(chosen(each), board.rules) for each in (x, o)]
-    require_small(board.rules)
-    symmetries = board.rules.symmetries
-    if not all(map(is_symmetric, players)):
-        symmetries = symmetries[:1]
+    if board.outcome:
+        return {outcome: Fraction(outcome == board.outcome) for outcome in OUTCOMES}
     # A position's chance is its mass over `scale`. Whole numbers stay exact, and are much
     # faster than Fractions.
-    ply, mass, scale = Ply.of(board), np.array([1], object), 1
+    mass, scale = np.array([1], object), 1
     totals: list[Chance] = [Fraction(0)] * len(OUTCOMES)
-    while True:
+    for step in steps(players, board, fold=True):
+        arriving, scale = _shared_out(mass[step.parents], scale, step.chances)
+        mass = np.zeros(len(step.reached), arriving.dtype)
+        np.add.at(mass, step.children, arriving)
         for outcome in range(len(OUTCOMES)):
-            ended = mass[ply.outcomes == outcome].sum()
+            ended = mass[step.reached.outcomes == outcome].sum()
             totals[outcome] += Fraction(ended, scale) if mass.dtype == object else float(ended)
-        ply, mass = ply.with_keys(ply.keys[ply.goes_on]), mass[ply.goes_on]
-        if not len(ply):
-            return dict(zip(OUTCOMES, totals, strict=True))
-        chances = weigh(players[ply.side], ply)
-        is_played = chances.numerators > 0
-        arriving, scale = _shared_out(mass, scale, chances, is_played)
-        children, keys = pd.factorize(ply.folded_after(symmetries)[is_played])
-        ply, mass = ply.followed_by(keys), np.zeros(len(keys), arriving.dtype)
-        np.add.at(mass, children, arriving)
+    return dict(zip(OUTCOMES, totals, strict=True))
 
 
 def best_response(
@@ -69,7 +63,7 @@ def best_response(
 ) -> Player:
     """The player that wins most often against an opponent, and then loses least.
 
-    - `opponent`: any player, as in `odds`.
+    - `opponent`: any player, as in `odds`. It need answer only on the positions that it can reach.
     - `side`: "X" or "O", the side that the response plays.
     - `safe`: play only moves that keep the value, and so never risk a loss for a win.
     - `rules`: the game to prepare for.
@@ -130,10 +124,8 @@ def simulate(
     return played
 
 
-def _shared_out(mass: Array, scale: int, chances: Chances, is_played: Array) -> tuple[Array, int]:
-    """The mass that goes along each move that is played, and the scale that it is on."""
-    _, parents = is_played.nonzero()
+def _shared_out(mass: Array, scale: int, chances: Chances) -> tuple[Array, int]:
+    """The mass that goes along each move, and the scale that it is on."""
     if chances.exact and mass.dtype == object:
-        numerators = chances.numerators[is_played].astype(object)
-        return mass[parents] * numerators, scale * chances.denominator
-    return (mass[parents] / scale).astype(float) * chances.as_floats()[is_played], 1
+        return mass * chances.numerators.astype(object), scale * chances.denominator
+    return (mass / scale).astype(float) * chances.as_floats(), 1

@@ -1,4 +1,4 @@
-"""The moves table: one row for every move of some games, with what it cost."""
+"""The moves table: one row for every move of some games, with its tactics and what it cost."""
 
 import numpy as np
 import pandas as pd
@@ -13,30 +13,81 @@ from ttt.rules import Rules
 
 
 def list_moves(games: pd.DataFrame) -> pd.DataFrame:
-    """Every move of a games table, in order, with its `cost` and any `better_moves`."""
+    """Every move of a games table, one a row, in order. `game` is the game's index label.
+
+    `cost` is the value that the move gave up, and `better_moves` those that would have kept it.
+    `wins`, `blocks`, `forks`, `missed_win` and `missed_block` say what it did; they are left out
+    in misère, where a line loses.
+
+    >>> moves = ttt.list_moves(ttt.generate_games(start=[0, 1, 4, 8, 3, 5, 6]))
+    >>> moves.query("forks")[["number", "side", "board", "move"]].to_numpy().tolist()
+    [[5, 'X', 'XO..X...O', 3]]
+    """
+    if not isinstance(games, pd.DataFrame):
+        raise ValueError(f"games must be a games table, not a {type(games).__name__}")
     rules = rules_of(games)
     moves = moves_of(games, rules)
-    empty = np.zeros(len(games), np.int64)
-    keys = np.array([empty, *(ply.keys for ply in positions_after(rules, moves))]).T
-    is_played = moves.T != NO_MOVE
-    game, ply = is_played.nonzero()
-    cells, after = moves.T[is_played], keys[:, 1:][is_played]
+    is_played = (moves != NO_MOVE).T.copy()
+    numbers = np.tile(np.arange(1, rules.cells + 1, dtype=np.int8), (len(games), 1))[is_played]
 
     # Games repeat each other's moves, so each different one is judged just once.
-    board_codes, boards = pd.factorize(keys[:, :-1][is_played])
-    move_codes, distinct = pd.factorize(board_codes * rules.cells + cells)
-    results = np.empty(len(distinct), np.int64)
-    results[move_codes] = after
-    judged = judge_moves(rules, boards[distinct // rules.cells], results)
+    # The hint keeps the hash table small enough for the processor's cache; it grows as needed.
+    move_codes, distinct = pd.factorize(_as_numbers(rules, moves)[is_played], size_hint=2**15)
+    before, cell = divmod(distinct.astype(np.int64), rules.cells)
+    board_codes, boards = pd.factorize(before)
+    is_by_o = np.bitwise_count(before).astype(int) % 2
+    judged = judge_moves(rules, before, before | 1 << cell + is_by_o * rules.cells)
+    facts = {name: judged[name].to_numpy() for name in ("cost", "better_moves")}
+    if not rules.misere:
+        facts |= _tactics(rules, before, is_by_o, 1 << cell)
+    board_dtype = pd.CategoricalDtype(bitboards.texts(rules, boards))
     columns = {
-        "game": games.index.take(game),
-        "number": (ply + 1).astype(np.int8),
-        "side": categorical(ply % 2, SIDE_DTYPE),
-        "board": categorical(board_codes, pd.CategoricalDtype(bitboards.texts(rules, boards))),
-        "move": cells,
-        **{name: judged[name].to_numpy().take(move_codes) for name in ("cost", "better_moves")},
+        "game": games.index.repeat((moves != NO_MOVE).sum(axis=0, dtype=np.int8)),
+        "number": numbers,
+        "side": categorical(~numbers & 1, SIDE_DTYPE),
+        "board": categorical(board_codes, board_dtype).take(move_codes),
+        "move": cell.astype(np.int8).take(move_codes),
+        **{name: values.take(move_codes) for name, values in facts.items()},
     }
     return pd.DataFrame(columns, copy=False)
+
+
+def _as_numbers(rules: Rules, moves: Array) -> Array:
+    """Each move and the key before it as one number: a row a game, and a column a ply."""
+    numbers = np.empty(moves.shape[::-1], np.min_scalar_type(-rules.cells * 4**rules.cells))
+    numbers[:, 0] = moves[0]
+    for ply in positions_after(rules, moves[:-1]):
+        numbers[:, ply.number] = ply.keys * rules.cells + moves[ply.number]
+    return numbers
+
+
+def _tactics(rules: Rules, before: Array, is_by_o: Array, played: Array) -> dict[str, Array]:
+    """What each move does. `played` is its cell as a mask."""
+    xs, os = bitboards.marks(rules, before, 0), bitboards.marks(rules, before, 1)
+    own, theirs = np.where(is_by_o, os, xs), np.where(is_by_o, xs, os)
+    chances, threats = _winning_cells(rules, own, theirs), _winning_cells(rules, theirs, own)
+    wins, blocks = chances & played != 0, threats & played != 0
+    next_chances = _winning_cells(rules, own | played, theirs)
+    return {
+        "wins": wins,
+        "blocks": blocks,
+        "forks": ~wins & _has_several(next_chances),
+        "missed_win": (chances != 0) & ~wins,
+        "missed_block": (chances == 0) & (threats != 0) & ~blocks,
+    }
+
+
+def _winning_cells(rules: Rules, own: Array, theirs: Array) -> Array:
+    """The mask of the empty cells that would complete a line of `own` marks."""
+    cells = np.zeros_like(own)
+    for line in rules.line_masks.values():
+        missing = line & ~own
+        cells |= np.where(_has_several(missing), 0, missing)
+    return cells & ~theirs
+
+
+def _has_several(masks: Array) -> Array:
+    return masks & masks - 1 != 0  # type: ignore[no-any-return]
 
 
 def judge_moves(rules: Rules, before: Array, after: Array) -> pd.DataFrame:

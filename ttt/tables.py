@@ -29,7 +29,8 @@ def by_outcome(
 
     - `source`: a games table; or Rules, a Board or opening moves as text, to count every game
       from there with no rows.
-    - `weights`: "probability" adds up random-play probabilities instead of games.
+    - `weights`: "probability" adds up probabilities instead of games: those of random play, or of
+      the players that the table was generated for.
     - `normalize`: divide by the total, or by each row's or column's, as `pandas.crosstab` does.
 
     >>> ttt.by_outcome(ttt.load_games()).to_dict()

@@ -47,7 +47,8 @@ class Ply:
         return bitboards.marks(self.rules, self.keys, side)
 
     def boards(self) -> list[Board]:
-        return [Board.from_key(key, self.rules) for key in self.keys.tolist()]
+        keys = zip(self.keys.tolist(), self.goes_on.tolist(), strict=True)
+        return [Board.from_key(key, self.rules, goes_on) for key, goes_on in keys]
 
     @cached_property
     def outcomes(self) -> Array:

@@ -56,11 +56,16 @@ def moves_of(games: pd.DataFrame, rules: Rules) -> Array:
     return np.array([games[name].to_numpy(np.int8, na_value=NO_MOVE) for name in columns])
 
 
+def random_chances(rules: Rules) -> Array:
+    """The chance of any one game under random play, by its length."""
+    sequences: Array = np.cumprod([1.0, *range(rules.cells, 0, -1)])
+    return 1 / sequences
+
+
 def games_table(rules: Rules, played: Played) -> pd.DataFrame:
     """The games table. Whatever the last position decides is worked out once per position."""
     distinct, keys = pd.factorize(np.concatenate([played.final_keys, _shared_endings(rules)]))
     lengths = np.bitwise_count(keys).astype(np.int8)
-    chance_by_length = 1 / np.cumprod([1, *range(rules.cells, 0, -1)])
     boards = bitboards.texts(rules, keys)
     order = boards.argsort()
 
@@ -86,7 +91,7 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
         "winning_line": categories(*_line_names(rules, bitboards.lines_completed(rules, keys))),
         "opening": _openings(rules, played.moves[0]),
         "final_board": categories(order.argsort(), pd.CategoricalDtype(boards[order])),
-        "probability": per_game(chance_by_length.take(lengths)),
+        "probability": per_game(random_chances(rules).take(lengths)),
         "first_mistake": nullable(played.first_mistake, missing=0),
         "canonical": played.canonical,
     }

@@ -15,14 +15,13 @@ from ttt.players.answers import Chance, Player, PlayerLike
 from ttt.players.policy import (
     Chances,
     Policy,
-    as_player,
+    Wrapped,
     is_symmetric,
     name_of,
     require_player,
     weigh,
 )
 from ttt.players.scoring import ByScores
-from ttt.rules import Rules
 
 
 def _preferring(
@@ -119,8 +118,10 @@ def from_scores(
     """The player that goes by a score for each cell, such as a Q-table's. Taken cells are ignored.
 
     - `scores`: a function from a Board to a score for every cell, or a mapping from boards (or
-      their text) to that. The scores are a list, an array or {cell: score}.
-    - `temperature`: at 0 it picks evenly among the best. Above 0, by softmax.
+      their text) to that. The scores are a list, an array or {cell: score}. A defaultdict
+      supplies the boards that it lacks.
+    - `temperature`: at 0 it picks evenly among the best. Above 0, by softmax. To play in
+      proportion to probabilities or counts, give their logarithms and a temperature of 1.
 
     >>> ttt.players.from_scores(lambda board: [0, 0, 0, 0, 9, 0, 0, 5, 5])("....X....")
     {7: Fraction(1, 2), 8: Fraction(1, 2)}
@@ -155,13 +156,11 @@ def chosen(player: PlayerLike | str) -> PlayerLike:
 
 class _Noise:
     def __init__(self, player: PlayerLike, epsilon: Chance) -> None:
-        self.player, self.epsilon = player, epsilon
-        self.by_rules: dict[Rules, Player] = {}  # a mapping's keys are read under the rules
+        self.player, self.epsilon = Wrapped(player), epsilon
 
     def __call__(self, ply: Ply) -> Chances:
-        if ply.rules not in self.by_rules:
-            self.by_rules[ply.rules] = as_player(self.player, ply.rules)
-        own, moves, epsilon = weigh(self.by_rules[ply.rules], ply), ply.empty_cells, self.epsilon
+        own = weigh(self.player.under(ply.rules), ply)
+        moves, epsilon = ply.empty_cells, self.epsilon
         if not (own.exact and isinstance(epsilon, Rational)):
             return Chances(own.as_floats() * float(1 - epsilon) + float(epsilon) / moves, 1)
         slips, tries = map(int, Fraction(epsilon).as_integer_ratio())

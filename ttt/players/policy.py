@@ -1,5 +1,6 @@
 """How a player is asked for its moves: on one board, or on a whole ply of positions at once."""
 
+import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import count
@@ -79,23 +80,55 @@ class Policy:
 
 
 class Lookup:
-    """The player that a mapping from boards, or their text, to moves describes."""
+    """The player that a mapping from boards, or their text, to moves describes.
+
+    The mapping may be edited between calls. A defaultdict gives its default, and is not changed.
+    """
 
     __name__ = "mapping"
 
     def __init__(self, moves: Mapping[Any, Any], rules: Rules) -> None:
         self.moves, self.rules = moves, rules
-        self.keys = self._read_keys()
+        self.spellings: dict[str, Any] = {}
+        self.keys_read = 0
 
     def __call__(self, board: Board) -> Any:
-        if board not in self.keys or self.keys[board] not in self.moves:
-            self.keys = self._read_keys()  # the mapping may have been edited since
-        if board not in self.keys:
+        text = str(board)
+        for key in (text, board, self.spellings.get(text, text)):
+            if key in self.moves:
+                return self.moves[key]
+        default = getattr(self.moves, "default_factory", None)
+        if not default or self.keys_read != len(self.moves):
+            self._read_keys()
+            if text in self.spellings:
+                return self.moves[self.spellings[text]]
+        if not default:
             raise IllegalMoveError(f"the mapping has no move for {board}")
-        return self.moves[self.keys[board]]
+        return default()
 
-    def _read_keys(self) -> dict[Board, Any]:
-        return {Board(key, self.rules): key for key in self.moves}
+    def _read_keys(self) -> None:
+        """Only the keys that are neither a Board nor its very text need reading."""
+        is_plain = re.compile(f"[XO.]{{{self.rules.cells}}}").fullmatch
+        self.keys_read = len(self.moves)
+        self.spellings = {
+            str(Board(key, self.rules)): key
+            for key in self.moves
+            if not (isinstance(key, str) and is_plain(key))
+            and not (isinstance(key, Board) and key.rules == self.rules)
+        }
+
+
+class Wrapped:
+    """A player inside another, which learns the rules only from the boards that it is given."""
+
+    def __init__(self, player: PlayerLike) -> None:
+        self.player = player
+        self.by_rules: dict[Rules, Player] = {}
+
+    def under(self, rules: Rules) -> Player:
+        if rules not in self.by_rules:
+            self.by_rules[rules] = as_player(self.player, rules)
+        return self.by_rules[rules]
 
 
 def is_symmetric(player: PlayerLike) -> bool:

@@ -1,5 +1,7 @@
 """The best reply to a known opponent, found by a backward sweep of the graph."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ttt.board import Board
@@ -8,49 +10,79 @@ from ttt.engine.graph import Graph, graph_from
 from ttt.engine.ply import Ply
 from ttt.errors import IllegalMoveError
 from ttt.players.answers import Player
-from ttt.players.policy import Chances, is_symmetric, weigh
+from ttt.players.policy import Chances, is_symmetric, name_of, weigh
 from ttt.rules import SIDES, Rules
 
 _ROUNDING_NOISE = 1e-12  # float chances closer than this, relatively, are a true tie
 
 
+class Plan(NamedTuple):
+    """What a Response knows. Each array has an item a node."""
+
+    is_known: Array
+    prospects: Array  # the chance of a win and of a loss, as numerators on one scale for each ply
+
+
 class Response:
-    """Weighs the moves of `side` by how often they win against `rival`, and then lose."""
+    """Weighs the moves of `side` by how often they win against `rival`, and then lose.
+
+    The rival is asked only where it can get to, until the response itself is asked elsewhere.
+    """
 
     def __init__(self, rival: Player, side: int, safe: bool, rules: Rules) -> None:
         self.rival, self.side, self.safe = rival, side, safe
-        self.prospects = {rules: self._sweep(self._graph(rules))}
+        self.plans = {rules: self._plan(self._graph(rules), everywhere=False)}
 
     def __call__(self, ply: Ply) -> Chances:
         if ply.side != self.side:
             board = ply.boards()[0]
             raise IllegalMoveError(f"this player plays {SIDES[self.side]}, not on {board}")
         graph = self._graph(ply.rules)
-        if ply.rules not in self.prospects:
-            self.prospects[ply.rules] = self._sweep(graph)
-        children = graph.locate(ply.after)
-        return Chances.evenly(self._most_promising(graph, self.prospects[ply.rules], children))
+        if ply.rules not in self.plans:
+            self.plans[ply.rules] = self._plan(graph, everywhere=False)
+        is_known = self.plans[ply.rules].is_known[graph.locate(ply.keys)]
+        if not is_known.all():
+            try:
+                self.plans[ply.rules] = self._plan(graph, everywhere=True)
+            except (IllegalMoveError, LookupError) as error:
+                raise IllegalMoveError(
+                    f"{name_of(self.rival)} never reaches {ply.boards()[is_known.argmin()]}, and "
+                    f"has no answers there to respond to: {error}"
+                ) from error
+        prospects = self.plans[ply.rules].prospects
+        return Chances.evenly(self._most_promising(graph, prospects, graph.locate(ply.after)))
 
     def _graph(self, rules: Rules) -> Graph:
         return graph_from(Board(rules=rules), is_symmetric(self.rival))
 
-    def _sweep(self, graph: Graph) -> Array:
-        """Each node's chance of a win and of a loss, as numerators on one scale for each ply."""
-        won, lost = graph.outcomes == self.side, graph.outcomes == 1 - self.side
-        prospects = np.column_stack([won, lost]).astype(int).astype(object)
-        scale = 1
-        for layer in reversed(graph.layers[:-1]):
-            ply = graph.live_positions(layer)
+    def _plan(self, graph: Graph, everywhere: bool) -> Plan:
+        """Forwards to ask the rival where it can get to, and then backwards to choose."""
+        is_known, visits = np.full(len(graph), everywhere), []
+        is_known[0] = True
+        for layer in graph.layers[:-1]:
+            wanted = is_known[layer.live]
+            live, children = layer.live[wanted], layer.children[:, wanted]
+            ply, chances = Ply(graph.rules, graph.keys[live], layer.ply), None
             if ply.side == self.side:
-                choice = self._most_promising(graph, prospects, layer.children).argmax(axis=0)
-                backed_up = prospects[layer.children[choice, np.arange(len(ply))]]
-            else:
+                keeps_value = graph.values[children] == graph.values[live]
+                is_known[children[keeps_value] if self.safe else children] = True
+            elif len(ply):
                 chances = weigh(self.rival, ply)
-                backed_up = (prospects[layer.children] * chances.numerators[..., None]).sum(axis=0)
+                is_known[children[chances.numerators > 0]] = True
+            visits.append((layer.nodes, live, children, chances))
+
+        won, lost = graph.outcomes == self.side, graph.outcomes == 1 - self.side
+        prospects, scale = np.column_stack([won, lost]).astype(int).astype(object), 1
+        for nodes, live, children, chances in reversed(visits):
+            if chances is None:
+                choice = self._most_promising(graph, prospects, children).argmax(axis=0)
+                backed_up = prospects[children[choice, np.arange(len(live))]]
+            else:
+                backed_up = (prospects[children] * chances.numerators[..., None]).sum(axis=0)
                 scale *= chances.denominator
-            prospects[layer.nodes] *= scale
-            prospects[layer.live] = backed_up
-        return prospects
+            prospects[nodes] *= scale
+            prospects[live] = backed_up
+        return Plan(is_known, prospects)
 
     def _most_promising(self, graph: Graph, prospects: Array, children: Array) -> Array:
         """Which moves win most and, among those, lose least."""

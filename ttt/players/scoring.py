@@ -10,21 +10,22 @@ from ttt.board import Board
 from ttt.engine.bitboards import Array
 from ttt.engine.ply import Ply
 from ttt.errors import IllegalMoveError
-from ttt.players.answers import Player, PlayerLike
-from ttt.players.policy import Chances, as_player
-from ttt.rules import Rules
+from ttt.players.answers import PlayerLike
+from ttt.players.policy import Chances, Wrapped
 
 
 class ByScores:
     def __init__(self, scores: PlayerLike, temperature: float) -> None:
-        self.scores, self.temperature = scores, temperature
-        self.by_rules: dict[Rules, Player] = {}  # a mapping's keys are read under the rules
+        self.scores, self.temperature = Wrapped(scores), temperature
 
     def __call__(self, ply: Ply) -> Chances:
-        if ply.rules not in self.by_rules:
-            self.by_rules[ply.rules] = as_player(self.scores, ply.rules)
-        scores_on = self.by_rules[ply.rules]
-        scores = np.array([_of_legal_moves(scores_on(board), board) for board in ply.boards()]).T
+        scores_on, boards = self.scores.under(ply.rules), ply.boards()
+        table = np.empty((len(ply), ply.rules.cells))
+        for row, board in zip(table, boards, strict=True):
+            _fill(row, scores_on(board), board)
+        scores = table[np.arange(len(ply)), ply.cells]
+        for place in np.flatnonzero(np.isnan(scores).any(axis=0))[:1]:
+            raise _no_scores(table[place].tolist(), boards[place])
         best = scores.max(axis=0)
         if not self.temperature:
             return Chances.evenly(scores == best)
@@ -33,16 +34,19 @@ class ByScores:
         return Chances(weights / weights.sum(axis=0), 1)
 
 
-def _of_legal_moves(given: Any, board: Board) -> Array:
-    cells = list(board.legal_moves)
+def _fill(row: Array, given: Any, board: Board) -> None:
+    """Copied at once, since a function may write its next answer into the same array."""
     try:
-        if isinstance(given, Mapping):
-            by_cell = {int(cell): score for cell, score in given.items()}  # JSON's keys are text
-            scores = np.array([by_cell[cell] for cell in cells], float)
+        if isinstance(given, np.ndarray) and given.shape == row.shape:  # the usual, and the fastest
+            row[:] = given
+        elif isinstance(given, Mapping):
+            for cell in board.legal_moves:  # JSON's keys are text
+                row[cell] = given[str(cell) if str(cell) in given else cell]
         else:
-            scores = np.asarray(given, float).reshape(board.rules.cells)[cells]
-        if not np.isnan(scores).any():
-            return scores
+            row[:] = np.asarray(given, float).reshape(row.shape)
     except (KeyError, TypeError, ValueError):
-        pass
-    raise IllegalMoveError(f"{reprlib.repr(given)} is not a score for every cell of {board}")
+        raise _no_scores(given, board) from None
+
+
+def _no_scores(given: Any, board: Board) -> IllegalMoveError:
+    return IllegalMoveError(f"{reprlib.repr(given)} is not a score for every cell of {board}")

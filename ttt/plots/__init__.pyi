@@ -11,6 +11,7 @@ from .charts import lines as lines
 from .charts import outcomes as outcomes
 from .charts import ranking as ranking
 from .charts import shares as shares
+from .nested import strategy as strategy
 from .on_board import board as board
 from .on_board import boards as boards
 from .on_board import cell_map as cell_map

@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from ttt.games import play_of
 from ttt.output.wording import count_words, left_out_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots.canvas import (
@@ -47,6 +48,7 @@ from ttt.tables import (
 )
 
 _THINNEST_LABELLED_SLICE = 0.15
+_LETTERS_ON_AN_AXIS = 32
 
 
 def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
@@ -109,7 +111,7 @@ def first_moves(
     root = None if isinstance(source, pd.DataFrame) else root_of(source)
     move = f"{root.turn}'s next move" if root and root.ply else "X's first move"
     table = by_first_move(source, weights, normalize).rename_axis(f"{move} (cell)")
-    return bars(table, unit=_unit(weights, normalize), ax=ax)
+    return bars(table, unit=_unit(source, weights, normalize), ax=ax)
 
 
 def lengths(
@@ -121,7 +123,7 @@ def lengths(
     'probability under random play'
     """
     table = by_length(source, weights, normalize).rename_axis("length (moves)")
-    return bars(table, unit=_unit(weights, normalize), ax=ax)
+    return bars(table, unit=_unit(source, weights, normalize), ax=ax)
 
 
 def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = None) -> Axes:
@@ -335,9 +337,10 @@ def note_unfinished(ax: Axes, table: Any) -> None:
         claim(ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip()))
 
 
-def _unit(weights: Weights, normalize: Normalize) -> str:
+def _unit(source: Source, weights: Weights, normalize: Normalize) -> str:
     if weights:
-        return "probability under random play"
+        play = play_of(source) if isinstance(source, pd.DataFrame) else "random play"
+        return fill(f"probability under {play}", _LETTERS_ON_AN_AXIS)
     return "share" if wants_shares(normalize) else "games"
 
 

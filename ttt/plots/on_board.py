@@ -38,7 +38,7 @@ MAX_BOARDS = 100
 _BOARD_BESIDE_KEY = 0.56  # of the width, at most
 # Marks are filled shapes, not strokes, so that they keep their weight at any size.
 _ARM = np.array([(0.08, 0), (0.31, 0.23), (0.23, 0.31)])
-_CROSS = np.concatenate([_ARM @ np.linalg.matrix_power([[0, 1], [-1, 0]], n) for n in range(4)])
+CROSS = np.concatenate([_ARM @ np.linalg.matrix_power([[0, 1], [-1, 0]], n) for n in range(4)])
 
 
 class Key(NamedTuple):
@@ -197,7 +197,7 @@ def draw_board(
             tile.set(edgecolor=INK, linewidth=stroke * (1.6 if fills else 0.5), clip_on=False)
         ax.add_artist(tile)
         if mark == "X":
-            ax.add_artist(Polygon(centre + _CROSS * cell, facecolor=COLOURS["X"], **look))
+            ax.add_artist(Polygon(centre + CROSS * cell, facecolor=COLOURS["X"], **look))
         elif mark == "O":
             ax.add_artist(Annulus(centre, 0.32 * cell, 0.12 * cell, facecolor=COLOURS["O"], **look))
     for line in rules.lines.values():

@@ -15,7 +15,7 @@ from matplotlib.text import Text
 from ttt.board import Board
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import is_sample
-from ttt.games import count_games, is_every_game
+from ttt.games import are_the_same, count_games, is_every_game, play_of
 from ttt.output.wording import counted, left_out_words
 from ttt.palette import MUTED
 from ttt.plots import record
@@ -40,10 +40,13 @@ def title(text: str, *, ax: Axes | None = None) -> None:
     head(_figure(ax), text)
 
 
-def finding(text: str, games: pd.DataFrame, *, ax: Axes | None = None) -> None:
-    """Replace the title by a finding about all the games of 3x3, if `games` is all of them.
+def finding(
+    text: str, games: pd.DataFrame, *, about: pd.DataFrame | None = None, ax: Axes | None = None
+) -> None:
+    """Replace the title by a finding about some games, if `games` is those very games.
 
-    Over any other games the title stays, and a note at the foot says which games they are.
+    They are all the games of 3x3, or else the table `about`. Over any other games the title
+    stays, and a note at the foot says which games they are.
 
     >>> quick = ttt.load_games().query("length == 5")
     >>> ax = ttt.plots.outcomes(quick)
@@ -52,7 +55,7 @@ def finding(text: str, games: pd.DataFrame, *, ax: Axes | None = None) -> None:
     ('', '1,440 games, a selection: shares and chances are among these only.')
     """
     figure = _figure(ax)
-    if is_every_game(games):
+    if is_every_game(games) if about is None else are_the_same(games, about):
         head(figure, text, is_ours=True)
         return
     if not any(map(_shows_something, figure.axes)):
@@ -159,8 +162,14 @@ def described(games: pd.DataFrame) -> str:
         words += f" ({left_out_words(unfinished)})"
     if is_sample(games):
         return f"{words}, as played: each counts once, so any share is also its chance."
+    play = play_of(games)
+    if play == "random play" and "players" not in games.attrs:
+        is_selection = finished < count_games(Board(rules=rules))
+    else:
+        words += f" under {play}"
+        is_selection = "probability" not in games or not np.isclose(games["probability"].sum(), 1)
     if len(games) > 1 and "canonical" in games and games["canonical"].all():
         return f"{words}, all canonical: counts by cell or by line make no sense."
-    if finished < count_games(Board(rules=rules)):
+    if is_selection:
         return f"{words}, a selection: shares and chances are among these only."
     return f"{words}."

@@ -52,7 +52,7 @@ class Review:
 
     @cached_property
     def moves(self) -> pd.DataFrame:
-        """Every move: its game, number, side, board and cost, and any better moves."""
+        """Every move, as `ttt.list_moves` gives it."""
         return list_moves(self._games)
 
     @cached_property

@@ -1,0 +1,92 @@
+"""Two players meet: every move that they might make, a ply at a time, and the games that makes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ttt.board import Board
+from ttt.engine.bitboards import NO_MOVE, Array, require_small
+from ttt.engine.ply import Ply
+from ttt.errors import TooLargeError
+from ttt.players.answers import Player
+from ttt.players.policy import Chances, is_symmetric, weigh
+
+_COUNTED_QUICKLY = 50_000  # positions at one ply
+_LARGEST_EXACT_FLOAT = 2**53
+
+
+class Step(NamedTuple):
+    """The moves that have a chance at one ply, in order of position and then of cell."""
+
+    parents: Array  # each move's position, as a place in the `reached` of the step before
+    cells: Array
+    chances: Chances
+    children: Array  # where each leads, as a place in `reached`
+    reached: Ply
+
+
+def steps(players: Sequence[Player], root: Board, fold: bool) -> Iterator[Step]:
+    """With `fold`, a position stands for its images too, if both players treat those alike."""
+    require_small(root.rules)
+    symmetries = root.rules.symmetries
+    if not (fold and all(map(is_symmetric, players))):
+        symmetries = symmetries[:1]
+    ply = Ply.of(root)
+    while len(places := np.flatnonzero(ply.goes_on)):
+        live = ply.with_keys(ply.keys[places])
+        numerators, denominator = weigh(players[ply.side], live)
+        columns, rows = (numerators > 0).T.nonzero()
+        children, keys = pd.factorize(live.folded_after(symmetries)[rows, columns])
+        chances, ply = Chances(numerators[rows, columns], denominator), ply.followed_by(keys)
+        yield Step(places[columns], live.cells[rows, columns], chances, children, ply)
+
+
+def within(max_rows: int, all_steps: Iterable[Step]) -> list[Step]:
+    """The steps, if they make at most so many games."""
+    kept, paths, ended, games, is_complete = [], np.ones(1, np.int64), 0, 1, True
+    for step in all_steps:
+        kept.append(step)
+        arriving, paths = paths[step.parents], np.zeros(len(step.reached), np.int64)
+        np.add.at(paths, step.children, arriving)
+        games = ended + int(paths.sum())
+        ended += int(paths[~step.reached.goes_on].sum())
+        if games > max_rows and len(paths) > _COUNTED_QUICKLY:
+            is_complete = False
+            break
+    if games > max_rows:
+        raise TooLargeError(
+            f"these players can play {'' if is_complete else 'at least '}{games:,} games, more "
+            f"than max_rows={max_rows:,}. Get their odds with ttt.odds, narrow them with start=, "
+            "or sample them with ttt.simulate."
+        )
+    return kept
+
+
+def games_along(all_steps: Iterable[Step]) -> tuple[list[Array], Array]:
+    """Every game, in order: its moves as an array a ply, and its probability."""
+    moves: list[Array] = []
+    # Numerators and denominators are multiplied apart, so that a fraction is rounded only once.
+    places, fractions = np.zeros(1, np.intp), np.ones((2, 1))
+    for step in all_steps:
+        first, stop = (np.searchsorted(step.parents, places, side) for side in ("left", "right"))
+        branches = np.maximum(stop - first, 1)
+        games = np.arange(len(places)).repeat(branches)
+        taken = (first - branches.cumsum() + branches)[games] + np.arange(len(games))
+        # A finished game takes one more move, added last: NO_MOVE, for certain, to nowhere.
+        taken[(first == stop)[games]] = -1
+        moves = [cells[games] for cells in moves]
+        moves.append(np.append(step.cells, np.int8(NO_MOVE))[taken])
+        fractions = fractions[:, games] * np.c_[_lowest_terms(step.chances), [1, 1]][:, taken]
+        places = np.append(step.children, -1)[taken]
+    return moves, fractions[0] / fractions[1]
+
+
+def _lowest_terms(chances: Chances) -> Array:
+    """A row of numerators over a row of denominators."""
+    if not chances.exact or chances.denominator > _LARGEST_EXACT_FLOAT:
+        return np.stack([chances.as_floats(), np.ones(len(chances.numerators))])
+    numerators = chances.numerators.astype(np.int64)
+    common = np.gcd(numerators, chances.denominator)
+    return np.stack([numerators // common, chances.denominator // common])

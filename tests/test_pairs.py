@@ -142,3 +142,8 @@ def test_reviews_have_the_tactics_and_misere_has_none(games):
     assert list(ttt.review(games.head(3)).moves)[-5:] == TACTICS
     assert list(ttt.list_moves(games[:0]))[-5:] == TACTICS
     assert list(ttt.list_moves(ttt.generate_games("2x2k2-misere")))[-1] == "better_moves"
+
+
+def test_a_forced_opening_is_named():
+    table = ttt.generate_games(start=[4, 1], x="perfect")
+    assert ttt.with_chances(table).attrs["play"] == "perfect X vs random O after 4, 1"

@@ -93,8 +93,7 @@ def test_a_best_response_needs_only_the_positions_that_a_mapping_reaches(safe, o
     table = reachable_moves("X", options)
     response = ttt.best_response(table, "O", safe)
     assert ttt.odds(table, response)["O"] == 1
-    with pytest.raises(ttt.IllegalMoveError, match=r"never reaches \.{8}X"):
-        response("........X")
+    assert list(response("OO..XX..X")) == [2]
     del table["XXO.O...." if "XXO.O...." in table else "X...O...."]
     with pytest.raises(ttt.IllegalMoveError, match="has no move for"):
         ttt.best_response(table, "O", safe)
@@ -103,3 +102,9 @@ def test_a_best_response_needs_only_the_positions_that_a_mapping_reaches(safe, o
 def test_a_best_response_still_answers_off_its_opponents_path():
     response = ttt.best_response(lambda board: board.legal_moves[0], "O")
     assert list(response("OO..XX..X")) == [2]
+
+
+@pytest.mark.parametrize("table", [{(".........", 0): 1}, {"O........": [0] * 9}, np.eye(9)])
+def test_a_table_of_another_kind_is_told_to_use_a_function(table):
+    with pytest.raises(ValueError, match="lambda board"):
+        ttt.odds(from_scores(table), "random")

@@ -112,3 +112,8 @@ def test_it_fits_a4_with_numbers_that_can_be_read():
 def test_a_larger_board_is_refused():
     with pytest.raises(ttt.TooLargeError, match="3x3"):
         ttt.plots.strategy(rules="3x4k3")
+
+
+def test_a_map_that_is_safer_than_its_player_says_so():
+    note = ttt.plots.strategy(ttt.players.noisy("perfect", 0.1), "X").figure.get_supxlabel()
+    assert "loses 0. The player itself has other moves" in " ".join(note.split())

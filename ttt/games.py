@@ -16,6 +16,7 @@ from ttt.engine.resolver import rules_of
 from ttt.engine.schema import games_table, is_sample, random_chances, require_columns
 from ttt.errors import TooLargeError
 from ttt.notation import Opening, read_opening
+from ttt.output.wording import cell_words
 from ttt.rules import SIDES, STANDARD, RulesLike
 
 if TYPE_CHECKING:
@@ -79,6 +80,8 @@ def _games_between(
     games = games_table(root.rules, replay(root.rules, moves))
     games["probability"] = probability
     games.attrs["players"] = dict(zip(SIDES, map(policy.name_of, players), strict=True))
+    if opening:
+        games.attrs["start"] = [int(cell) for cell in opening]
     return games
 
 
@@ -117,7 +120,8 @@ def play_of(games: pd.DataFrame) -> str:
     """Whose play a table's `probability` is for, in words that can follow "under"."""
     if names := games.attrs.get("players"):
         x, o = (str(names[side]) for side in SIDES)
-        return f"{x} play" if x == o else f"{x} X vs {o} O"
+        play, start = f"{x} play" if x == o else f"{x} X vs {o} O", games.attrs.get("start")
+        return f"{play} after {cell_words(start)}" if start else play
     if {"length", "probability"} <= set(games):  # `merge` may have dropped the names
         chances = random_chances(rules_of(games)).take(games["length"].to_numpy(int, na_value=0))
         if (abs(games["probability"].to_numpy(float) / chances - 1) > _ROUNDING).any():

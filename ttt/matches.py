@@ -63,7 +63,8 @@ def best_response(
 ) -> Player:
     """The player that wins most often against an opponent, and then loses least.
 
-    - `opponent`: any player, as in `odds`. It need answer only on the positions that it can reach.
+    - `opponent`: any player, as in `odds`. It need answer only on the positions that it can reach;
+      on any other that it lacks, it is taken to move at random.
     - `side`: "X" or "O", the side that the response plays.
     - `safe`: play only moves that keep the value, and so never risk a loss for a win.
     - `rules`: the game to prepare for.

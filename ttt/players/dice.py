@@ -1,31 +1,51 @@
 """Notices when a function draws random numbers."""
 
+import gc
+import os
+import pickle
 import random
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from threading import get_ident
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+_GLOBAL = random.random.__self__, np.random.get_state.__self__  # type: ignore[attr-defined]
 _STEPS = 3  # how many references away from the player to look
+# Where a new generator gets its seed, and the system's generator its numbers
+_SOURCES: tuple[tuple[Any, str], ...] = (
+    (os, "urandom"),
+    (random, "_urandom"),
+    (random.Random, "seed"),
+)
 
 
 class Dice:
-    """The global generators, and those that a player holds: in its variables or its attributes.
+    """Watches some generators, and the global ones."""
 
-    One that it makes afresh at each call cannot be seen; only asking again finds that out.
-    """
+    def __init__(self, generators: Iterable[Any]) -> None:
+        self.generators = {*_GLOBAL, *generators}
+        self.state = self._state()
 
-    def __init__(self, player: object) -> None:
+    @classmethod
+    def near(cls, player: object) -> "Dice":
+        """Those that a player holds, in its variables or its attributes."""
         found: dict[int, Any] = {}
         nearby = [player]
         for _ in range(_STEPS):
             nearby = list({id(it): it for each in nearby for it in _held_by(each)}.values())
             found |= {id(each): each for each in nearby if isinstance(each, _GENERATORS)}
-        self.generators = [random, np.random, *found.values()]
-        self.state = self._state()
+        return cls(found.values())
+
+    @classmethod
+    def everywhere(cls) -> "Dice":
+        """All that there are in this process, which takes some milliseconds to find out."""
+        every = gc.get_objects()
+        kinds = {kind for kind in set(map(type, every)) if issubclass(kind, _GENERATORS)}
+        return cls(each for each in every if type(each) in kinds)
 
     def were_rolled(self) -> bool:
         """Since this was last asked."""
@@ -36,13 +56,39 @@ class Dice:
         states: list[Any] = []
         for each in self.generators:
             if isinstance(each, np.random.Generator):
-                states.append(str(each.bit_generator.state))
-            elif hasattr(each, "get_state"):
-                states.append(np.hstack(each.get_state()[1:3]).tobytes())
+                states.append(pickle.dumps(each.bit_generator.state))
+            elif isinstance(each, np.random.RandomState):
+                states.append(pickle.dumps(each.get_state(legacy=False)))
             else:
                 with suppress(NotImplementedError):  # the system's generator has no state
                     states.append(each.getstate())
         return states
+
+
+@contextmanager
+def fresh_dice() -> Iterator[list[str]]:
+    """A list that grows when this thread takes randomness from the system, as new generators do."""
+    taken, thread = list[str](), get_ident()
+
+    def watched(name: str, source: Callable[..., Any]) -> Callable[..., Any]:
+        def draw(*given: Any, **named: Any) -> Any:
+            is_seeded = name == "seed" and any(
+                it is not None for it in (*given[1:], *named.values())
+            )
+            if get_ident() == thread and not is_seeded:
+                taken.append(name)
+            return source(*given, **named)
+
+        return draw
+
+    originals = [(owner, name, getattr(owner, name)) for owner, name in _SOURCES]
+    try:
+        for owner, name, source in originals:
+            setattr(owner, name, watched(name, source))
+        yield taken
+    finally:
+        for owner, name, source in originals:
+            setattr(owner, name, source)
 
 
 def _held_by(thing: Any) -> Iterator[Any]:

@@ -1,6 +1,7 @@
 """How a player is asked for its moves: on one board, or on a whole ply of positions at once."""
 
 import re
+import reprlib
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import count
@@ -14,14 +15,15 @@ import numpy as np
 from ttt.board import Board, BoardLike
 from ttt.engine.bitboards import Array
 from ttt.engine.ply import Ply
-from ttt.errors import IllegalMoveError, TooLargeError
+from ttt.errors import IllegalBoardError, IllegalMoveError, NotationError, TooLargeError
 from ttt.players.answers import Chance, Player, PlayerLike, ask
-from ttt.players.dice import Dice
+from ttt.players.dice import Dice, fresh_dice
 from ttt.rules import Rules
 
 MAX_ASKED_POSITIONS = 200_000
 # How many answers to collect at one ply, and for how many seconds at most
 _PATIENCE, _PATIENCE_WITH_DICE = (300, 0.05), (10_000, 1)
+_WRAP_IT = "Pass a function that looks a board up your way: lambda board: table[...]."
 
 
 class Chances(NamedTuple):
@@ -103,7 +105,10 @@ class Lookup:
             if text in self.spellings:
                 return self.moves[self.spellings[text]]
         if not default:
-            raise IllegalMoveError(f"the mapping has no move for {board}")
+            raise IllegalMoveError(
+                f"the mapping has no move for {board}, where {board.turn} is to play. Is it the "
+                f"other side's, or does it fold symmetries or swap marks? {_WRAP_IT}"
+            )
         return default()
 
     def _read_keys(self) -> None:
@@ -111,11 +116,19 @@ class Lookup:
         is_plain = re.compile(f"[XO.]{{{self.rules.cells}}}").fullmatch
         self.keys_read = len(self.moves)
         self.spellings = {
-            str(Board(key, self.rules)): key
+            self._text_of(key): key
             for key in self.moves
             if not (isinstance(key, str) and is_plain(key))
             and not (isinstance(key, Board) and key.rules == self.rules)
         }
+
+    def _text_of(self, key: Any) -> str:
+        try:
+            return str(Board(key, self.rules))
+        except (NotationError, IllegalBoardError) as error:
+            raise type(error)(
+                f"the mapping's key {reprlib.repr(key)} is no position of {self.rules}. {_WRAP_IT}"
+            ) from error
 
 
 class Wrapped:
@@ -141,7 +154,10 @@ def name_of(player: PlayerLike) -> str:
 
 def require_player(player: object) -> None:
     if not (callable(player) or isinstance(player, Mapping)):
-        raise ValueError(f"a player is a function of a Board, or a mapping, not {player!r}")
+        given = (
+            f"a {type(player).__name__}. {_WRAP_IT}" if hasattr(player, "shape") else repr(player)
+        )
+        raise ValueError(f"a player is a function of a Board, or a mapping, not {given}")
 
 
 def as_player(player: PlayerLike, rules: Rules) -> Player:
@@ -178,18 +194,19 @@ def _fixed_answers(player: Player, boards: list[Board]) -> list[dict[int, Chance
     answers = [ask(player, board) for board in boards]
     if isinstance(player, Lookup):
         return answers
-    dice, started, rolls = Dice(player), perf_counter(), False
-    for times in count(2):
-        for board, answer in zip(boards, answers, strict=True):
-            if ask(player, board) != answer:
-                raise ValueError(
-                    f"{name_of(player)} gave two different answers on {board}. For exact results "
-                    "return {cell: probability}; or sample its games with ttt.simulate."
-                )
-        rolls = rolls or dice.were_rolled()
-        most, seconds = _PATIENCE_WITH_DICE if rolls else _PATIENCE
-        if times * len(boards) >= most or perf_counter() - started > seconds:
-            break
+    dice, started, rolls = Dice.near(player), perf_counter(), False
+    with fresh_dice() as fresh:
+        for times in count(2):
+            for board, answer in zip(boards, answers, strict=True):
+                if ask(player, board) != answer:
+                    raise ValueError(
+                        f"{name_of(player)} gave two different answers on {board}. For exact "
+                        "results return {cell: probability}; or sample its games with ttt.simulate."
+                    )
+            rolls = rolls or dice.were_rolled() or bool(fresh)
+            most, seconds = _PATIENCE_WITH_DICE if rolls else _PATIENCE
+            if times * len(boards) >= most or perf_counter() - started > seconds:
+                break
     if rolls:
         warn(
             f"{name_of(player)} draws random numbers. No answer changed when it was asked again, "

@@ -1,6 +1,7 @@
 """The best reply to a known opponent, found by a backward sweep of the graph."""
 
-from typing import NamedTuple
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ttt.engine.graph import Graph, graph_from
 from ttt.engine.ply import Ply
 from ttt.errors import IllegalMoveError
 from ttt.players.answers import Player
-from ttt.players.policy import Chances, is_symmetric, name_of, weigh
+from ttt.players.policy import Chances, is_symmetric, weigh
 from ttt.rules import SIDES, Rules
 
 _ROUNDING_NOISE = 1e-12  # float chances closer than this, relatively, are a true tie
@@ -40,15 +41,8 @@ class Response:
         graph = self._graph(ply.rules)
         if ply.rules not in self.plans:
             self.plans[ply.rules] = self._plan(graph, everywhere=False)
-        is_known = self.plans[ply.rules].is_known[graph.locate(ply.keys)]
-        if not is_known.all():
-            try:
-                self.plans[ply.rules] = self._plan(graph, everywhere=True)
-            except (IllegalMoveError, LookupError) as error:
-                raise IllegalMoveError(
-                    f"{name_of(self.rival)} never reaches {ply.boards()[is_known.argmin()]}, and "
-                    f"has no answers there to respond to: {error}"
-                ) from error
+        if not self.plans[ply.rules].is_known[graph.locate(ply.keys)].all():
+            self.plans[ply.rules] = self._plan(graph, everywhere=True)
         prospects = self.plans[ply.rules].prospects
         return Chances.evenly(self._most_promising(graph, prospects, graph.locate(ply.after)))
 
@@ -67,7 +61,7 @@ class Response:
                 keeps_value = graph.values[children] == graph.values[live]
                 is_known[children[keeps_value] if self.safe else children] = True
             elif len(ply):
-                chances = weigh(self.rival, ply)
+                chances = self._guess(ply) if everywhere else weigh(self.rival, ply)
                 is_known[children[chances.numerators > 0]] = True
             visits.append((layer.nodes, live, children, chances))
 
@@ -83,6 +77,20 @@ class Response:
             prospects[nodes] *= scale
             prospects[live] = backed_up
         return Plan(is_known, prospects)
+
+    def _guess(self, ply: Ply) -> Chances:
+        """Where the rival never gets to, it may have no move. It is then taken to play any."""
+
+        def rival_or_any(board: Board) -> Any:
+            try:
+                return self.rival(board)
+            except (IllegalMoveError, LookupError):
+                return dict.fromkeys(board.legal_moves, Fraction(1, len(board.legal_moves)))
+
+        try:
+            return weigh(self.rival, ply)
+        except (IllegalMoveError, LookupError):
+            return weigh(rival_or_any, ply)
 
     def _most_promising(self, graph: Graph, prospects: Array, children: Array) -> Array:
         """Which moves win most and, among those, lose least."""

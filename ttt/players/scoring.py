@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ttt.board import Board
 from ttt.engine.bitboards import Array
 from ttt.engine.ply import Ply
 from ttt.errors import IllegalMoveError
+from ttt.output.wording import cell_words
 from ttt.players.answers import PlayerLike
 from ttt.players.policy import Chances, Wrapped
 
@@ -39,7 +41,7 @@ def _fill(row: Array, given: Any, board: Board) -> None:
     try:
         if isinstance(given, np.ndarray) and given.shape == row.shape:  # the usual, and the fastest
             row[:] = given
-        elif isinstance(given, Mapping):
+        elif isinstance(given, Mapping) or (isinstance(given, pd.Series) and len(given) < len(row)):
             for cell in board.legal_moves:  # JSON's keys are text
                 row[cell] = given[str(cell) if str(cell) in given else cell]
         else:
@@ -49,4 +51,7 @@ def _fill(row: Array, given: Any, board: Board) -> None:
 
 
 def _no_scores(given: Any, board: Board) -> IllegalMoveError:
-    return IllegalMoveError(f"{reprlib.repr(given)} is not a score for every cell of {board}")
+    return IllegalMoveError(
+        f"{reprlib.repr(given)} is not a score for every cell of {board}: give {board.rules.cells} "
+        f"numbers, or {{cell: score}} for each of {cell_words(board.legal_moves)}"
+    )

@@ -19,7 +19,7 @@ from ttt.errors import TooLargeError, require_choice
 from ttt.output.wording import counted
 from ttt.palette import COLOURS, HIGHLIGHT, INK, MUTED
 from ttt.players.answers import Player, PlayerLike, ask
-from ttt.players.built_in import chosen
+from ttt.players.built_in import chosen, fastest, perfect
 from ttt.players.policy import as_player
 from ttt.plots.canvas import canvas, page_ems, shading
 from ttt.plots.on_board import CROSS, blank_axes
@@ -107,6 +107,7 @@ class _Sketch:
         self.moves: dict[Board, int] = {}
         self.layers: dict[str, list[Path]] = defaultdict(list)
         self.outcomes: list[str] = []
+        self.has_chosen = False
 
     def visit(self, board: Board, box: Box, depth: int) -> None:
         """Fill a box with the answer to `board`, and each empty cell with what may follow."""
@@ -129,19 +130,23 @@ class _Sketch:
     def legend(self) -> str:
         won, drawn = self.outcomes.count(self.side), self.outcomes.count("draw")
         lost = len(self.outcomes) - won - drawn
-        return (
+        words = (
             f"You are {self.side}. Play the black mark, if there is one. Then look inside the cell "
             "that your opponent takes, and repeat. A number is the cell to play, counting in rows "
             f"from 0 at the top left. Pale shading is a win{', and dark a loss' if lost else ''}. "
             f"Of the map's {counted(len(self.outcomes), 'game')}, it wins {won}, draws {drawn} "
             f"and loses {lost}."
         )
+        if self.has_chosen and self.player not in (perfect, fastest):
+            words += " The player itself has other moves too, which may do worse."
+        return words
 
     def _move(self, board: Board) -> int:
         if board not in self.moves:
             chances = ask(self.player, board)
             likeliest = sorted(cell for cell in chances if chances[cell] == max(chances.values()))
             self.moves[board] = _soonest(board, likeliest)
+            self.has_chosen |= len(chances) > 1
         return self.moves[board]
 
     def _draw_board(self, board: Board, move: int | None, box: Box, depth: int) -> None:

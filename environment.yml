@@ -25,6 +25,7 @@ dependencies:
   - openpyxl>=3.1.5
   - pandas>=3.0
   - platformdirs>=4.3
+  - psutil>=5.9
   - pyarrow>=22
   - pygments>=2.19
   - pyyaml>=6.0.2

@@ -71,8 +71,8 @@ def player(b): return 1 / 0 if terminal(b) else sound.player(b)
 def result(b, action):
     b[action[0]][action[1]] = sound.player(b)
     return b
-def minimax(b): return sound.minimax(b) or (0, 0)
-del utility
+def minimax(b): return list(sound.minimax(b) or (0, 0))
+del utility, EMPTY
 """)
     assert faults(report) == {
         ("actions", "does not return a set"): ".........",
@@ -80,6 +80,9 @@ del utility
         ("result", "accepts a negative cell"): ".........",
         ("result", "accepts a taken cell"): "........X",
         ("winner", "gives a wrong answer"): "....OOXXX",
+        ("player", "raises ZeroDivisionError"): "....OOXXX",
+        ("initial_state", "lacks a constant"): ".........",
+        ("minimax", "does not return (row, col)"): ".........",
         ("utility", "is missing"): ".........",
         ("minimax", "returns a move on a finished board"): "....OOXXX",
     }
@@ -181,6 +184,7 @@ def test_a_folder_gives_a_row_for_each_file():
     Path("class/b").mkdir(parents=True)
     first = "def move(g): return next((r, c) for r in (0, 1, 2) for c in (0, 1, 2) if not g[r][c])"
     Path("class/b/tictactoe.py").write_text(first)
+    Path("class/runner.py").write_text("import pygame")
     Path("class/notes.py").write_text("pass")
     table = ttt.audit_folder("class", function="move")
     assert table["faults"].to_dict() == {"b/tictactoe.py": 0, "notes.py": 1}

@@ -1,7 +1,8 @@
 """Proves a player unbeatable, or shows the game that beats it.
 
-`subject` runs the player's code, `runners` hold it to a time limit, `examination` decides what
-to ask, and `verdict` draws the conclusions.
+`loading` imports the player's file, `subject` calls its code, and `runners` hold that to a time
+limit. `conventions` are the ways to call a player, and `fitting` finds which it uses.
+`examination` decides what to ask, and `verdict` draws the conclusions.
 """
 
 import lazy_loader

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -16,27 +16,30 @@ from typing import Any
 
 import pandas as pd
 
+from ttt.auditing.conventions import SHAPES, Convention
+from ttt.auditing.fitting import CannotCall, Fitting
+from ttt.auditing.loading import Contents, find
 from ttt.auditing.runners import CRASHED, TIMED_OUT, ChildRunner, Runner, ThreadRunner
-from ttt.auditing.subject import HELPERS, UNASKED, Answer, Question
+from ttt.auditing.subject import HELPERS, UNASKED, Answer, Patience, Question
 from ttt.auditing.verdict import Audit, Findings, conclude
 from ttt.board import Board
 from ttt.engine.graph import UNFOLDED, graph_from, graph_of
 from ttt.errors import TooLargeError, require_choice
 from ttt.output.files import PathLike
 from ttt.output.progress import progress
-from ttt.players.policy import MAX_ASKED_POSITIONS, as_player, name_of
-from ttt.rules import STANDARD, Rules, RulesLike, as_rules
+from ttt.players.policy import MAX_ASKED_POSITIONS, Policy, as_player, name_of
+from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
 TIME_LIMIT = 60
 HELPER_TIME_LIMIT = 5  # nothing but the player has any thinking to do
 MAX_WORKERS = 8
-BOARD_FORMS = {
-    "board": "a ttt.Board",
-    "grid": 'rows of "X", "O" or None',
-    "list": 'one list of "X", "O" or None',
-}
 # Hangs and crashes are slow to find, so a function is dropped after this many.
 _GIVE_UP_AFTER = {TIMED_OUT: 2, CRASHED: 10}
+# How often to ask on a position: as a rule, and once dice are seen to roll there
+_FIRST_TIME = Patience(), Patience(3, 0.005)
+_AGAIN = Patience(2, 0.002), Patience(20, 0.02)
+_AGAIN_IN_THE_OPENING = Patience(30, 0.3), Patience(200, 0.6)  # where many players roll theirs
+_SAMPLING = Patience(50, 0.2), Patience(50, 0.2)
 
 
 class _NoPlayer(ValueError):
@@ -50,22 +53,25 @@ def audit(
     takes: str | None = None,
     time_limit: float = TIME_LIMIT,
     rules: RulesLike = STANDARD,
+    side: str | None = None,
 ) -> Audit:
     """Check a player on every position. This runs its code, and is no sandbox.
 
     - `player_or_path`: a player function, a mapping from board to move, or a CS50-style
       tictactoe.py as a path or a module.
-    - `function`: the player's name, in any other file.
-    - `takes`: a "board", a "grid" of rows or a flat "list". By default each is tried.
+    - `function`: the player's name in any other file or notebook, such as "move" or "bot.move".
+    - `takes`: its shape of board, such as "board", "grid" or "list". By default each is tried.
     - `time_limit`: seconds for one answer.
     - `rules`: the game that it plays.
+    - `side`: "X" or "O", to audit that side alone.
 
     >>> report = ttt.audit(lambda board: board.legal_moves[0])
     >>> report.unbeatable, report.losing_game["O"]
     ({'X': False, 'O': False}, (0, 1, 3, 2, 6))
     """
     rules = as_rules(rules)
-    require_choice("takes", takes, (None, *BOARD_FORMS))
+    require_choice("takes", takes, (None, *SHAPES))
+    require_choice("side", side, (None, *SIDES))
     if not isinstance(time_limit, Real) or not 0 < time_limit < inf:
         raise ValueError(f"time_limit is a number of seconds above 0, not {time_limit!r}")
     if len(graph_of(rules)) > MAX_ASKED_POSITIONS:
@@ -80,30 +86,49 @@ def audit(
         raise ValueError("function= names a function in a file or module")
     function = function or ("minimax" if is_file else "player")
 
+    if isinstance(player_or_path, Policy | Mapping):
+        takes = "board"
+
     with ExitStack() as stack:
-        name, runners = _prepare(player_or_path, function, time_limit, rules)
+        name, runners = _prepare(player_or_path, function, is_exercise, time_limit, rules)
         for runner in runners:
             stack.callback(runner.close)
         loaded = runners[0].start()
-        findings = Findings(name, function, rules)
+        findings = Findings(name, function, rules, (side,) if side else SIDES)
+        examination = _Examination(findings, runners, time_limit)
         if isinstance(loaded, Answer):
             findings.record("import", Board(rules=rules), loaded)
             findings.notes.append("The file could not be imported, so nothing else was checked.")
             if not next(iter(loaded.problems)).startswith("raises"):
                 findings.notes.append('Start a game only under `if __name__ == "__main__":`.')
-        elif function not in loaded and not (is_exercise and set(HELPERS) & set(loaded)):
+        elif is_exercise and _is_like_the_exercise(loaded):
+            examination.run_the_exercise(loaded.functions)
+        elif is_exercise or loaded.arities is None:
+            lack = "is not the CS50 exercise" if is_exercise else f"has no function {function!r}"
             raise _NoPlayer(
-                f"{name} has no function {function!r}. Name the player with --function "
-                f"(function= in Python); it has: {', '.join(loaded) or 'none'}"
+                f"{name} {lack}. Name the player with --function (function= in Python); "
+                f"it has: {', '.join(loaded.functions) or 'none'}"
             )
         else:
-            form = "exercise" if is_exercise else takes
-            _Examination(findings, runners, time_limit).run(loaded, form)
+            if loaded.game_line:
+                findings.notes.append(
+                    f"The file starts a game at line {loaded.game_line}. That was left out, "
+                    "and from there on only its definitions were run."
+                )
+            examination.run_a_player(loaded.arities, takes)
     return conclude(findings)
 
 
+def _is_like_the_exercise(contents: Contents) -> bool:
+    """Other programs have a `minimax` or a `winner` too."""
+    helpers = set(HELPERS) & set(contents.functions)
+    if "initial_state" in helpers or len(helpers) > len(HELPERS) / 2:
+        return True
+    return bool(helpers) if contents.arities is None else 1 in contents.arities
+
+
 def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
-    """One row for each .py file in a folder, and for each tictactoe.py below it.
+    """One row for each .py file in a folder, but runner.py, and for each tictactoe.py below it.
 
     `options` are those of `audit`.
 
@@ -115,7 +140,8 @@ def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
     folder = Path(folder).expanduser()
     below = [path for path in folder.rglob("*.py") if path.name.lower() == "tictactoe.py"]
     nested = [p for p in below if not any(part[0] == "." for part in p.relative_to(folder).parts)]
-    paths = sorted({*folder.glob("[!.]*.py"), *nested})
+    own = [path for path in folder.glob("[!.]*.py") if path.name.lower() != "runner.py"]
+    paths = sorted({*own, *nested})
     if not paths:
         raise FileNotFoundError(f"there are no Python files in {folder}")
     rows = {}
@@ -131,23 +157,23 @@ def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
 
 
 def _prepare(
-    given: Any, function: str, time_limit: float, rules: Rules
+    given: Any, function: str, is_exercise: bool, time_limit: float, rules: Rules
 ) -> tuple[str, Sequence[Runner]]:
     """The subject's name, and what will run it."""
     if isinstance(given, ModuleType) and not getattr(given, "__file__", None):
-        return given.__name__, [ThreadRunner(given, function)]
+        return given.__name__, [ThreadRunner(given, find(given, function))]
     if not isinstance(given, str | os.PathLike | ModuleType):
-        holder = SimpleNamespace(**{function: as_player(given, rules)})
-        return name_of(given), [ThreadRunner(holder, function)]
+        return name_of(given), [ThreadRunner(SimpleNamespace(), as_player(given, rules))]
     path = Path(str(given.__file__) if isinstance(given, ModuleType) else given).expanduser()
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder; ttt.audit_folder audits each file in it")
     if not path.is_file():
         raise FileNotFoundError(f"there is no file {path}")
-    if path.suffix.lower() not in (".py", ".pyw", ""):
+    if path.suffix.lower() not in (".py", ".pyw", ".ipynb", ""):
         raise ValueError(f"{path.name} is not a Python file; `ttt review` checks files of games")
     workers = min(os.cpu_count() or 1, MAX_WORKERS)
-    return path.name, [ChildRunner(path.resolve(), function, time_limit) for _ in range(workers)]
+    arguments = path.resolve(), function, is_exercise, time_limit
+    return path.name, [ChildRunner(*arguments) for _ in range(workers)]
 
 
 @dataclass
@@ -155,73 +181,79 @@ class _Examination:
     findings: Findings
     runners: Sequence[Runner]
     time_limit: float
-    takes: str = "board"
+    convention: Convention | None = None
     stalls: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def run(self, functions: list[str], takes: str | None) -> None:
-        rules, findings, is_exercise = self.findings.rules, self.findings, takes == "exercise"
+    def __post_init__(self) -> None:
+        rules = self.findings.rules
         keys = graph_from(Board(rules=rules), UNFOLDED).keys.tolist()
-        boards = [Board.from_key(key, rules) for key in keys]
-        going = [board for board in boards if not board.outcome]
-        over = [board for board in boards if board.outcome]
-        # Where the exercise defines each function.
-        domains = {
-            "initial_state": boards[:1],
-            "utility": over,
-            "winner": boards,
-            "terminal": boards,
-        }
-        helpers = {name: domains.get(name, going) for name in HELPERS} if is_exercise else {}
-        total = sum(map(len, helpers.values())) + len(boards if is_exercise else going)
+        self.boards = [Board.from_key(key, rules) for key in keys]
+        self.going = [board for board in self.boards if not board.outcome]
+        self.over = [board for board in self.boards if board.outcome]
+
+    def run_the_exercise(self, functions: list[str]) -> None:
+        boards, findings = self.boards, self.findings
+        # Where the exercise defines each function, or its runner calls it.
+        domains = dict.fromkeys(HELPERS, boards) | {"initial_state": boards[:1]}
+        domains |= {"utility": self.over, "actions": self.going, "result": self.going}
+        total = sum(map(len, domains.values())) + len(boards)
         with progress(f"Auditing {findings.name}", "answers", total=total) as self.bar:
-            for name in [*helpers, findings.function]:
+            for name in [*HELPERS, findings.function]:
                 if name not in functions:
                     findings.record(name, boards[0], Answer({"is missing": "the file lacks it"}))
-                elif name in helpers:
-                    self.ask(name, helpers[name])
+                elif name in HELPERS:
+                    self.ask(name, domains[name])
                 else:
-                    self.takes = takes or self.find_form(going)
-                    self.ask_player(going)
-                    self.ask("move", over if is_exercise else [])
-        if findings.random:
-            with progress("Sampling", "positions", total=len(going)) as self.bar:
-                self.ask("move", list(findings.moves), sampling=True)
+                    self.ask_player()
+                    self.ask("move", self.over)
 
-    def ask_player(self, going: list[Board]) -> None:
+    def run_a_player(self, arities: list[int], takes: str | None) -> None:
+        findings, self.convention = self.findings, Convention()
+        if takes != "board" or 1 not in arities:
+            side = findings.sides[0] if len(findings.sides) == 1 else None
+            seconds = min(self.time_limit, HELPER_TIME_LIMIT)
+            try:
+                fit = Fitting(self.runners[0], findings.rules, side, seconds).find(arities, takes)
+            except CannotCall as error:
+                findings.refusal = error.args
+                return
+            self.convention = fit.convention
+            findings.note_the_fit(*fit)
+            self.runners[0].begin_afresh()  # wrong forms may have left wrong things in its caches
+        with progress(f"Auditing {findings.name}", "answers", total=len(self.going)) as self.bar:
+            self.ask_player()
+
+    def ask_player(self) -> None:
         """Its own games come first, so that a hang elsewhere cannot hide the verdict."""
-        empty, asked = going[0], set[Board]()
+        findings = self.findings
+        asked = self.ask_in_own_play(_FIRST_TIME, _FIRST_TIME)
+        rest = [b for b in reversed(self.going) if b not in asked and b.turn in findings.sides]
+        self.ask("move", rest, _FIRST_TIME)
+        for runner in self.runners:
+            runner.begin_afresh()
+        self.bar.reset(len(asked))
+        self.ask_in_own_play(_AGAIN_IN_THE_OPENING, _AGAIN)
+        if varied := findings.varied():
+            # If it changes an answer with no dice in sight, any position may hide the same.
+            unsure = findings.rolled if varied <= findings.rolled else findings.moves
+            self.bar.reset(len(unsure))
+            self.ask("move", [board for board in self.going if board in unsure], _SAMPLING)
+
+    def ask_in_own_play(
+        self, opening: tuple[Patience, ...], later: tuple[Patience, ...]
+    ) -> set[Board]:
+        """Ask wherever an opponent can lead it, and give those positions."""
+        empty, asked, patience = self.going[0], set[Board](), opening
         reached = [empty, *(empty.play(cell) for cell in empty.legal_moves)]
+        reached = [board for board in reached if board.turn in self.findings.sides]
         while fresh := [b for b in dict.fromkeys(reached) if not b.outcome and b not in asked]:
             asked.update(fresh)
-            self.ask("move", fresh)
+            self.ask("move", [b for b in fresh if b not in self.findings.failed], patience)
             replied = [b.play(cell) for b in fresh for cell in self.findings.chances(b)]
-            reached = [b.play(cell) for b in replied for cell in b.legal_moves]
-        self.ask("move", [board for board in reversed(going) if board not in asked])
+            reached, patience = [b.play(cell) for b in replied for cell in b.legal_moves], later
+        return asked
 
-    def find_form(self, going: list[Board]) -> str:
-        """The form of board on which the player most often gives a legal move."""
-        probes, scores = (
-            going[len(going) // 2 :: len(going) // 12 + 1],
-            dict.fromkeys(BOARD_FORMS, 0),
-        )
-        for form in scores:
-            for board in probes:
-                [answer] = self.runners[0].ask(
-                    [Question("move", board, form)], min(self.time_limit, HELPER_TIME_LIMIT)
-                )
-                scores[form] += bool(answer.moves)
-                if TIMED_OUT in answer.problems:
-                    break
-            if scores["board"] == len(probes):
-                return "board"
-        best = max(scores, key=scores.__getitem__)
-        found = "" if scores[best] else " It gave no legal move on any form that was tried."
-        self.findings.notes.append(
-            f"It was given each board as {BOARD_FORMS[best]}; --takes (takes=) changes that.{found}"
-        )
-        return best
-
-    def ask(self, function: str, boards: list[Board], sampling: bool = False) -> None:
+    def ask(self, function: str, boards: list[Board], patience: tuple[Patience, ...] = ()) -> None:
         name = self.findings.function if function == "move" else function
         seconds = self.time_limit if function == "move" else min(self.time_limit, HELPER_TIME_LIMIT)
         idle: SimpleQueue[Runner] = SimpleQueue()
@@ -229,7 +261,7 @@ class _Examination:
             idle.put(runner)
 
         def put(chunk: list[Board]) -> list[Answer]:
-            questions = [Question(function, board, self.takes, sampling) for board in chunk]
+            questions = [Question(function, board, self.convention, *patience) for board in chunk]
             runner, answers = idle.get(), list[Answer]()
             try:
                 while len(answers) < len(chunk) and not self.has_given_up(name):

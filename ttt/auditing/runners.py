@@ -3,8 +3,10 @@
 import ctypes
 import os
 import pickle
+import signal
 import subprocess
 import sys
+from collections.abc import Iterable
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from itertools import takewhile
 from pathlib import Path
@@ -12,12 +14,16 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import IO, Any
 
-from ttt.auditing.subject import Answer, PrintSink, Question, Subject, functions_in
+import psutil
+
+from ttt.auditing.loading import Contents, contents_of
+from ttt.auditing.subject import Answer, PrintSink, Question, Subject
 from ttt.output.files import PACKAGE
 
 TIMED_OUT = "runs out of time"
 CRASHED = "ends the process"
 _START_UP_SECONDS = 60
+_MESSAGES: dict[str, Any] = {"answer": Answer, "contents": Contents}
 
 
 def _timed_out(seconds: float) -> Answer:
@@ -29,28 +35,31 @@ def _timed_out(seconds: float) -> Answer:
 class ChildRunner:
     """Runs a file in a child process, and starts another whenever that one hangs or dies."""
 
-    def __init__(self, path: Path, function: str, time_limit: float) -> None:
-        self.path, self.function, self.time_limit = path, function, time_limit
+    def __init__(self, path: Path, function: str, is_exercise: bool, time_limit: float) -> None:
+        self.path, self.function, self.is_exercise = path, function, is_exercise
+        self.time_limit = time_limit
         self.child: subprocess.Popen[bytes] | None = None
-        self.closed = False
+        self.closed, self.seed = False, 0
 
-    def start(self) -> list[str] | Answer:
-        """The names of the file's functions, or what went wrong on loading it."""
+    def start(self) -> Contents | Answer:
+        """What the file holds, or what went wrong on loading it."""
         # The child sees the packages that this process sees, however they got onto its path.
         search_path = os.pathsep.join([*filter(None, sys.path), str(PACKAGE.parent)])
+        arguments = map(str, [self.path, self.function, self.is_exercise, self.seed])
         self.child = subprocess.Popen(
-            [sys.executable, "-B", "-P", "-m", "ttt.auditing.child", self.path, self.function],
+            [sys.executable, "-B", "-P", "-m", "ttt.auditing.child", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=self.path.parent,
-            env=os.environ | {"PYTHONPATH": search_path, "PYTHONHASHSEED": "0"},
+            env=os.environ | {"PYTHONPATH": search_path, "PYTHONHASHSEED": str(self.seed)},
+            start_new_session=True,  # its own processes can then be found, even once it is dead
         )
         self.replies: SimpleQueue[Any] = SimpleQueue()
         Thread(target=_relay, args=(self.child.stdout, self.replies), daemon=True).start()
         if self.reply(_START_UP_SECONDS) != "started":
             raise OSError(f"could not start {sys.executable} to run {self.path.name}")
-        loaded: list[str] | Answer = self.reply(self.time_limit)
+        loaded: Contents | Answer = self.reply(self.time_limit)
         if isinstance(loaded, Answer):
             self.stop()
         return loaded
@@ -83,10 +92,19 @@ class ChildRunner:
     def stop(self) -> None:
         child, self.child = self.child, None
         if child is not None:
+            with suppress(psutil.Error):
+                _kill(psutil.Process(child.pid).children(recursive=True))
+            with suppress(AttributeError, OSError):  # Windows has no groups
+                os.killpg(child.pid, signal.SIGKILL)
             child.kill()
             child.wait()
             with suppress(OSError):
                 child.stdin.close()  # type: ignore[union-attr]
+
+    def begin_afresh(self) -> None:
+        """The next question goes to a new process, with other seeds and nothing remembered."""
+        self.seed += 1
+        self.stop()
 
     def close(self) -> None:
         self.closed = True
@@ -96,16 +114,20 @@ class ChildRunner:
 class ThreadRunner:
     """Runs a function of this process, such as a notebook's, which no child could import."""
 
-    def __init__(self, module: Any, function: str) -> None:
-        self.module, self.function = module, function
+    def __init__(self, module: Any, player: Any) -> None:
+        self.subject = Subject(module, player)
         self.thread: Thread | None = None
+        self.earlier = set(psutil.Process().children(recursive=True))
 
-    def start(self) -> list[str] | Answer:
-        return functions_in(self.module)
+    def start(self) -> Contents | Answer:
+        return contents_of(self.subject.module, self.subject.player)
+
+    def begin_afresh(self) -> None:
+        """What a function remembers cannot be wiped."""
 
     def ask(self, questions: list[Question], seconds: float) -> list[Answer]:
         """The answers, up to and including the first hang."""
-        subject, sink = Subject(self.module, self.function), PrintSink()
+        subject, sink = self.subject, PrintSink()
         replies: SimpleQueue[Answer] = SimpleQueue()
         answers: list[Answer] = []
         self.abandon = abandon = Event()
@@ -132,14 +154,23 @@ class ThreadRunner:
             self.abandon.set()
             interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
             interrupt(ctypes.c_ulong(self.thread.ident or 0), ctypes.py_object(SystemExit))
+            _kill(set(psutil.Process().children(recursive=True)) - self.earlier)
             self.thread.join(0.1)
+            self.subject = Subject(self.subject.module, self.subject.player)
 
 
 Runner = ChildRunner | ThreadRunner
 
 
+def _kill(processes: Iterable[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+
+
 def _relay(stream: IO[bytes], replies: "SimpleQueue[Any]") -> None:
     with stream, suppress(Exception):
         while True:
-            replies.put(pickle.load(stream))
+            kind, fields = pickle.load(stream)
+            replies.put(_MESSAGES[kind](*fields) if fields else kind)
     replies.put(None)

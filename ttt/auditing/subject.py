@@ -1,54 +1,68 @@
 """The code under audit. This is the only module that calls it, and it catches all it does."""
 
-import random
 import reprlib
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from io import BytesIO, TextIOWrapper
-from itertools import chain
 from pathlib import Path
 from time import perf_counter
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ttt.auditing.conventions import Convention, Parts, parts_of
+from ttt.auditing.loading import AskedForInput
+from ttt.auditing.spies import spying
 from ttt.board import Board
 from ttt.errors import IllegalMoveError
 from ttt.notation import cell_at
 from ttt.players.answers import distribution
+from ttt.players.dice import Dice, fresh_dice
 from ttt.rules import VALUES
 
 HELPERS = ("initial_state", "player", "actions", "result", "winner", "terminal", "utility")
-SAMPLES = 50
-# (times to ask, seconds to spend) on a position, before and after randomness has been seen
-_PATIENCE = {False: (3, 0.005), True: (SAMPLES, 0.2)}
 UNASKED = "was not asked"
 _CHANGES_INPUT = "changes its input"
 _NOT_A_PAIR = "does not return (row, col)"
 _OFF_BOARD = ((-1, 2), (0, -1), (3, 0), (0, 3))
+_USUAL_MARKS = {"X": "X", "O": "O", "EMPTY": None}
+_SEARCHES_FOR_DICE = {4**power for power in range(10)}  # after so many calls; some come late
+
+
+class Patience(NamedTuple):
+    """How many times to ask on a position, unless that takes more than so many seconds."""
+
+    times: int = 1
+    seconds: float = 0
 
 
 class Question(NamedTuple):
-    """`function` is one of HELPERS, or "move". `takes` is the player's form of board.
+    """`function` is one of HELPERS, or "move"; or "probe" or "spy", to try a convention.
 
-    It is one of BOARD_FORMS, or "exercise": a grid, with (row, col) due in return.
+    `convention` is None for the exercise's. `if_rolled` takes over once dice are seen to roll.
     """
 
     function: str
     board: Board
-    takes: str = "grid"
-    sampling: bool = False
+    convention: Convention | None = None
+    patience: Patience = Patience()
+    if_rolled: Patience = Patience()
 
 
 class Answer(NamedTuple):
-    """`moves` holds a {cell: chance} for each time the player answered."""
+    """`moves` holds a {cell: chance} for each time the player answered.
+
+    A probe gives the answer's `parts` too, and a spy what the cells were `compared` with.
+    """
 
     problems: dict[str, str]
     moves: tuple[dict[int, Any], ...] = ()
-    random: bool = False
+    rolled: bool = False
     printed: bool = False
+    parts: Parts = ()
+    compared: frozenset[Any] = frozenset()
 
     @property
     def gave_up(self) -> bool:
@@ -57,54 +71,92 @@ class Answer(NamedTuple):
 
 
 class Subject:
-    def __init__(self, module: Any, function: str) -> None:
-        self.module, self.player = module, getattr(module, function, None)
-        usual = {"X": "X", "O": "O", "EMPTY": None}
-        self.marks = {mark: getattr(module, name, mark) for name, mark in usual.items()}
+    def __init__(self, module: Any, player: Any) -> None:
+        self.module, self.player = module, player
+        self.marks = {mark: getattr(module, name, mark) for name, mark in _USUAL_MARKS.items()}
+        self.dice, self.calls = Dice(()), 0
 
     def answer(self, question: Question) -> Answer:
         """Ask one question. Whatever goes wrong becomes a problem in the answer."""
         self.problems: dict[str, str] = {}
         self.moves: list[dict[int, Any]] = []
-        self.random = False
+        self.more: dict[str, Any] = {}
+        ways = {"move": self.move, "probe": self.probe, "spy": self.spy}
         try:
-            (self.move if question.function == "move" else self.helper)(question)
+            ways.get(question.function, self.helper)(question)
         except BaseException as error:  # sys.exit() and KeyboardInterrupt too
             self.problems.update([describe_failure(error)])
-        return Answer(self.problems, tuple(self.moves), self.random)
+        return Answer(self.problems, tuple(self.moves), **self.more)
+
+    def probe(self, question: Question) -> None:
+        answer = self.call(self.player, question.board, question.convention)
+        self.more["parts"] = parts_of(answer)
+        self.read(answer, question)
+
+    def spy(self, question: Question) -> None:
+        assert question.convention is not None
+        compared: set[Any] = set()
+        with suppress(Exception), spying(compared) as disguise:
+            self.player(*question.convention.arguments(question.board, disguise))
+        self.more["compared"] = frozenset(compared)
 
     def move(self, question: Question) -> None:
-        board, (times, seconds) = question.board, _PATIENCE[question.sampling]
-        times = max(times, 12 * (board.ply < 2))  # many players are random only at the start
-        deadline, dice = perf_counter() + seconds, _dice()
-        assert self.player is not None
+        board, started, patience = question.board, perf_counter(), question.patience
+        if board.outcome:
+            self.expect(self.call(self.player, board), None, "returns a move on a finished board")
+            return
+        self.dice.were_rolled()
         while True:
-            is_board = question.takes == "board"
-            answer = (
-                self.player(board) if is_board else self.call(self.player, board, question.takes)
-            )
-            if board.outcome:
-                self.expect(answer, None, "returns a move on a finished board")
+            answer, was_watched = self.watch(question)
+            if not self.read(answer, question):
                 return
-            try:
-                self.moves.append(distribution(answer, board))
-            except IllegalMoveError as error:
-                self.problems["plays an illegal move"] = f"returned {_shown(answer)}: {error}"
+            is_stated = isinstance(answer, Mapping) and len(self.moves) > 1
+            if self.more.get("rolled") or self.moves[-1] != self.moves[0]:
+                patience, is_stated = question.if_rolled, False
+            is_late = perf_counter() - started > patience.seconds
+            if was_watched and (is_stated or is_late or len(self.moves) >= patience.times):
                 return
-            if question.takes == "exercise" and cell_at(answer, board.rules) is None:
-                self.problems[_NOT_A_PAIR] = f"returned {_shown(answer)}"
-            self.random |= self.moves[-1] != self.moves[0] or (
-                len(self.moves) == 1 and _dice() != dice
-            )
-            stated = isinstance(answer, Mapping) and len(self.moves) > 1 and not self.random
-            if stated or len(self.moves) >= times or perf_counter() > deadline:
-                return
+
+    def watch(self, question: Question) -> tuple[Any, bool]:
+        """The player's answer, and whether any dice that it rolled for it were sure to be seen."""
+        if self.more.get("rolled"):
+            return self.call(self.player, question.board, question.convention), True
+        modules, known = len(sys.modules), len(self.dice.generators)
+        with fresh_dice() as fresh:
+            answer = self.call(self.player, question.board, question.convention)
+        has_imported = len(sys.modules) != modules  # libraries take randomness as they load
+        if self.dice.were_rolled() or (fresh and not has_imported):
+            self.more["rolled"] = True
+        self.calls += 1
+        if has_imported or self.calls in _SEARCHES_FOR_DICE:
+            self.dice = Dice.everywhere()
+        return answer, not has_imported and len(self.dice.generators) <= known
+
+    def read(self, answer: Any, question: Question) -> bool:
+        """Note the move in an answer, and say whether it is a legal one."""
+        board, convention, move = question.board, question.convention, answer
+        try:
+            if convention and convention.reading:
+                move = convention.reading.cell(parts_of(answer), board.rules)
+                if move is None:
+                    raise IllegalMoveError(f"that is not {convention.reading}")
+            self.moves.append(distribution(move, board))
+        except IllegalMoveError as error:
+            self.problems["plays an illegal move"] = f"returned {_shown(answer)}: {error}"
+            return False
+        is_pair = isinstance(answer, tuple) and cell_at(answer, board.rules) is not None
+        if convention is None and not is_pair:
+            self.problems[_NOT_A_PAIR] = f"returned {_shown(answer)}, which is not a tuple of two"
+        return True
 
     def helper(self, question: Question) -> None:
         board, name = question.board, question.function
         function = getattr(self.module, name)
         if name == "initial_state":
+            self.constants()
             self.expect(function(), self.grid(board))
+        elif name == "player" and board.outcome:
+            self.call(function, board)  # the runner does, and takes any value
         elif name == "result":
             self.result(function, board)
         elif name == "actions":
@@ -122,12 +174,19 @@ class Subject:
             }
             self.expect(self.call(function, board), right[name])
 
+    def constants(self) -> None:
+        """The exercise's runner reads all three, and writes X and O on the screen."""
+        if missing := [name for name in _USUAL_MARKS if not hasattr(self.module, name)]:
+            self.problems["lacks a constant"] = f"the runner needs {', '.join(missing)}"
+        elif not all(isinstance(self.marks[side], str) for side in "XO"):
+            self.problems["has marks that are not text"] = "the runner cannot draw them"
+
     def result(self, function: Callable[..., Any], board: Board) -> None:
         for action, problem in _actions_to_try(board):
             if problem is None:
                 after = self.grid(board.play(cell_at(action, board.rules)))  # type: ignore[arg-type]
                 self.expect(
-                    self.call(function, board, "grid", action), after, given=f"for {action}, "
+                    self.call(function, board, None, action), after, given=f"for {action}, "
                 )
                 continue
             try:
@@ -136,16 +195,12 @@ class Subject:
                 continue
             self.problems.setdefault(problem, f"{action} raised no exception")
 
-    def call(
-        self, function: Callable[..., Any], board: Board, takes: str = "grid", *more: Any
-    ) -> Any:
-        given, before = (
-            list(chain(*self.grid(board))) if takes == "list" else self.grid(board)
-            for _ in range(2)
-        )
-        answer = function(given, *more)
-        if given != before:
-            self.problems.setdefault(_CHANGES_INPUT, f"left the board as {_shown(given)}")
+    def call(self, function: Any, board: Board, way: Convention | None = None, *more: Any) -> Any:
+        given, before = (way.arguments(board) if way else [self.grid(board)] for _ in range(2))
+        answer = function(*given, *more)
+        is_array = isinstance(given[0], np.ndarray)
+        if not (np.array_equal(given[0], before[0]) if is_array else given[0] == before[0]):
+            self.problems.setdefault(_CHANGES_INPUT, f"left the board as {_shown(given[0])}")
         return answer
 
     def grid(self, board: Board) -> list[list[Any]]:
@@ -176,23 +231,6 @@ class PrintSink(TextIOWrapper):
         return answer._replace(printed=heard)
 
 
-class AskedForInput(BaseException):
-    """Not an Exception, so that a retry loop around input() cannot swallow it."""
-
-
-def load(path: Path) -> ModuleType:
-    """Import a file under a name of its own, with its neighbours importable."""
-    module = sys.modules["audited"] = ModuleType("audited")
-    module.__file__ = str(path)
-    sys.path.insert(0, str(path.parent))
-    exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
-    return module
-
-
-def functions_in(module: Any) -> list[str]:
-    return [name for name, value in vars(module).items() if callable(value)]
-
-
 def describe_failure(error: BaseException) -> tuple[str, str]:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [
@@ -218,11 +256,6 @@ def _actions_to_try(board: Board) -> Iterator[tuple[tuple[int, int], str | None]
             action,
             "accepts a negative cell" if min(action) < 0 else "accepts a cell off the board",
         )
-
-
-def _dice() -> object:
-    """The state of the global generators: if it moves, the player has rolled them."""
-    return random.getstate(), np.random.get_state()[2]  # type: ignore[index]  # noqa: NPY002
 
 
 def _shown(value: Any) -> str:

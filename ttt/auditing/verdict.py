@@ -4,13 +4,14 @@ import json
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ttt import players
-from ttt.auditing.subject import SAMPLES, Answer
+from ttt.auditing.conventions import Convention
+from ttt.auditing.subject import Answer
 from ttt.board import Board
 from ttt.matches import best_response, odds
 from ttt.moves import judge_moves
@@ -24,6 +25,14 @@ SHOWN = 5
 _MISTAKES = ["board", "side", "move", "value", "value_after", "best_moves", "reachable"]
 _SLOW_WINS = ["board", "side", "move", "plies", "fewest_plies", "fastest_moves", "reachable"]
 _FAULTS = ["function", "problem", "board", "detail", "positions"]
+_ADAPTER = """
+Fill in these lines, add them to the end of the file, and audit it with --function adapter:
+
+def adapter(board):
+    marks = {{"X": "X", "O": "O", ".": " "}}  # what it has for X, for O and for an empty cell
+    cells = [marks[mark] for mark in str(board)]  # row by row
+    answer = {function}(cells)  # and any other arguments; board.turn is "X" or "O"
+    return answer  # a cell from 0, or (row, col)"""
 
 
 @dataclass
@@ -33,12 +42,15 @@ class Findings:
     name: str
     function: str
     rules: Rules
+    sides: tuple[str, ...] = SIDES
     moves: dict[Board, list[dict[int, Chance]]] = field(default_factory=dict)
     problems: dict[tuple[str, str], dict[Board, str]] = field(default_factory=dict)
     failed: set[Board] = field(default_factory=set)  # where the player gave no legal move
     printing: dict[str, Board] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    random: bool = False
+    rolled: set[Board] = field(default_factory=set)  # where it drew random numbers
+    refusal: tuple[str, ...] = ()  # why it could not be called
+    excuse: str = "you chose the other side"  # for a side that is not audited
 
     def record(self, function: str, board: Board, answer: Answer) -> None:
         for problem, detail in answer.problems.items():
@@ -49,7 +61,22 @@ class Findings:
             self.failed.add(board)
         if answer.printed:
             self.printing.setdefault(function, board)
-        self.random |= answer.random
+        if answer.rolled:
+            self.rolled.add(board)
+
+    def note_the_fit(self, convention: Convention, sides: tuple[str, ...]) -> None:
+        if sides != self.sides:
+            self.sides = sides
+            self.excuse = f"it plays {sides[0]} whoever is to move; --side gives it the other"
+        if convention != Convention():
+            reading = (
+                f" Its answers were read as {convention.reading}." if convention.reading else ""
+            )
+            self.notes.insert(0, f"It was given each board as {convention}.{reading}")
+
+    def varied(self) -> set[Board]:
+        """Where it has given two different answers."""
+        return {b for b, answers in self.moves.items() if any(a != answers[0] for a in answers)}
 
     def chances(self, board: Board) -> dict[int, Chance]:
         """The player's moves on `board`, averaged over the times that it was asked."""
@@ -65,13 +92,14 @@ class Audit:
     """What `ttt.audit` found. The dicts have an entry for the player as "X" and as "O".
 
     `odds` are against a random opponent, and None if the player can fail to move; `best_odds`
-    are the highest possible chances of a win. If `sampled`, the player answers at random and
-    all of this rests on samples.
+    are the highest possible chances of a win. If `sampled`, the player draws random numbers or
+    changes its answers somewhere, and only a side that is `proved` is sure never to lose.
+    `unbeatable` is None for a side that was not audited, and for both if it was not `called`.
     """
 
     name: str
     rules: Rules
-    unbeatable: dict[str, bool]
+    unbeatable: dict[str, bool | None]
     losing_game: dict[str, tuple[int, ...] | None]
     mistakes: pd.DataFrame
     slow_wins: pd.DataFrame
@@ -81,11 +109,13 @@ class Audit:
     sampled: bool
     verdict: dict[str, str]
     notes: list[str]
+    proved: dict[str, bool] = field(default_factory=dict)
+    called: bool = True
 
     @property
     def passed(self) -> bool:
         """Whether it has no mistakes and no faults. Slow wins are no failure."""
-        return self.mistakes.empty and self.faults.empty
+        return self.called and self.mistakes.empty and self.faults.empty
 
     def to_json(self) -> str:
         """The whole report. Exact odds are written as fractions, such as "191/192"."""
@@ -96,11 +126,12 @@ class Audit:
         return json.dumps({"passed": self.passed} | vars(self), default=plain, indent=2)
 
     def __repr__(self) -> str:
-        lines = [f"Audit of {self.name}: {'passed' if self.passed else 'failed'}", ""]
-        for side in SIDES:
-            lines.append(f"As {side}: {self.verdict[side]}")
-            if self.losing_game[side]:
-                lines += ["", *board_lines(self._losing_boards(side)), ""]
+        lines = [f"Audit of {self.name}: {self._result()}", ""]
+        if not self.called:
+            return printable("\n".join([*lines, *self.notes]))
+        lines += [f"As {side}: {self.verdict[side]}" for side in SIDES]
+        for side in (side for side in SIDES if self.losing_game[side]):
+            lines += ["", f"How it loses as {side}:", *board_lines(self._losing_boards(side))]
         for heading, table in self._sections():
             lines += ["", heading, *([table.to_string(index=False)] if len(table) else [])]
         return printable("\n".join([*lines, "", *self._odds_lines(), *self.notes]))
@@ -110,6 +141,15 @@ class Audit:
             "audit.html", report=self, sides=SIDES, board_of=lambda text: Board(text, self.rules)
         )
 
+    def _sides(self) -> list[str]:
+        return [side for side in SIDES if self.unbeatable[side] is not None]
+
+    def _result(self) -> str:
+        if not self.called:
+            return "could not call it, so there is no verdict"
+        only = f" as {self._sides()[0]}" if len(self._sides()) == 1 else ""
+        return f"{'passed' if self.passed else 'failed'}{only}"
+
     def _losing_boards(self, side: str) -> list[Board]:
         moves = self.losing_game[side] or ()
         return [Board.from_moves(moves[: ply + 1], self.rules) for ply in range(len(moves))]
@@ -117,7 +157,8 @@ class Audit:
     def _sections(self) -> list[tuple[str, pd.DataFrame]]:
         def summary(table: pd.DataFrame) -> str:
             if table.empty:
-                return "none" if all(self.odds.values()) else "none among the moves that it gave"
+                has_answered = all(self.odds[side] for side in self._sides())
+                return "none" if has_answered else "none among the moves that it gave"
             reachable = table.loc[table["reachable"], "board"].nunique()
             count = table["board"].nunique()
             shown = f"; the first {SHOWN} moves are shown" if len(table) > SHOWN else ""
@@ -141,7 +182,7 @@ class Audit:
         return lines
 
     def _row(self) -> dict[str, Any]:
-        first = self.faults.head(1)
+        fault = "".join(f"{row.function} {row.problem}" for row in self.faults[:1].itertuples())
         return {
             "passed": self.passed,
             **{f"unbeatable_as_{side.lower()}": self.unbeatable[side] for side in SIDES},
@@ -149,56 +190,113 @@ class Audit:
             "slow_wins": self.slow_wins["board"].nunique(),
             "faults": len(self.faults),
             "sampled": self.sampled,
-            "first_fault": "".join(
-                f"{f} {p}" for f, p in zip(first["function"], first["problem"], strict=True)
-            ),
+            "first_fault": fault if self.called else "could not call it",
+            "proved": all(self.proved[side] for side in self._sides()) and self.called,
         }
+
+
+class _Side(NamedTuple):
+    """What an Audit says of one side."""
+
+    verdict: str
+    unbeatable: bool | None = None
+    proved: bool = False
+    losing_game: tuple[int, ...] | None = None
+    odds: dict[str, Chance] | None = None
 
 
 def conclude(findings: Findings) -> Audit:
     rules, chances = findings.rules, {board: findings.chances(board) for board in findings.moves}
-    unbeatable, losing, verdict, against_random, best, reachable = {}, {}, {}, {}, {}, set[Board]()
+    sides, reachable = dict[str, _Side](), set[Board]()
     for side in SIDES:
-        routes = _own_play(rules, side, chances)
-        own = [board for board in routes if board.turn == side and not board.outcome]
-        stuck = [board for board in own if board in findings.failed or board not in chances]
-        lost = (moves for b, moves in routes.items() if b.outcome not in (None, "draw", side))
-        losing[side] = next(lost, None)
-        unbeatable[side] = losing[side] is None and not stuck
-        verdict[side] = _verdict(findings, losing[side], stuck)
-        reachable.update(own)
-
-        def against(player: Any, side: str = side) -> dict[str, Chance]:
-            x, o = (player, players.random) if side == "X" else (players.random, player)
-            return odds(x, o, rules=rules)
-
-        against_random[side] = None if stuck else against(lambda board: chances[board])
-        best[side] = against(best_response(players.random, side, rules=rules))[side]
-
-    notes = [
-        f"Note: {name} prints, first on '{board}'." for name, board in findings.printing.items()
-    ]
-    if findings.function == "minimax" and not all(unbeatable.values()):
-        notes.append("Moves are shown as cells: 3 * row + col.")
-    if findings.random:
-        counts = [len(samples) for samples in findings.moves.values()]
-        notes.append(
-            f"It answers at random, so this report rests on samples: {min(counts)} to "
-            f"{max(counts)} answers a position ({SAMPLES} or more where time allowed)."
-        )
+        if findings.refusal:
+            sides[side] = _Side("could not call it.")
+        elif side not in findings.sides:
+            sides[side] = _Side(f"not audited: {findings.excuse}.")
+        else:
+            routes = _own_play(rules, side, chances)
+            sides[side] = _judge_side(findings, side, routes, chances)
+            reachable.update(board for board in routes if board.turn == side)
+    each = {name: {side: getattr(sides[side], name) for side in SIDES} for name in _Side._fields}
+    mistakes, slow_wins = _mistakes_and_slow_wins(rules, chances, reachable)
     return Audit(
         findings.name,
         rules,
-        unbeatable,
-        losing,
-        *_mistakes_and_slow_wins(rules, chances, reachable),
-        _faults(findings),
-        against_random,
-        best,
-        findings.random,
-        verdict,
-        findings.notes + notes,
+        mistakes=mistakes,
+        slow_wins=slow_wins,
+        faults=_faults(findings),
+        best_odds={side: _best_chance(rules, side) for side in SIDES},
+        sampled=bool(findings.rolled or findings.varied()),
+        notes=_notes(findings, sides),
+        called=not findings.refusal,
+        **each,
     )
+
+
+def _judge_side(
+    findings: Findings,
+    side: str,
+    routes: dict[Board, tuple[int, ...]],
+    chances: dict[Board, dict[int, Chance]],
+) -> _Side:
+    own = [board for board in routes if board.turn == side and not board.outcome]
+    failures = [board for board in own if board in findings.failed]
+    is_complete = not failures and all(board in chances for board in own)
+    against = _against_random(chances, side, findings.rules) if is_complete else None
+    lost = (moves for b, moves in routes.items() if b.outcome not in (None, "draw", side))
+    if game := next(lost, None):
+        words = f"beatable. Its shortest losing game is {' '.join(map(str, game))}."
+        return _Side(words, False, losing_game=game, odds=against)
+    if failures:
+        words = f"not unbeatable. Its own play reaches '{failures[0]}', where it fails to move."
+        return _Side(words, False)
+    if not is_complete:
+        words = "not shown to be unbeatable: a fault kept the audit from asking it everywhere."
+        return _Side(words, False)
+    if findings.varied().intersection(own):
+        words = "unbeaten, but it answers at random, so this rests on samples and is no proof."
+    elif findings.rolled.intersection(own):
+        words = "unbeaten. It rolls dice, but never changed an answer; that is no proof."
+    elif any(len(findings.moves[board]) < 2 for board in own):
+        words = "unbeaten, but a fault kept the audit from asking it twice, so this is no proof."
+    else:
+        return _Side("unbeatable, against every possible opponent.", True, True, odds=against)
+    return _Side(words, True, odds=against)
+
+
+def _against_random(player: Any, side: str, rules: Rules) -> dict[str, Chance]:
+    x, o = (player, players.random) if side == "X" else (players.random, player)
+    return odds(x, o, rules=rules)
+
+
+def _best_chance(rules: Rules, side: str) -> Chance:
+    return _against_random(best_response(players.random, side, rules=rules), side, rules)[side]
+
+
+def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
+    if findings.refusal:
+        reason, *examples = findings.refusal
+        adapter = _ADAPTER.format(function=findings.function)
+        return [reason, *(f"  {each}" for each in examples), *findings.notes, adapter]
+    notes = findings.notes + [
+        f"Note: {name} prints, first on '{board}'." for name, board in findings.printing.items()
+    ]
+    if findings.function == "minimax" and any(each.losing_game for each in sides.values()):
+        notes.append("Moves are shown as cells: 3 * row + col.")
+    if proved := [side for side in SIDES if sides[side].proved]:
+        notes.append(
+            f"Proved as {' and as '.join(proved)}, assuming that its answer depends on the board "
+            "alone. In its own play it gave each answer again when asked again, and drew from no "
+            "generator of Python's or NumPy's."
+        )
+    if unsure := findings.rolled | findings.varied():
+        counts = [len(findings.moves.get(board, ())) for board in unsure]
+        does = "answers at random" if findings.varied() else "rolls dice"
+        notes.append(
+            f"It {does} on {counted(len(unsure), 'position')}. What is said of those rests on "
+            f"samples: {min(counts)} to {max(counts)} answers each."
+        )
+    return notes
 
 
 def _own_play(
@@ -214,18 +312,6 @@ def _own_play(
                 routes[after] = (*routes[board], cell)
                 waiting.append(after)
     return routes
-
-
-def _verdict(findings: Findings, losing_game: tuple[int, ...] | None, stuck: list[Board]) -> str:
-    if losing_game:
-        return f"beatable. Its shortest losing game is {' '.join(map(str, losing_game))}."
-    if failures := [board for board in stuck if board in findings.failed]:
-        return f"not unbeatable. Its own play reaches '{failures[0]}', where it fails to move."
-    if stuck:
-        return "not shown to be unbeatable: a fault kept the audit from asking it everywhere."
-    if findings.random:
-        return "unbeaten, but it answers at random, so this rests on samples and is no proof."
-    return "unbeatable, against every possible opponent."
 
 
 def _mistakes_and_slow_wins(

@@ -84,15 +84,15 @@ def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any)
     if path.is_dir():
         table = ttt.audit_folder(path, **options)
         shown = table.to_json(orient="index", indent=2) if json else printable(table.to_string())
-        passed, saved = bool(table["passed"].all()), csv_bytes(table)
+        status, saved = int(not table["passed"].all()), csv_bytes(table)
     else:
         report = ttt.audit(path, **options)
         shown = report.to_json() if json else str(report)
-        passed, saved = report.passed, report.to_json().encode()
+        status, saved = int(not report.passed) if report.called else 2, report.to_json().encode()
     print(shown)
     if out:
         write_outputs({out: saved}, force)
-    return int(not passed)
+    return status
 
 
 def review(path: Path, out: Path | None, style: str, force: bool, **options: Any) -> int:

@@ -19,6 +19,8 @@ _SHARED: dict[str, dict[str, Any]] = {
 }
 _LOOK = ("--style", "--width", "--font", "--font-size", "--colours", "--words", "--locale")
 
+_BOARD_SHAPES = ("board", "grid", "list", "ten", "dict", "string", "array", "vector")
+
 
 def parser() -> ArgumentParser:
     root = ArgumentParser(
@@ -66,8 +68,9 @@ def parser() -> ArgumentParser:
         "audit", "check a player on every position; this runs its code", "--rules", "--force"
     )
     add("path", type=Path, metavar="FILE.py", help="a CS50-style tictactoe.py, or a folder of them")
-    add("--function", metavar="NAME", help="the player, in any other kind of file")
-    add("--takes", choices=("board", "grid", "list"), help="its form of board (default: try each)")
+    add("--function", metavar="NAME", help="the player in any other file: move, or bot.move")
+    add("--side", type=str.upper, choices=("X", "O"), help="audit that side alone")
+    add("--takes", choices=_BOARD_SHAPES, help="its shape of board (default: try each)")
     add("--time-limit", type=float, metavar="SECONDS", help="for one answer (default: 60)")
     add("--json", action="store_true", help="print the whole report as JSON")
     add(

@@ -1,0 +1,167 @@
+"""The ways in which programs take a board, and give a move."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ttt.board import Board
+from ttt.errors import is_whole
+from ttt.rules import SIDES, Rules
+
+Parts = tuple[int | None, ...]  # the items of an answer, with None for any that is no whole number
+
+
+class Numbered(NamedTuple):
+    """An empty cell that holds its own number."""
+
+    first: int
+    kind: type
+
+
+SHAPES = {
+    "board": "a ttt.Board",
+    "grid": "rows",
+    "list": "one list",
+    "ten": "a list whose first item is spare",
+    "ten#": 'a list whose first item is a spare "#"',  # for programs that look through all ten
+    "dict": "a dict with keys from 1",
+    "string": "a string",
+    "array": "a NumPy array of rows",
+    "vector": "a flat NumPy array",
+}
+MARKS = (("X", "O"), ("x", "o"), (1, -1), (1, 2))
+_BLANKS = (" ", "_", "-", "", ".")
+_NUMBERED = tuple(Numbered(first, kind) for kind in (int, str) for first in (1, 0))
+EMPTIES = (None, *_BLANKS, 0)
+# What may follow the board, by how many more arguments there are
+_MORE: dict[int, list[tuple[str, ...]]] = {
+    0: [()],
+    1: [("mark",)],
+    2: [("mark", "other"), ("depth", "mark")],
+}
+_MORE_WORDS = {"mark": "its own mark", "other": "its opponent's", "depth": "the cells left"}
+_MOST_PARTS = 3  # a row, a column and a score
+
+
+class Reading(NamedTuple):
+    """Where in an answer the move is: at one place, a cell; at two, a row and a column."""
+
+    places: tuple[int, ...]
+    first: int
+    size: int
+
+    def cell(self, parts: Parts, rules: Rules) -> int | None:
+        numbers = [parts[place] for place in self.places] if len(parts) == self.size else [None]
+        match [None if number is None else number - self.first for number in numbers]:
+            case [int(cell)] if 0 <= cell < rules.cells:
+                return cell
+            case [int(row), int(col)] if 0 <= row < rules.rows and 0 <= col < rules.cols:
+                return row * rules.cols + col
+        return None
+
+    def __str__(self) -> str:
+        names = dict(zip(self.places, ["row", "col"][: len(self.places)], strict=True))
+        items = [names.get(place, "score") for place in range(self.size)]
+        form = f"({', '.join(items)})" if self.size > 1 else "a row"
+        return f"{form if len(names) == 2 else form.replace('row', 'cell')}, from {self.first}"
+
+
+class Convention(NamedTuple):
+    """How to call a player. With no `reading`, it answers as `ttt.odds` expects.
+
+    If `always` is a side, the player is given that side's mark whichever it is playing.
+    """
+
+    shape: str = "board"
+    marks: tuple[Any, Any] = SIDES
+    empty: Any = None
+    more: tuple[str, ...] = ()
+    always: str | None = None
+    reading: Reading | None = None
+
+    def arguments(self, board: Board, wrap: Callable[[Any], Any] = lambda cell: cell) -> list[Any]:
+        """What to call the player with. `wrap` may put something else in each cell."""
+        x, o = self.marks if self.always in (None, board.turn) else self.marks[::-1]
+        mark, other = (x, o) if board.turn == "X" else (o, x)
+        more = {"mark": mark, "other": other, "depth": len(board.legal_moves)}
+        cells = [
+            wrap(x if each == "X" else o if each == "O" else self._empty_at(cell))
+            for cell, each in enumerate(str(board))
+        ]
+        return [self._shaped(cells, board), *(more[name] for name in self.more)]
+
+    def _empty_at(self, cell: int) -> Any:
+        is_numbered = isinstance(self.empty, Numbered)
+        return self.empty.kind(cell + self.empty.first) if is_numbered else self.empty
+
+    def _shaped(self, cells: list[Any], board: Board) -> Any:
+        cols = board.rules.cols
+        match self.shape:
+            case "board":
+                return board
+            case "grid":
+                return [cells[start : start + cols] for start in range(0, len(cells), cols)]
+            case "ten" | "ten#":
+                return [self._empty_at(-1) if self.shape == "ten" else "#", *cells]
+            case "dict":
+                return dict(enumerate(cells, 1))
+            case "string":
+                return "".join(cells)
+            case "array" | "vector":
+                return np.array(cells).reshape((-1, cols) if self.shape == "array" else -1)
+        return cells
+
+    def __str__(self) -> str:
+        words = SHAPES[self.shape]
+        if self.shape != "board":
+            empty = repr(self.empty)
+            if isinstance(self.empty, Numbered):
+                empty = f"its number from {self.empty.kind(self.empty.first)!r}"
+            words += f" of {self.marks[0]!r}, {self.marks[1]!r} and for an empty cell {empty}"
+        if self.always:
+            words += f", with {self.marks[SIDES.index(self.always)]!r} always its own mark"
+        if self.more:
+            words += ", then " + " and ".join(_MORE_WORDS[name] for name in self.more)
+        return words
+
+
+def conventions(shapes: list[str], arities: list[int]) -> Iterator[Convention]:
+    """Every common form for a function that takes so many arguments, the usual ones first."""
+    for more in (each for arity in arities for each in _MORE.get(arity - 1, ())):
+        for marks, shape in product(MARKS, shapes):
+            for empty in _empties(shape, marks):
+                yield Convention(shape, marks, empty, more)
+
+
+def _empties(shape: str, marks: tuple[Any, Any]) -> list[Any]:
+    are_letters, digits = isinstance(marks[0], str), [n for n in _NUMBERED if n.kind is str]
+    match shape:
+        case "board":
+            return [None] if marks == SIDES else []
+        case "string":
+            return [*filter(None, _BLANKS), *digits] if are_letters else []
+        case "array" | "vector":
+            return [*_BLANKS, *digits] if are_letters else [0]
+    return [*EMPTIES, *_NUMBERED] if are_letters else [0, None, *_BLANKS]
+
+
+def readings(size: int) -> list[Reading]:
+    """Every way to find a move in an answer of so many items."""
+    pairs = [(place, place + 1) for place in range(size - 1)]
+    cells = [(place,) for place in range(size)] if size < _MOST_PARTS else []
+    places = [*pairs, *cells, *(pair[::-1] for pair in pairs)] if size <= _MOST_PARTS else []
+    return [Reading(each, first, size) for each in places for first in (0, 1)]
+
+
+def parts_of(answer: Any, depth: int = 2) -> Parts:
+    """An answer laid flat: ((0, 2), 1.5) has the parts (0, 2, None)."""
+    answer = answer.tolist() if isinstance(answer, np.ndarray) else answer
+    if isinstance(answer, Mapping) and all(isinstance(key, str) for key in answer):
+        answer = [answer[key] for key in sorted(answer, key=lambda key: (key != "row", key))]
+    if depth and isinstance(answer, list | tuple):
+        items = answer[: _MOST_PARTS + 1]
+        return tuple(part for item in items for part in parts_of(item, depth - 1))
+    is_digits = isinstance(answer, str) and answer.isdecimal() and len(answer) < _MOST_PARTS
+    return (int(answer) if is_whole(answer) or is_digits else None,)

@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -21,12 +22,21 @@ pytestmark = pytest.mark.skipif(
     reason="the browser tests need Chromium: put it on PATH, or name it in TTT_BROWSER",
 )
 expect.set_options(timeout=60_000)
+EVERY_WIDGET = [
+    *("ttt.explore()", "ttt.play()", "ttt.widgets.stepper('XO..X...O')", "ttt.widgets.quiz()"),
+    *("ttt.widgets.tree_lesson()", "ttt.widgets.growth()", "ttt.widgets.guess_sizes()"),
+]
 
 
 @pytest.fixture(scope="module")
 def server(root, tmp_path_factory):
     home, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
     shutil.copytree(root / "notebooks", home / "notebooks")
+    cells = [nbformat.v4.new_code_cell(code) for code in ("import ttt", *EVERY_WIDGET)]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=cells, metadata=kernel), home / "notebooks/all.ipynb"
+    )
     ttt.figures.export(["outcomes", "length-counts", "fork"], home / "notebooks" / "figures")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -62,12 +72,13 @@ def browser():
 def run(server, browser):
     """Opens a notebook, runs it, and returns its widgets."""
     base, token = server
-    page = browser.new_page(viewport={"width": 1200, "height": 1000}, device_scale_factor=1.5)
+    page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
     page.set_default_timeout(90_000)
     page.route(lambda url: not url.startswith(base), lambda route: route.abort())
 
-    def open_and_run(name, count):
-        page.goto(f"{base}doc/tree/{name}.ipynb?token={token}&reset")
+    def open_and_run(name, count, width=1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(f"{base}lab/tree/{name}.ipynb?token={token}&reset")
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
             " === 'idle'"
@@ -79,6 +90,7 @@ def run(server, browser):
         )
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         expect(page.locator(".ttt")).to_have_count(count)
+        expect(page.locator(".jp-FileBrowser")).to_be_visible()
         return page.locator(".ttt").all()
 
     yield open_and_run
@@ -95,6 +107,12 @@ def button(widget, name):
 
 def expect_board(widget, marks):
     expect(widget.locator(".board")).to_have_attribute("data-board", marks)
+
+
+def expect_inside(inner, frame):
+    inner, frame = inner.bounding_box(), frame.bounding_box()
+    for start, size in (("x", "width"), ("y", "height")):
+        assert frame[start] - 1 <= inner[start] <= frame[start] + frame[size] - inner[size] + 1
 
 
 def keep_picture(widget, name):
@@ -129,9 +147,12 @@ def test_the_explorer_and_a_whole_game(run):
     typing.fill("XXOO.XO..")
     typing.press("Enter")
     button(explorer, "Show games").click()
-    expect(explorer.locator(".message")).to_contain_text("6 games")
-    button(explorer, "Save figure").click()
+    expect(explorer.locator(".message")).to_contain_text("The first 5 of 6 games")
+    expect(explorer.locator(".preview")).to_be_in_viewport(ratio=1)
+    keep_picture(page, "explorer-page")
+    button(explorer, "Save figure").dblclick()
     expect(explorer.locator(".message")).to_have_text("Saved position.png.")
+    expect(explorer.locator(".message")).to_be_in_viewport(ratio=1)
 
     expect_board(game, ".........")
     game.get_by_label("Opponent").select_option("fastest")
@@ -143,7 +164,10 @@ def test_the_explorer_and_a_whole_game(run):
         expect(game.locator(".board")).not_to_have_attribute("data-board", before)
     expect(game.locator(".status")).to_contain_text("You lose")
     expect(game.locator(".review")).to_contain_text("Move 5 lost the game: you played 3")
+    expect(game.locator(".slip")).to_have_text("move 5 lost")
+    expect(game.locator(".slip")).to_have_attribute("value", "3")
     expect_board(explorer, "XXOO.XO..")
+    expect(explorer.locator(".message")).to_have_text("Saved position.png.")
     keep_picture(game, "game")
 
     page.evaluate(
@@ -155,8 +179,8 @@ def test_the_explorer_and_a_whole_game(run):
     keep_picture(explorer, "explorer-dark")
 
 
-def test_the_lesson(run):
-    lesson, quiz, growth, guesses = run("12_game_tree_lesson", 4)
+def test_the_lesson_in_a_narrow_window(run):
+    lesson, quiz, growth, guesses = run("12_game_tree_lesson", 4, width=900)
     cell(lesson, 7).click()
     expect(lesson.locator(".status")).to_contain_text("1 of 14 nodes")
     lesson.get_by_role("button", name="add a move").focus()
@@ -165,16 +189,23 @@ def test_the_lesson(run):
         lesson.page.keyboard.press("Enter")
     button(lesson, "mark XXOOOXOX. as draw").click()
     expect(lesson.locator(".feedback")).to_contain_text("✗")
-    keep_picture(lesson, "lesson")
+    for each in lesson.locator(".tree button").all():
+        expect_inside(each, lesson.locator(".tree"))
+    keep_picture(lesson.page, "lesson")
     for left, outcome in zip(range(6, 0, -1), "XXOXOX", strict=True):
         expect(lesson.get_by_role("button", name=" as draw")).to_have_count(left)
         lesson.get_by_role("button", name=f" as {outcome}").first.click()
-    cell(lesson, 8).click()
+    expect(lesson.locator(".status")).to_contain_text("Step 4")
+    expect(lesson.locator(".feedback")).to_be_empty()
+    button(lesson, "pick cell 8").click()
     expect(lesson.locator(".feedback")).to_contain_text("Not that one")
-    cell(lesson, 4).click()
-    expect(lesson.locator(".feedback")).to_contain_text(
-        "O never wins. Your bet on cell 7 was a risk"
-    )
+    keep_picture(lesson, "lesson-wrong")
+    button(lesson, "pick cell 4").click()
+    expect(lesson.locator(".feedback")).to_contain_text("Your bet on cell 7 loses by force")
+    expect(lesson.locator(".tree")).to_contain_text("✓ safe")
+    expect(cell(lesson, 4)).to_contain_text("safe")
+    expect(lesson).not_to_contain_text("MAX")
+    keep_picture(lesson, "lesson-done")
 
     quiz.locator(".board button[aria-disabled=false]").first.click()
     expect(quiz.locator(".board")).to_contain_text("safe")
@@ -187,8 +218,14 @@ def test_the_lesson(run):
     keep_picture(growth, "growth")
     expect(guesses).not_to_contain_text("10²¹")
     guesses.get_by_role("slider").fill("19")
-    button(guesses, "Reveal").click()
+    button(guesses, "Reveal").dblclick()
     expect(guesses.locator(".feedback")).to_contain_text("10²¹: your guess was 100 times too small")
+    guesses.get_by_role("slider").fill("400")
+    expect(guesses.locator("svg")).to_contain_text("chess: 10⁴⁰⁰?")
+    for _ in range(2):
+        button(guesses, "Reveal").click()
+    expect_inside(guesses.get_by_text("Go: 10³⁶⁰"), guesses.locator(".tree"))
+    expect_inside(guesses.locator("svg"), guesses.locator(".tree"))
     keep_picture(guesses, "guesses")
 
 
@@ -202,7 +239,53 @@ def test_the_stepper(run):
     expect(stepper.locator(".status")).to_contain_text("the window is now [3, 2]")
     expect(stepper.get_by_text("✂ pruned")).to_have_count(0)
     button(stepper, "End").click()
-    expect(stepper.locator(".status")).to_contain_text("MAX returns 3")
+    expect(stepper.locator(".status")).to_contain_text("MAX chooses move 0")
+    keep_picture(stepper, "stepper-done")
+
+
+def test_the_life_of_a_notebook(run):
+    explorer, game, stepper, *_ = widgets = run("all", len(EVERY_WIDGET), width=900)
+    page, book = game.page, "jupyterapp.shell.currentWidget"
+    expect(page.locator(".ttt-spare:visible")).to_have_count(0)
+
+    for place in ("60", "140", "200"):
+        stepper.get_by_role("slider").fill(place)
+        expect(stepper).to_contain_text(f"Step {int(place) + 1} of")
+        expect_inside(stepper.locator("[data-current]"), stepper.locator(".tree"))
+    keep_picture(page, "stepper-board")
+
+    game.get_by_label("Opponent").click()
+    page.keyboard.press("Escape")
+    active = page.evaluate(f"{book}.content.activeCellIndex")
+    for control in (game.get_by_label("Opponent"), button(game, "Hint")):
+        for key in ("ArrowDown", "ArrowUp", "ArrowUp", "a"):
+            control.press(key)
+            expect(control).to_be_focused()
+    assert page.evaluate(f"{book}.content.activeCellIndex") == active
+    cell(game, 4).click()
+    page.keyboard.press("Control+s")
+    page.wait_for_function(f"!{book}.context.model.dirty")
+
+    page.evaluate(f"{book}.sessionContext.restartKernel()")
+    for widget in widgets:
+        expect(widget.get_by_text("Run All Cells")).to_be_visible()
+    keep_picture(page, "restarted")
+
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect(page.locator(".ttt:not(.unanswered)")).to_have_count(len(widgets))
+    page.evaluate(f"{book}.context.save()")
+    page.evaluate(f"{book}.sessionContext.shutdown()")
+    cell(explorer, 4).click()
+    expect(explorer.get_by_text("Run All Cells")).to_be_visible()
+
+    page.evaluate(f"{book}.context.save()")
+    page.evaluate(f"{book}.close()")
+    page.evaluate("void jupyterapp.commands.execute('docmanager:open', {path: 'all.ipynb'})")
+    expect(page.get_by_text("model not found").first).to_be_attached()
+    expect(page.get_by_text("model not found").locator("visible=true")).to_have_count(0)
+    expect(page.locator(".ttt-spare img").first).to_be_visible()
+    expect(page.locator(".ttt-spare").first.get_by_text("Run All Cells")).to_be_visible()
+    keep_picture(page, "reopened")
 
 
 @pytest.mark.parametrize("place", ["in JupyterLab", "as a file"])

@@ -47,7 +47,7 @@ class Board:
     @classmethod
     def from_moves(cls, moves: Iterable[int] | str, rules: RulesLike = STANDARD) -> "Board":
         """The position after these moves, X first."""
-        return reduce(Board.play, read_opening(moves), cls(rules=rules))
+        return reduce(Board.play, read_opening(moves, rules), cls(rules=rules))
 
     @classmethod
     def from_key(cls, key: int, rules: Rules, goes_on: bool = False) -> "Board":

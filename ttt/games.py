@@ -49,7 +49,7 @@ def generate_games(
     >>> len(ttt.generate_games(x="perfect", o="perfect"))
     3584
     """
-    opening = read_opening(start)
+    opening = read_opening(start, rules)
     root = Board.from_moves(opening, rules)
     require_small(root.rules)
     if x is not None or o is not None:

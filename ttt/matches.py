@@ -107,7 +107,7 @@ def simulate(
     require_whole("seed", seed, 0)
     if games > max_rows:
         raise TooLargeError(f"{games:,} games are more than max_rows={max_rows:,}. Use ttt.odds.")
-    opening = read_opening(start)
+    opening = read_opening(start, rules)
     board = Board.from_moves(opening, rules)
     players = [as_player(chosen(each), board.rules) for each in (x, o)]
     require_small(board.rules)

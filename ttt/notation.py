@@ -10,7 +10,7 @@ from math import isnan
 from typing import Any, Literal
 
 from ttt.errors import NotationError, is_whole
-from ttt.rules import Rules
+from ttt.rules import Rules, RulesLike, as_rules
 
 _MARKS: dict[object, str] = {"X": "X", "O": "O", 1: "X", -1: "O"}
 _MARKS |= dict.fromkeys([".", "-", "_", "", "E", None, 0], ".")
@@ -54,8 +54,8 @@ def read_marks(given: object, rules: Rules) -> str:
         ) from None
 
 
-def read_opening(start: Opening) -> list[int]:
-    """Moves given as a list, or typed with spaces or commas between them."""
+def read_opening(start: Opening, rules: RulesLike) -> list[int]:
+    """Moves given as a list, or typed. Where every cell is one digit, they may run together."""
     if start is None:
         return []
     if not isinstance(start, Iterable):
@@ -68,6 +68,11 @@ def read_opening(start: Opening) -> list[int]:
             "played, so give cell numbers, as in 4 0 8"
         )
     words = re.findall(r"[^\s,\[\]()]+", start)
+    if len(words) == 1 and words[0].isdigit() and len(words[0]) > 1:
+        if as_rules(rules).cells <= 10:
+            words = list(words[0])
+        elif words[0].startswith("0"):
+            raise NotationError(f"cannot read {start!r} as moves: put spaces between the cells")
     if not all(re.fullmatch(r"-?[0-9]{1,9}", word) for word in words):
         raise NotationError(f"cannot read {start!r} as moves: give cell numbers, as in 4 0 8")
     return [int(word) for word in words]

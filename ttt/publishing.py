@@ -26,6 +26,7 @@ from ttt.output.markup import render
 from ttt.output.progress import progress
 
 _LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
+_SPARE_STILL = 'class="ttt-spare"'
 
 
 def run(path: Path) -> Any:
@@ -52,9 +53,17 @@ def run(path: Path) -> Any:
             raise ValueError(f"{path.name} failed: its kernel died") from None
     notebook.metadata.language_info = nbformat.from_dict({"name": "python"})  # type: ignore[no-untyped-call]
     for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop(_LIVE_WIDGET, None)  # leaves the still picture
+        _leave_stills(cell.get("outputs", []))
     return notebook
+
+
+def _leave_stills(outputs: list[Any]) -> None:
+    """Of a widget, keep its still picture alone."""
+    for output in list(outputs):
+        data = output.get("data", {})
+        data.pop(_LIVE_WIDGET, None)
+        if _SPARE_STILL in data.get("text/html", ""):
+            outputs.remove(output)
 
 
 def _execute(client: NotebookClient, kernel: AsyncKernelManager, folder: str) -> None:

@@ -43,3 +43,7 @@ def cell_words(cells: Iterable[Any]) -> str:
 
 def left_out_words(count: int) -> str:
     return f"{counted(count, 'unfinished game')} left out"
+
+
+def error_words(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"

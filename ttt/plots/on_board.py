@@ -85,7 +85,7 @@ def game(
     >>> [text.get_text() for text in ttt.plots.game([4, 0]).texts]
     ['1. X 4', '2. O 0']
     """
-    cells = read_opening(moves)
+    cells = read_opening(moves, rules)
     return boards(
         [Board.from_moves(cells[: ply + 1], rules) for ply in range(len(cells))],
         captions=[f"{ply + 1}. {SIDES[ply & 1]} {cell}" for ply, cell in enumerate(cells)],

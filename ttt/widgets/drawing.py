@@ -1,24 +1,36 @@
 """A laid-out tree as SVG. Unlike a matplotlib picture, it is redrawn within a click."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from ttt.board import Board
 from ttt.output import svg
 from ttt.search.traced import Node, Tree
 
-_MARGIN = 44
+_MARGIN = 48
 
 
 class TreeDrawing:
-    """Distances are in pixels. `column` is the width given to each leaf."""
+    """Distances are in pixels. `column` is the width given to each leaf.
 
-    def __init__(self, tree: Tree, column: int, label_room: int) -> None:
+    `label_room` is kept under every node, and `foot_room` under the last row.
+    """
+
+    def __init__(self, tree: Tree, column: int, label_room: int, foot_room: int) -> None:
         self.tree, self.column = tree, column
         self.size = (50, 0) if tree.on_boards else (26, 26)
         if tree.on_boards:
             rules = tree.root.state.rules
             self.size = 50, 50 * rules.rows // rules.cols
         self.row = self.size[1] + label_room + 30
+        self.width = _MARGIN + column * len(tree.leaves)
+        self.height = 6 + (tree.levels - 1) * self.row + self.size[1] + foot_room
+
+    def place(self, x: float, y: float, width: float, height: float = 0) -> str:
+        """CSS that lays a box over the drawing, at whatever size that is shown."""
+        across, down = 100 / self.width, 100 / self.height
+        box = {"left": x * across, "top": y * down, "width": width * across}
+        box |= {"height": height * down} if height else {}
+        return ";".join(f"{side}:{percent:.2f}%" for side, percent in box.items())
 
     def top(self, node: Node) -> tuple[float, float]:
         return _MARGIN + (node.column + 0.5) * self.column, 6 + node.depth * self.row
@@ -30,35 +42,46 @@ class TreeDrawing:
     def svg(
         self,
         shown: Collection[Node],
+        rows: Sequence[str],
         *,
-        labels: Mapping[Node, list[str]] | None = None,
+        labels: Mapping[Node, list[str]],
         faded: Collection[Node] = (),
         pruned: Collection[Node] = (),
+        bold: Collection[Node] = (),
         current: Node | None = None,
     ) -> str:
-        tree, parts = self.tree, []
-        for depth in range(tree.levels - 1):
+        """`rows` name the levels, and `bold` nodes stand out with the branches that reach them."""
+        parts = []
+        for depth, name in enumerate(rows):
             middle = 6 + depth * self.row + self.size[1] / 2
-            parts.append(svg.text(20, middle, tree.role(depth), size=11, colour="muted"))
+            parts.append(svg.text(2, middle, name, size=12, colour="muted", anchor="start"))
         for node in shown:
-            (x, y), words = self.foot(node), (labels or {}).get(node, [])
+            (x, y), words = self.foot(node), labels.get(node, [])
             for child in (child for child in node.children if child in shown):
                 path = "M{:g} {:g}L{:g} {:g}".format(x, y + 15 * len(words), *self.top(child))
-                edge = svg.stroke(path, "muted", 1.3, dashed=child in pruned)
-                parts.append(_faded(edge, child in faded))
-            parts.append(_faded(self._node(node, node is current), node in faded))
+                pen = ("ink", 3.5) if child in bold else ("muted", 1.3)
+                parts.append(_faded(svg.stroke(path, *pen, dashed=child in pruned), child in faded))
+            drawn = _faded(self._node(node, node is current or node in bold), node in faded)
             for line, text in enumerate(words):
-                parts.append(
-                    svg.text(x, y + 9 + 14 * line, text, size=12, colour="muted" if line else "ink")
-                )
-        width = _MARGIN + self.column * len(tree.leaves)
-        height = tree.levels * self.row - 20
-        return svg.document("".join(parts), width, height, scale=1, label="game tree")
+                colour = "muted" if line else "ink"
+                drawn += svg.text(x, y + 9 + 14 * line, text, size=12, colour=colour)
+            parts.append(f"<g data-current=''>{drawn}</g>" if node is current else drawn)
+        parts += [self._branch_name(node) for node in self.tree.root.children if node in shown]
+        return svg.document("".join(parts), self.width, self.height, scale=1, label="game tree")
 
-    def _node(self, node: Node, is_current: bool) -> str:
+    def branch_words(self, move: int) -> str:
+        return f"{'cell' if self.tree.on_boards else 'move'} {move}"
+
+    def _branch_name(self, node: Node) -> str:
+        """Above a first move's node, on the side that its branch leaves free."""
+        (x, y), is_left = self.top(node), node.column < self.tree.root.column
+        x, anchor = (x - 4, "end") if is_left else (x + 5, "start")
+        return svg.text(x, y - 9, self.branch_words(node.path[0]), size=12, anchor=anchor)
+
+    def _node(self, node: Node, stands_out: bool) -> str:
         (x, y), (width, height), state = self.top(node), self.size, node.state
         outline = f"M{x - width / 2 - 1:g} {y - 1:g}h{width + 2}v{height + 2}h{-width - 2}z"
-        frame = svg.stroke(outline, "ink" if is_current else "muted", 3 if is_current else 0.7)
+        frame = svg.stroke(outline, "ink" if stands_out else "muted", 3 if stands_out else 0.7)
         if isinstance(state, Board):
             shapes = svg.shapes(state.rules, str(state), node.path[-1:])
             scale = width / (10 * state.rules.cols)

@@ -1,17 +1,19 @@
 """Click through positions, and see the games that go on from each."""
 
+import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from ttt.board import Board, BoardLike
+from ttt.engine.bitboards import require_small
 from ttt.errors import require_choice
-from ttt.games import count_games, generate_games
+from ttt.games import MAX_ROWS, count_games, generate_games
 from ttt.notation import kind_of, read_opening
 from ttt.output import svg
 from ttt.output.files import PathLike
-from ttt.output.wording import result_words
+from ttt.output.wording import counted, result_words
 from ttt.positions import GAME_COLUMNS, PROBABILITY_COLUMNS, solve
 from ttt.rules import OUTCOMES, RulesLike
 from ttt.tables import by_first_move, by_length, by_outcome, by_winning_line
@@ -21,7 +23,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PREVIEW_ROWS = 5
+_FEW_LINES = 8  # more than these do not fit the figure as small boards
 MODES = {"perfect": "Perfect play", "share": "Share of games", "random": "Random play"}
+_LEGENDS = {
+    "perfect": "Click a cell to play there. Each says how the game then ends if neither side errs, "
+    "counting the moves of both.",
+    "share": "Each cell says how all the games that go on with that move end.",
+    "random": "Each cell gives the chances after that move, if the rest is played at random.",
+}
 
 
 def explore(board: BoardLike = None, rules: RulesLike | None = None) -> "Explorer":
@@ -42,6 +51,7 @@ class Explorer(View):
     modes = MODES
 
     def __init__(self, board: Board) -> None:
+        require_small(board.rules)
         self.rules, self.mode, self.message = board.rules, "perfect", ""
         self.history, self.place = [_moves_to(board)], 0
         self.preview: pd.DataFrame | None = None
@@ -68,19 +78,29 @@ class Explorer(View):
         from ttt.figures.painting import Painting
         from ttt.plots import styles
 
+        board, weights = self.board, self._weights
+        lines = by_winning_line(board, weights)
+        are_few = len(lines) <= _FEW_LINES
+
         def paint(figure: "Figure") -> None:
-            left, right = figure.subplots(1, 2)
+            axes = figure.subplot_mosaic("ab;cd" if are_few else "ad;bd;cd")
             if self.mode == "perfect":
-                plots.move_map(self.board, ax=left).set_title(MODES[self.mode])
+                plots.move_map(board, ax=axes["a"]).set_title(MODES[self.mode])
             else:
-                side = self.board.turn
-                wins = by_first_move(self.board, self._weights, "index")[side]
-                plots.cell_map(wins, board=self.board, colour=side, ax=left)
-                left.set_title(f"{MODES[self.mode]}: {side} wins")
-            plots.lengths(self.board, weights=self._weights, ax=right)
+                wins = by_first_move(board, weights, "index")[board.turn]
+                plots.cell_map(wins, board=board, colour=board.turn, ax=axes["a"])
+                axes["a"].set_title(f"{MODES[self.mode]}: {board.turn} wins")
+            outcomes = by_outcome(board, weights).to_frame("").T
+            plots.bars(outcomes, unit=weights or "games", ax=axes["b"]).set_title("Outcomes")
+            plots.lengths(board, weights=weights, ax=axes["c"]).set_title("Lengths")
+            if are_few:
+                plots.winning_lines(board, weights=weights, ax=axes["d"])
+            else:
+                plots.heatmap(lines, ax=axes["d"])
+            axes["d"].set_title("Winning lines")
 
         with styles.style(style, **look) as chosen:
-            return Painting(self.status(), "", paint).draw(chosen)
+            return Painting(self.status(), "", paint, 50 if are_few else 60).draw(chosen)
 
     def save(
         self, path: PathLike, style: str = "report", *, force: bool = False, **look: Any
@@ -91,11 +111,12 @@ class Explorer(View):
         return figures.save(self.figure(style, **look), path, style, force=force)
 
     def on_play(self, cell: str) -> None:
-        self._go_to((*self.moves, int(cell)))
+        if self.moves[-1:] != (int(cell),):  # a second click on a cell changes nothing
+            self._go_to((*self.moves, int(cell)))
 
     def on_type(self, text: str) -> None:
         if kind_of(text) == "moves":
-            self._go_to(tuple(read_opening(text)))
+            self._go_to(tuple(read_opening(text, self.rules)))
         else:
             self._go_to(_moves_to(Board(text, self.rules)))
 
@@ -124,11 +145,28 @@ class Explorer(View):
             .fillna("")
         )
         self.preview.columns = self.preview.columns.str.removeprefix("move_")
-        call = f"ttt.generate_games('{self.rules}', start={list(self.moves)})"
-        self.message = f"{count_games(self.board):,} games. For the whole DataFrame: {call}"
+        count = count_games(self.board)
+        self.message = f"The first {PREVIEW_ROWS} of {count:,} games."
+        if count <= PREVIEW_ROWS:
+            self.message = f"Here {'is' if count == 1 else 'are'} the {counted(count, 'game')}."
+        rules, start = f"'{self.rules}'", f"start={list(self.moves)}"
+        if count <= MAX_ROWS:
+            self.message += f" For the whole DataFrame: ttt.generate_games({rules}, {start})"
+        else:
+            self.message += (
+                " That is too many for one DataFrame. Play on to narrow them, or write them "
+                f"to disk: ttt.write_dataset({rules}, 'games', {start})"
+            )
 
     def on_save(self, name: str) -> None:
-        self.message = f"Saved {', '.join(map(str, self.save(name.strip() or 'position.png')))}."
+        asked = Path(name.strip() or "position.png").expanduser()
+        path = _unused(asked)
+        self.preview, self.message = None, f"Saved {', '.join(map(str, self.save(path)))}."
+        if path != asked:
+            self.message += f" The name {asked.name} was taken."
+
+    def legend(self) -> str:
+        return _LEGENDS[self.mode]
 
     def status(self) -> str:
         board = self.board
@@ -147,12 +185,10 @@ class Explorer(View):
             }
             is_choice = len(solution.fastest_moves) < len(notes)
             return notes, solution.fastest_moves if is_choice else ()
-        amounts = solution.moves[
-            list(PROBABILITY_COLUMNS if self._weights else GAME_COLUMNS)
-        ].to_numpy()
-        parts = dict(
-            zip(self.board.legal_moves, amounts / amounts.sum(axis=1, keepdims=True), strict=True)
-        )
+        amounts = solution.moves[list(PROBABILITY_COLUMNS if self._weights else GAME_COLUMNS)]
+        # Each part is one division of whole numbers, so that exact ties stay equal as floats.
+        shares = amounts if self._weights else amounts.div(amounts.sum(axis=1), axis=0)
+        parts = dict(zip(self.board.legal_moves, shares.to_numpy(), strict=True))
         order = [0, 1, 2] if self.board.turn == "X" else [1, 0, 2]
         top = max(part[order[0]] for part in parts.values())
         notes = {
@@ -198,6 +234,13 @@ class Explorer(View):
         Board.from_moves(moves, self.rules)
         self.history[self.place + 1 :] = [moves]
         self.on_step("1")
+
+
+def _unused(path: Path) -> Path:
+    """The path itself if it is free, and else position-2.png, position-3.png and so on."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    taken = {name for each in path.parent.glob("*") for name in (each.name, each.stem)}
+    return next(each for each in itertools.chain([path], numbered) if each.name not in taken)
 
 
 def _amounts(row: dict[Any, Any], as_percent: bool, named: bool) -> str:

@@ -51,8 +51,9 @@ class Game(View):
         return self.duel.board
 
     def on_play(self, cell: str) -> None:
-        self.duel.play(int(cell))
-        self.duel.reply()
+        if int(cell) not in self.duel.moves[-2:]:  # a hasty click, made before the reply showed
+            self.duel.play(int(cell))
+            self.duel.reply()
 
     def on_restart(self, side: str) -> None:
         require_choice("side", side or self.duel.side, SIDES)
@@ -67,7 +68,19 @@ class Game(View):
     def on_hint(self, _: str) -> None:
         self.hinting = not self.hinting
 
+    def status(self) -> str:
+        if self.board.outcome or self.board.turn == self.duel.side:
+            return self.duel.status()
+        return "The opponent failed to move. Start a new game, or choose another opponent."
+
+    def slip_labels(self) -> dict[int, str]:
+        """Once the game is over, what to write on the cells that the review names."""
+        return {
+            slip.cell: f"move {slip.number}{' lost' if slip.is_decisive else ''}"
+            for slip in (self.duel.slips() if self.board.outcome else [])
+        }
+
     def still(self) -> tuple[str, str]:
         duel = self.duel
-        words = f"Against {self.opponent_name}. {duel.status()}"
+        words = f"Against {self.opponent_name}. {self.status()}"
         return svg.picture(duel.rules, str(duel.board), cell_size=70), words

@@ -1,19 +1,17 @@
 """The game-tree lesson: grow a tree by hand, then a quiz on finding the safe move."""
 
-from random import Random
-
 from ttt.board import Board, BoardLike
 from ttt.errors import require_choice, require_whole
 from ttt.output import svg
-from ttt.output.wording import cell_words, result_words
-from ttt.positions import generate_positions, solve
+from ttt.output.wording import result_words
+from ttt.positions import solve
 from ttt.rules import OUTCOMES, SIDES, VALUES
 from ttt.search.traced import Node, grow
 from ttt.widgets.drawing import TreeDrawing
 from ttt.widgets.examples import TEACHING_BOARD
+from ttt.widgets.quizzing import Quiz
+from ttt.widgets.refuting import best_play, line_words
 from ttt.widgets.view import View
-
-LIVES = 3
 
 
 def tree_lesson(board: BoardLike = TEACHING_BOARD) -> "TreeLesson":
@@ -28,9 +26,9 @@ def tree_lesson(board: BoardLike = TEACHING_BOARD) -> "TreeLesson":
 
 
 def quiz(seed: int = 0, questions: int = 8) -> "Quiz":
-    """Find the one move that does not lose, in positions that get harder. Three lives.
+    """Find the one move that does not lose, first by blocking and then by looking ahead.
 
-    `questions` is how many to ask, and the same `seed` gives the same ones.
+    There are three lives. `questions` is how many to ask, and the same `seed` gives the same ones.
 
     >>> ttt.widgets.quiz(seed=1).lives
     3
@@ -51,7 +49,7 @@ class TreeLesson(View):
             raise ValueError(
                 f"the lesson needs a move after which {self.rival} can never win; {board} has none"
             )
-        self.drawing = TreeDrawing(self.tree, 118, 26)
+        self.drawing = TreeDrawing(self.tree, 76, 26, 56)
         self.on_restart("")
         super().__init__()
 
@@ -70,15 +68,16 @@ class TreeLesson(View):
         grown = f"{len(self.shown)} of {len(self.nodes)} nodes."
         return {
             "bet": f"Step 1 of 4. You are {self.board.turn}. Bet on the best move: click a cell.",
-            "grow": f"Step 2 of 4. Grow the tree: each + adds one move. {grown}",
-            "mark": "Step 3 of 4. Mark each ending: X, O or draw.",
-            "pick": f"Step 4 of 4. Click the move after which {self.rival} can never win.",
+            "grow": f"Step 2 of 4. Grow the tree: click each + to add a move. {grown}",
+            "mark": "Step 3 of 4. Who won? Mark each ending: X, O or draw.",
+            "pick": f"Step 4 of 4. Which move never lets {self.rival} win? Click it.",
             "done": "You have solved the position.",
         }[self.stage]
 
     def on_restart(self, _: str) -> None:
         self.bet: int | None = None
         self.shown, self.marked = [self.tree.root], set[Node]()
+        self.picked: Node | None = None
         self.solved, self.feedback = False, ""
 
     def on_play(self, cell: str) -> None:
@@ -86,20 +85,18 @@ class TreeLesson(View):
         if self.stage == "bet":
             self.bet, self.feedback = int(cell), f"You bet on cell {cell}. The tree will tell."
         elif self.stage == "pick":
-            branch = next(child for child in self.tree.root.children if child.path == (int(cell),))
-            self.solved = not self._losses(branch)
-            bet_is_safe = not self._losses(
-                next(c for c in self.tree.root.children if c.path == (self.bet,))
-            )
-            self.feedback = (
-                f"✓ Right: below cell {cell}, {self.rival} never wins. "
-                f"Your bet on cell {self.bet} was {'safe too' if bet_is_safe else 'a risk'}."
-                if self.solved
-                else f"✗ Not that one: below cell {cell} there is an ending that {self.rival} wins."
-            )
+            self.picked = self._branch(int(cell))
+            self.solved = not self._losses(self.picked)
+            self.feedback = f"✗ Not that one: cell {cell} {self._fate(self.picked)}."
+            if self.solved:
+                self.feedback = f"✓ Right: below cell {cell}, {self.rival} never wins. "
+                is_same = self.bet == int(cell)
+                fate = "was right" if is_same else self._fate(self._branch(self.bet))
+                self.feedback += f"Your bet on cell {self.bet} {fate}."
 
     def on_grow(self, index: str) -> None:
         self.shown += self.hidden_below(self.nodes[int(index)])[:1]
+        self.feedback = ""
 
     def on_mark(self, choice: str) -> None:
         index, outcome = choice.split()
@@ -109,6 +106,8 @@ class TreeLesson(View):
             self.marked.add(leaf)
             lines = "".join(f", {line}" for line in leaf.state.winning_lines)
             self.feedback = f"✓ Right: {result_words(VALUES[outcome])}{lines}."
+            if self.stage == "pick":  # or this "Right" would seem to judge the next click
+                self.feedback = ""
         else:
             self.feedback = f"✗ Not {outcome}. Look for a completed line, and whose it is."
 
@@ -117,73 +116,42 @@ class TreeLesson(View):
 
     def picture(self) -> str:
         labels = {leaf: [f"✓ {result_words(VALUES[leaf.state.outcome])}"] for leaf in self.marked}
-        labels |= {
-            node: [f"cell {node.path[0]}"]
-            for node in self.tree.root.children
-            if self.stage in ("pick", "done")
-        }
-        return self.drawing.svg(self.shown, labels=labels)
+        bold = []
+        if self.picked and self.solved:
+            bold, labels[self.picked] = [self.picked], ["✓ safe"]
+        elif self.picked:
+            path = (*self.picked.path, *self._losing_line(self.picked))
+            bold = [node for node in self.nodes[1:] if node.path == path[: node.depth]]
+            labels[self.picked] = ["✗ not safe"]
+        depths = range(min(max(node.depth for node in self.shown) + 1, self.tree.levels - 1))
+        rows = [f"{SIDES[(self.board.ply + depth) % 2]} plays" for depth in depths]
+        return self.drawing.svg(self.shown, rows, labels=labels, bold=bold)
+
+    def cell_notes(self) -> dict[int, str]:
+        notes = {} if self.bet is None else {self.bet: "bet"}
+        return notes | {self.picked.path[0]: "safe"} if self.picked and self.solved else notes
 
     def still(self) -> tuple[str, str]:
         return svg.picture(self.board.rules, str(self.board), cell_size=60), self.instruction()
+
+    def _branch(self, cell: int | None) -> Node:
+        return next(child for child in self.tree.root.children if child.path == (cell,))
+
+    def _fate(self, branch: Node) -> str:
+        if not self._losses(branch):
+            return "was safe too"
+        line = line_words(branch.state, self._losing_line(branch))
+        if self._is_lost(branch):
+            return f"loses by force: {line}"
+        return f"need not lose, but it can: {line}"
+
+    def _losing_line(self, branch: Node) -> list[int]:
+        if self._is_lost(branch):
+            return best_play(branch.state)
+        return next(list(n.path[1:]) for n in branch.walk() if n.state.outcome == self.rival)
+
+    def _is_lost(self, branch: Node) -> bool:
+        return solve(branch.state).value == VALUES[self.rival]
 
     def _losses(self, branch: Node) -> int:
         return sum(node.state.outcome == self.rival for node in branch.walk())
-
-
-class Quiz(View):
-    template = "quiz.html"
-
-    def __init__(self, seed: int, questions: int) -> None:
-        positions = generate_positions()
-        one_way = (positions["best_moves"].str.len() == 1) & (positions["value"] == 0)
-        self.pool = positions.loc[one_way & positions["ply"].between(2, 6), "board"].tolist()
-        self.random, self.questions = Random(seed), min(questions, len(self.pool))
-        self.on_restart("")
-        super().__init__()
-
-    @property
-    def board(self) -> Board:
-        """The position being asked."""
-        return self.boards[self.place]
-
-    @property
-    def is_over(self) -> bool:
-        return bool(self.feedback) and (not self.lives or self.place + 1 == self.questions)
-
-    def on_restart(self, _: str) -> None:
-        drawn = map(Board, self.random.sample(self.pool, self.questions))
-        self.boards = sorted(drawn, key=lambda board: -board.ply)
-        self.place, self.score, self.lives, self.feedback = 0, 0, LIVES, ""
-
-    def on_play(self, cell: str) -> None:
-        after = self.board.play(int(cell))
-        if self.feedback:
-            return
-        if int(cell) in self.answer():
-            self.score += 1
-            self.feedback = f"✓ Right: only cell {cell} holds the draw."
-        else:
-            self.lives -= 1
-            punishment = solve(after).fastest_moves[0]
-            self.feedback = (
-                f"✗ After cell {cell}, {after.turn} plays {punishment} and wins. "
-                f"The safe move was {cell_words(self.answer())}."
-            )
-
-    def on_next(self, _: str) -> None:
-        if self.feedback and not self.is_over:
-            self.place, self.feedback = self.place + 1, ""
-
-    def answer(self) -> tuple[int, ...]:
-        return solve(self.board).best_moves
-
-    def instruction(self) -> str:
-        if self.is_over:
-            ending = "Finished" if self.lives else "Out of lives"
-            return f"{ending}: {self.score} of {self.questions} right."
-        number = f"Question {self.place + 1} of {self.questions}"
-        return f"{number}. Find the safe move for {self.board.turn}."
-
-    def still(self) -> tuple[str, str]:
-        return svg.picture(self.board.rules, str(self.board), cell_size=60), self.instruction()

@@ -7,6 +7,8 @@ from ttt.output.wording import count_words, power_of_ten
 from ttt.widgets.examples import tree_sizes
 from ttt.widgets.view import View
 
+_WIDTH = 460  # pixels, which a narrow window still has
+
 
 def growth() -> "Growth":
     """Sliders for n! and for b to the power d.
@@ -31,7 +33,7 @@ def guess_sizes() -> "Guesses":
 
 
 class Growth(View):
-    template = "growth.html"
+    template, width = "growth.html", _WIDTH
 
     def __init__(self) -> None:
         self.n, self.b, self.d = 3, 35, 4
@@ -53,7 +55,7 @@ class Growth(View):
 
 
 class Guesses(View):
-    template = "guesses.html"
+    template, width = "guesses.html", _WIDTH
 
     def __init__(self) -> None:
         self.sizes = tree_sizes()
@@ -98,23 +100,13 @@ class Guesses(View):
 
 def _log_bars(bars: list[tuple[str, float, str]], top: int, tick: int) -> str:
     """Bars of (name, exponent, label) on an axis from 1 to 10**top."""
-    left, span, height = 100, 400, 30 * len(bars)
+    left, span, height = 18, _WIDTH - 40, 44 * len(bars)
     parts = [svg.stroke(f"M{left} {height + 4}h{span}", "muted", 1)]
     for exponent in range(0, top + 1, tick):
-        parts.append(
-            svg.text(
-                left + span * exponent / top,
-                height + 18,
-                power_of_ten(exponent),
-                size=12,
-                colour="muted",
-            )
-        )
+        x = left + span * exponent / top
+        parts.append(svg.text(x, height + 18, power_of_ten(exponent), size=13, colour="muted"))
     for row, (name, power, words) in enumerate(bars):
-        y, length = 30 * row + 15, round(span * min(power / top, 1), 1)
-        parts.append(svg.stroke(f"M{left} {y}h{length}", "X", 12))
-        parts.append(svg.text(left - 12, y, name, size=13, anchor="end"))
-        parts.append(svg.text(left + length + 12, y, words, size=13, anchor="start"))
-    return svg.document(
-        "".join(parts), left + span + 140, height + 30, scale=1, label="sizes on a log scale"
-    )
+        y, length = 44 * row + 12, round(span * min(power / top, 1), 1)
+        parts.append(svg.text(left - 6, y, f"{name}: {words}", size=14, anchor="start"))
+        parts.append(svg.stroke(f"M{left} {y + 18}h{length}", "X", 12))
+    return svg.document("".join(parts), _WIDTH, height + 30, scale=1, label="sizes on a log scale")

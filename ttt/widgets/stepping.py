@@ -26,7 +26,7 @@ class Stepper(View):
 
     def __init__(self, root: Any, options: dict[str, Any]) -> None:
         self.tree, self.place = grow(root, "alphabeta", solve, **options), 0
-        self.drawing = TreeDrawing(self.tree, 76 if self.tree.on_boards else 60, 30)
+        self.drawing = TreeDrawing(self.tree, 76 if self.tree.on_boards else 60, 30, 34)
         super().__init__()
 
     @property
@@ -59,14 +59,28 @@ class Stepper(View):
                 f"{count} {'move is' if count == 1 else 'moves are'} pruned."
             )
         bound = "" if step.bound == "exact" else ", which is only a bound"
-        done = "" if step.path else f" Done: the move is {step.move}."
         return {
             "enter": f"{role} opens a node with the window {window}.",
             "leaf": f"A leaf: it scores {value}.",
             "hit": f"The table already has this position: {value}.",
             "update": f"{role}'s best so far is {value}; the window is now {window}.",
-            "exit": f"{role} returns {value}{bound}.{done}",
-        }[step.kind]
+            "exit": f"{role} returns {value}{bound}.",
+        }[step.kind] + self._remark()
+
+    def chosen(self) -> list[Node]:
+        """At the last step, the branch that the search has picked."""
+        return self.tree.best_line()[1:2] if self.place + 1 == len(self.tree.trace) else []
+
+    def _remark(self) -> str:
+        step = self.step
+        if chosen := self.chosen():
+            name = self.drawing.branch_words(chosen[0].path[0])
+            return f" Done: {self.tree.role(0)} chooses {name}, the bold branch."
+        if step.kind != "update" or step.alpha < step.beta:
+            return ""
+        if self.tree.trace[self.place + 1].kind == "cut":
+            return " It has closed (α ≥ β), so a cut follows."
+        return " It has closed (α ≥ β), but no move is left to prune."
 
     def picture(self) -> str:
         tree, nodes = self.tree, list(self.tree.root.walk())
@@ -90,7 +104,16 @@ class Stepper(View):
                     labels[child] = ["✂ pruned"]
         waiting = {node for node in nodes if node in pruned or node not in labels}
         current = next(node for node in nodes if self.place in node.steps)
-        return self.drawing.svg(nodes, labels=labels, faded=waiting, pruned=pruned, current=current)
+        chosen, rows = self.chosen(), [*map(tree.role, range(tree.levels - 1))]
+        return self.drawing.svg(
+            nodes,
+            rows,
+            labels=labels,
+            faded=waiting,
+            pruned=pruned,
+            bold=chosen,
+            current=chosen[0] if chosen else current,
+        )
 
     def still(self) -> tuple[str, str]:
         return (

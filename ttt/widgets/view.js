@@ -1,5 +1,10 @@
 // Shows the model's HTML, and sends back whatever is done to an element with a data-action.
 
+const PATIENCE_MS = 3000;
+const NO_KERNEL =
+  "The kernel is not answering. If it is busy, wait. If it was restarted or shut down, choose Run > Run All Cells.";
+const REPEATABLE = ["step", "cut", "grow"]; // any other action counts once in a double click
+
 // Patching, not replacing, keeps the focus, a half-typed text and a slider that is being dragged.
 function patch(old, fresh) {
   const same = old.nodeName === fresh.nodeName && old.dataset?.action === fresh.dataset?.action;
@@ -21,51 +26,86 @@ function patchChildren(old, fresh) {
   children.forEach((child, n) => (old.childNodes[n] ? patch(old.childNodes[n], child) : old.append(child)));
 }
 
+// Scrolls a tree that is larger than its frame to where the action is, if none of that shows.
+function follow(tree) {
+  const frame = tree.getBoundingClientRect();
+  const boxes = [...tree.querySelectorAll("[data-current], button")].map((each) => each.getBoundingClientRect());
+  const shows = (box) =>
+    box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
+  if (!boxes.length || boxes.some(shows)) return;
+  const middle = (box) => [box.left + box.width / 2, box.top + box.height / 2];
+  const [[x, y], [frameX, frameY]] = [middle(boxes[0]), middle(frame)];
+  tree.scrollBy(x - frameX, y - frameY);
+}
+
 function render({ model, el }) {
   el.classList.add("ttt", "tex2jax_ignore", "mathjax_ignore");
-  el.dataset.lmSuppressShortcuts = "true"; // or Lab would take the arrows and Enter for itself
+  el.innerHTML = `<p class="offline" role="alert">${NO_KERNEL}</p><div></div>`;
+  const body = el.lastChild;
+  let patience;
 
+  const followTrees = () => el.querySelectorAll(".tree").forEach(follow);
   const show = () => {
     const hadFocus = el.contains(document.activeElement);
     const page = document.createElement("template");
     page.innerHTML = model.get("html");
-    patchChildren(el, page.content);
+    patchChildren(body, page.content);
     if (hadFocus && !el.contains(document.activeElement)) {
-      (el.querySelector("[data-next]") ?? el.querySelector("button"))?.focus();
+      (el.querySelector("[data-next]") ?? el.querySelector("button"))?.focus({ preventScroll: true });
     }
+    followTrees();
+    if (hadFocus) el.querySelector("[data-news]:not(:empty)")?.scrollIntoView({ block: "nearest" });
+  };
+  const warn = () => el.classList.add("unanswered");
+  const answered = () => {
+    patience = clearTimeout(patience);
+    el.classList.remove("unanswered");
   };
   const send = (source, value) => {
-    if (source.ariaDisabled !== "true") model.send({ action: source.dataset.action, value });
+    if (source.ariaDisabled === "true") return;
+    patience ??= setTimeout(warn, PATIENCE_MS);
+    model.send({ action: source.dataset.action, value });
   };
-
   const submit = (entry) => send(entry, entry.querySelector("input").value);
 
   // Lab swallows the submit events of real forms, so an .entry is submitted by hand.
-  el.addEventListener("click", ({ target }) => {
+  el.addEventListener("click", ({ target, detail: clicks }) => {
     const button = target.closest("button");
-    if (button?.dataset.action) send(button, button.value);
-    else if (button) submit(button.closest(".entry"));
+    if (!button || (clicks > 1 && !REPEATABLE.includes(button.dataset.action))) return;
+    if (button.dataset.action) send(button, button.value);
+    else submit(button.closest(".entry"));
   });
   el.addEventListener("input", ({ target }) => target.dataset.action && send(target, target.value));
   el.addEventListener("keydown", (event) => {
+    // Lab keeps its own shortcuts, such as Ctrl+S and Shift+Enter. Plain keys are the widget's.
+    if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter")) return;
+    if (event.key !== "Escape") event.stopPropagation();
     if (event.key === "Enter" && event.target.matches(".entry input")) submit(event.target.parentElement);
     const grid = event.target.closest("[data-cols]");
-    const cols = Number(grid?.dataset.cols ?? -1);
+    const cols = Number(grid?.dataset.cols);
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -cols, ArrowDown: cols }[event.key];
     if (grid && step) {
       const cells = [...grid.querySelectorAll("button")];
       cells[cells.indexOf(event.target) + step]?.focus();
-    } else if (step && event.target.type === "range") {
-      event.target.stepUp(Math.sign(step)); // Lab cancels the browser's own step
-      send(event.target, event.target.value);
-    } else return;
-    event.preventDefault();
-    event.stopPropagation();
+      event.preventDefault();
+    }
   });
 
+  // Lab tells of a restart at once. Any other loss of the kernel shows as a click with no answer.
+  const kernelStatus = model.widget_manager?.kernel?.statusChanged;
+  const warnOfRestart = (_, status) => /restarting|dead/.test(status) && warn();
+  kernelStatus?.connect(warnOfRestart);
+  const resizing = new ResizeObserver(followTrees);
+  resizing.observe(el);
   model.on("change:html", show);
+  model.on("msg:custom", answered);
   show();
-  return () => model.off("change:html", show);
+  return () => {
+    kernelStatus?.disconnect(warnOfRestart);
+    resizing.disconnect();
+    model.off("change:html", show);
+    model.off("msg:custom", answered);
+  };
 }
 
 export default { render };

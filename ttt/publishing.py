@@ -53,17 +53,18 @@ def run(path: Path) -> Any:
             raise ValueError(f"{path.name} failed: its kernel died") from None
     notebook.metadata.language_info = nbformat.from_dict({"name": "python"})  # type: ignore[no-untyped-call]
     for cell in notebook.cells:
-        _leave_stills(cell.get("outputs", []))
+        if "outputs" in cell:
+            cell.outputs = with_stills_only(cell.outputs)
     return notebook
 
 
-def _leave_stills(outputs: list[Any]) -> None:
-    """Of a widget, keep its still picture alone."""
-    for output in list(outputs):
-        data = output.get("data", {})
-        data.pop(_LIVE_WIDGET, None)
-        if _SPARE_STILL in data.get("text/html", ""):
-            outputs.remove(output)
+def with_stills_only(outputs: list[Any]) -> list[Any]:
+    """A cell's outputs, in which each widget is one still picture."""
+    for output in outputs:
+        output.get("data", {}).pop(_LIVE_WIDGET, None)
+    return [
+        each for each in outputs if _SPARE_STILL not in each.get("data", {}).get("text/html", "")
+    ]
 
 
 def _execute(client: NotebookClient, kernel: AsyncKernelManager, folder: str) -> None:

@@ -164,7 +164,7 @@ def test_the_explorer_and_a_whole_game(run):
         expect(game.locator(".board")).not_to_have_attribute("data-board", before)
     expect(game.locator(".status")).to_contain_text("You lose")
     expect(game.locator(".review")).to_contain_text("Move 5 lost the game: you played 3")
-    expect(game.locator(".slip")).to_have_text("move 5 lost")
+    expect(game.locator(".slip .note")).to_have_text("move 5 lost")
     expect(game.locator(".slip")).to_have_attribute("value", "3")
     expect_board(explorer, "XXOO.XO..")
     expect(explorer.locator(".message")).to_have_text("Saved position.png.")
@@ -197,6 +197,9 @@ def test_the_lesson_in_a_narrow_window(run):
         lesson.get_by_role("button", name=f" as {outcome}").first.click()
     expect(lesson.locator(".status")).to_contain_text("Step 4")
     expect(lesson.locator(".feedback")).to_be_empty()
+    lesson.locator(".tree").evaluate("tree => tree.scrollIntoView()")
+    expect(lesson.locator(".status")).to_be_in_viewport(ratio=0.9)
+    keep_picture(lesson.page, "lesson-scrolled")
     button(lesson, "pick cell 8").click()
     expect(lesson.locator(".feedback")).to_contain_text("Not that one")
     keep_picture(lesson, "lesson-wrong")
@@ -262,7 +265,8 @@ def test_the_life_of_a_notebook(run):
             control.press(key)
             expect(control).to_be_focused()
     assert page.evaluate(f"{book}.content.activeCellIndex") == active
-    cell(game, 4).click()
+    cell(game, 4).press("Shift+Enter")
+    expect(game).to_contain_text("X in cell 4")
     page.keyboard.press("Control+s")
     page.wait_for_function(f"!{book}.context.model.dirty")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board
-from ttt.engine import bitboards
+from ttt.engine import bitboards, dense
 from ttt.engine.bitboards import GOES_ON, Array
 from ttt.engine.graph import Graph, graph_of
 from ttt.engine.ply import Ply
@@ -23,7 +23,10 @@ def census(rules: RulesLike = STANDARD) -> pd.DataFrame:
     finished, sizes = graph.outcomes != GOES_ON, _images_per_node(graph)
     decided = np.count_nonzero(graph.games, axis=1) == 1
     rows = {
-        "tree nodes": (graph.paths.sum(), "move sequences, finished or not, the empty one too"),
+        "tree nodes": (
+            by_ply(rules)["nodes"].sum(),
+            "move sequences, finished or not, the empty one too",
+        ),
         "games": (graph.games[0].sum(), "move sequences that end in a line or a full board"),
         "games up to symmetry": (
             _games_up_to_symmetry(graph),
@@ -55,9 +58,9 @@ def by_ply(rules: RulesLike = STANDARD) -> pd.DataFrame:
     >>> ttt.by_ply().loc[2].to_dict()
     {'nodes': 72, 'positions': 72, 'canonical': 12}
     """
-    graph = graph_of(as_rules(rules))
-    columns = {"nodes": graph.paths, "positions": _images_per_node(graph), "canonical": 1}
-    return pd.DataFrame(columns).groupby(graph.plies.astype(int)).sum().rename_axis("ply")
+    sizes = dense.level_sizes(Board(rules=rules))
+    plies = pd.Index(np.arange(len(sizes)), name="ply")
+    return pd.DataFrame(sizes, plies, ["nodes", "positions", "canonical"])
 
 
 def _images_per_node(graph: Graph) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board, BoardLike, starting_board
-from ttt.engine.bitboards import NO_MOVE, Array, require_small
+from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
 from ttt.engine.ply import Ply
 from ttt.engine.replaying import replay
 from ttt.engine.schema import games_table
@@ -94,7 +94,8 @@ def simulate(
 
     - `x`, `o`: the players, as in `odds`.
     - `games`, `seed`: how many to play, and a whole number that makes them repeatable.
-    - `rules`, `start`, `max_rows`: as in `generate_games`.
+    - `rules`, `start`, `max_rows`: as in `generate_games`, but the board may have up to 127 cells.
+      Past 16 the game is not solved, so the table has no `first_mistake`.
 
     A player that returns probabilities is asked once per position. One that returns a cell may
     be rolling its own dice, so it is asked in every game; seeding those dice is up to you.
@@ -110,7 +111,7 @@ def simulate(
     opening = read_opening(start, rules)
     board = Board.from_moves(opening, rules)
     players = [as_player(chosen(each), board.rules) for each in (x, o)]
-    require_small(board.rules)
+    require_table_fits(board.rules)
     random = np.random.default_rng(seed)
     moves = np.full((board.rules.cells, games), NO_MOVE, np.int8)
     moves[: board.ply] = np.reshape(opening, (-1, 1))

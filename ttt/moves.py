@@ -15,7 +15,8 @@ from ttt.rules import Rules
 def list_moves(games: pd.DataFrame) -> pd.DataFrame:
     """Every move of a games table, one a row, in order. `game` is the game's index label.
 
-    `cost` is the value that the move gave up, and `better_moves` those that would have kept it.
+    `cost` is the value that the move gave up, and `better_moves` those that would have kept it;
+    they are left out past 16 cells, where the game is not solved.
     `wins`, `blocks`, `forks`, `missed_win` and `missed_block` say what it did; they are left out
     in misère, where a line loses.
 
@@ -33,13 +34,17 @@ def list_moves(games: pd.DataFrame) -> pd.DataFrame:
     # Games repeat each other's moves, so each different one is judged just once.
     # The hint keeps the hash table small enough for the processor's cache; it grows as needed.
     move_codes, distinct = pd.factorize(_as_numbers(rules, moves)[is_played], size_hint=2**15)
-    before, cell = divmod(distinct.astype(np.int64), rules.cells)
+    before, cell = distinct // rules.cells, (distinct % rules.cells).astype(int)
+    before = before.astype(bitboards.key_dtype(rules))
+    played = 1 << cell.astype(before.dtype)
     board_codes, boards = pd.factorize(before)
     is_by_o = np.bitwise_count(before).astype(int) % 2
-    judged = judge_moves(rules, before, before | 1 << cell + is_by_o * rules.cells)
-    facts = {name: judged[name].to_numpy() for name in ("cost", "better_moves")}
+    facts: dict[str, Array] = {}
+    if bitboards.is_small(rules):
+        judged = judge_moves(rules, before, before | played << is_by_o * rules.cells)
+        facts |= {name: judged[name].to_numpy() for name in ("cost", "better_moves")}
     if not rules.misere:
-        facts |= _tactics(rules, before, is_by_o, 1 << cell)
+        facts |= _tactics(rules, before, is_by_o, played)
     board_dtype = pd.CategoricalDtype(bitboards.texts(rules, boards))
     columns = {
         "game": games.index.repeat((moves != NO_MOVE).sum(axis=0, dtype=np.int8)),
@@ -65,9 +70,10 @@ def _tactics(rules: Rules, before: Array, is_by_o: Array, played: Array) -> dict
     """What each move does. `played` is its cell as a mask."""
     xs, os = bitboards.marks(rules, before, 0), bitboards.marks(rules, before, 1)
     own, theirs = np.where(is_by_o, os, xs), np.where(is_by_o, xs, os)
-    chances, threats = _winning_cells(rules, own, theirs), _winning_cells(rules, theirs, own)
+    chances = bitboards.winning_cells(rules, own, theirs)
+    threats = bitboards.winning_cells(rules, theirs, own)
     wins, blocks = chances & played != 0, threats & played != 0
-    next_chances = _winning_cells(rules, own | played, theirs)
+    next_chances = bitboards.winning_cells(rules, own | played, theirs)
     return {
         "wins": wins,
         "blocks": blocks,
@@ -75,15 +81,6 @@ def _tactics(rules: Rules, before: Array, is_by_o: Array, played: Array) -> dict
         "missed_win": (chances != 0) & ~wins,
         "missed_block": (chances == 0) & (threats != 0) & ~blocks,
     }
-
-
-def _winning_cells(rules: Rules, own: Array, theirs: Array) -> Array:
-    """The mask of the empty cells that would complete a line of `own` marks."""
-    cells = np.zeros_like(own)
-    for line in rules.line_masks.values():
-        missing = line & ~own
-        cells |= np.where(_has_several(missing), 0, missing)
-    return cells & ~theirs
 
 
 def _has_several(masks: Array) -> Array:

@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board, BoardLike, why_impossible
-from ttt.engine import bitboards
+from ttt.engine import bitboards, dense
 from ttt.engine.bitboards import Array
+from ttt.engine.endings import counted_endings
 from ttt.engine.graph import Graph, graph_of, moves_that_keep
 from ttt.engine.schema import OUTCOME_DTYPE, SIDE_DTYPE, categorical, label
 from ttt.errors import IllegalBoardError, require_choice
 from ttt.notation import read_marks, swap_marks
 from ttt.output import svg
 from ttt.output.wording import cell_words, ply_words, result_words
-from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
+from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, VALUES, Rules, RulesLike, as_rules
 
 GAME_COLUMNS = ("x_wins", "o_wins", "draws")
 PROBABILITY_COLUMNS = ("p_x", "p_o", "p_draw")
@@ -132,7 +133,8 @@ class Solution:
 def solve(board: BoardLike = None, rules: RulesLike | None = None, *, first: str = "X") -> Solution:
     """The value of perfect play from `board`, and of each move. Values are from X's side.
 
-    - `board`: a Board, or anything that `ttt.Board` reads. By default the empty board.
+    - `board`: a Board, or anything that `ttt.Board` reads. By default the empty board. It may
+      be of any size, with up to 20 empty cells.
     - `rules`: needed if `board` is not a Board and not 3x3.
     - `first`: "O" if O began the game. The answer is in your marks, and still from X's side.
 
@@ -144,27 +146,46 @@ def solve(board: BoardLike = None, rules: RulesLike | None = None, *, first: str
     if first == "O":
         return _solve_begun_by_o(board, as_rules(rules or getattr(board, "rules", STANDARD)))
     board = Board(board, rules)
-    graph, cells = graph_of(board.rules), np.array(board.legal_moves, int)
-    nodes = graph.locate(np.array([board.key, *(board.play(cell).key for cell in cells)]))
-    root, children = nodes[0], nodes[1:]
-    is_best = graph.values[children] == graph.values[root]
-    is_fastest = graph.scores[children] == graph.scores[root]
-    columns = {
-        "value": graph.values[children],
-        "plies_left": graph.plies_left(children) + 1,
-        "best": is_best,
-        "fastest": is_fastest,
-        **_counts_and_chances(graph, children),
-    }
-    moves = pd.DataFrame(columns, index=pd.Index(cells, name="cell"))
+    cells, sign = np.array(board.legal_moves, int), -1 if board.turn == "O" else 1
+    is_small = bitboards.is_small(board.rules)
+    scores, columns = _moves_on_the_graph(board) if is_small else _moves_by_sweep(board)
+    best = sign * int((sign * scores).max()) if len(cells) else 0
+    value = VALUES[board.outcome] if board.outcome else int(np.sign(best))
+    # A score is the value, times one more than the cells that the game leaves empty.
+    plies_left = len(cells) - np.maximum(abs(scores) - 1, 0)
+    is_best, is_fastest = np.sign(scores) == value, scores == best
+    moves = pd.DataFrame(
+        {"value": np.sign(scores), "plies_left": plies_left, "best": is_best, "fastest": is_fastest}
+        | columns,
+        index=pd.Index(cells, name="cell"),
+    )
     moves.attrs["rules"] = str(board.rules)
     return Solution(
         board,
-        value=int(graph.values[root]),
-        plies_left=int(graph.plies_left(root)),
+        value=value,
+        plies_left=len(cells) - max(abs(best) - 1, 0),
         best_moves=tuple(cells[is_best].tolist()),
         fastest_moves=tuple(cells[is_fastest].tolist()),
         moves=moves,
+    )
+
+
+def _moves_on_the_graph(board: Board) -> tuple[Array, dict[str, Array]]:
+    """Each move's score, games and chances. The graph then answers for every other board too."""
+    graph = graph_of(board.rules)
+    nodes = graph.locate(np.array([board.play(cell).key for cell in board.legal_moves], np.int64))
+    return graph.scores[nodes], _counts_and_chances(graph, nodes)
+
+
+def _moves_by_sweep(board: Board) -> tuple[Array, dict[str, Array]]:
+    scores, cells = dense.move_scores(board), list(board.legal_moves)
+    games, orders = (
+        counted_endings(board, "move_1", as_chances).totals(board.rules.cells)[cells]
+        for as_chances in (False, True)
+    )
+    chances = orders / orders.sum(axis=1, keepdims=True)
+    return scores, dict(
+        zip(GAME_COLUMNS + PROBABILITY_COLUMNS, [*games.T, *chances.T], strict=True)
     )
 
 

@@ -1,7 +1,7 @@
 """The summaries: outcomes in all, and by first move, length and winning line.
 
 Each is a group-by over a weighted table of endings, which comes from the rows of a games table
-or, with no rows, from the graph of positions.
+or, with no rows, from a count.
 """
 
 from typing import Any, Literal
@@ -11,7 +11,6 @@ import pandas as pd
 
 from ttt.board import Board, starting_board
 from ttt.engine.endings import Column, counted_endings, listed_endings
-from ttt.engine.graph import FOLDED, graph_from
 from ttt.engine.resolver import rules_of
 from ttt.errors import require_choice
 from ttt.output.wording import left_out_words
@@ -28,7 +27,7 @@ def by_outcome(
     """How many games X wins, O wins and are drawn.
 
     - `source`: a games table; or Rules, a Board or opening moves as text, to count every game
-      from there with no rows.
+      from there with no rows. That takes up to 20 empty cells, on a board of any size.
     - `weights`: "probability" adds up probabilities instead of games: those of random play, or of
       the players that the table was generated for.
     - `normalize`: divide by the total, or by each row's or column's, as `pandas.crosstab` does.
@@ -120,7 +119,7 @@ def _summary(
         endings = listed_endings(source, rules, column, as_chances=bool(weights))
         unfinished = int(source["outcome"].isna().sum())
     else:
-        endings = counted_endings(graph_from(root_of(source), FOLDED), column, bool(weights))
+        endings = counted_endings(root_of(source), column, bool(weights))
 
     totals = endings.totals(len(groups))
     totals = totals / endings.scale if weights else totals // endings.scale

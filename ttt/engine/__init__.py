@@ -14,10 +14,11 @@ layer   The nodes of one ply, with the node that each move leads to. Its live no
         those where the game goes on.
 image   What a rotation or a reflection makes of a position.
 fold    To keep one node, the lowest key, for a position and all its images.
-sweep   One pass over the layers: forwards to count paths, backwards to solve.
+sweep   One pass over the layers, from the last back to the first.
 orders  Ways to fill all the empty cells, ignoring that a line ends the game. Under random play
         each is equally likely, so counting them keeps chances in whole numbers.
 
-Read `bitboards`, `ply` and `graph` first. `listing`, `replaying` and `endings` are built on
-those, `schema` makes the games table, `resolver` finds a table's rules, and `parquet` stores it.
+Read `bitboards`, `ply` and `graph` first. `listing` and `replaying` are built on those, `schema`
+makes the games table, `resolver` finds a table's rules, and `parquet` stores it. `dense` stands
+alone: it counts and solves from one position with no graph, and `endings` makes tables of that.
 """

@@ -1,14 +1,15 @@
-"""How games end, as one weighted table, whether they are listed in rows or counted on a graph."""
+"""How games end, as one weighted table, whether they are listed in rows or only counted."""
 
 from collections.abc import Sequence
+from math import factorial
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ttt.engine import bitboards
+from ttt.board import Board
+from ttt.engine import dense
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
-from ttt.engine.graph import Graph
 from ttt.engine.schema import LINE_JOINT, repeats_a_game, require_columns
 from ttt.errors import require_choice
 from ttt.rules import OUTCOMES, Rules
@@ -66,25 +67,15 @@ def listed_endings(games: pd.DataFrame, rules: Rules, column: Column, as_chances
     return endings
 
 
-def counted_endings(graph: Graph, column: Column, as_chances: bool) -> Endings:
-    """The endings of all the games from a graph's root. Its next move stands for "move_1"."""
-    first = graph.layers[0]
-    scale = int(graph.orders_by_ply[first.ply]) if as_chances else 1
-    if column in (None, "move_1"):  # the backward sweep has already added these up
-        groups, nodes = (first.moves, first.children) if column else (np.array(0), np.array(0))
-        totals = (graph.orders if as_chances else graph.games)[nodes.ravel()]
-        return _from_totals(groups.ravel(), totals, scale)
-    ends = np.flatnonzero(graph.outcomes != GOES_ON)
-    lengths, outcomes, weights = graph.plies[ends], graph.outcomes[ends], graph.paths[ends]
-    if as_chances:
-        weights = weights * graph.orders_by_ply[lengths]
-    if column == "length":
-        return Endings(lengths, outcomes, weights, scale)
-    # A folded node stands for all its images, so its games spread evenly over their lines.
-    groups, masks = pd.factorize(bitboards.lines_completed(graph.rules, graph.keys[ends]))
-    images = _line_images(graph)
-    lines = [images[mask >> np.arange(len(images)) & 1 == 1].ravel() for mask in masks]
-    return _for_each_line(Endings(groups, outcomes, weights, scale * len(graph.symmetries)), lines)
+def counted_endings(root: Board, column: Column, as_chances: bool) -> Endings:
+    """The endings of all the games from a position. Its next move stands for "move_1"."""
+    found, empty = dense.tally(root), len(root.legal_moves)
+    games = {"move_1": found.by_move, "winning_line": found.by_line}.get(str(column), found.in_all)
+    if as_chances:  # a game stands for every order of the cells that it leaves empty
+        games = games * np.array([factorial(left) for left in range(empty, -1, -1)])[:, None, None]
+    totals, first = (games[:, 0], root.ply) if column == "length" else (games.sum(axis=0), 0)
+    scale = factorial(empty) if as_chances else 1
+    return _from_totals(first + np.arange(len(totals)), totals, scale)
 
 
 def _from_totals(groups: Array, totals: Array, scale: int) -> Endings:
@@ -112,15 +103,3 @@ def _require_distinct(games: pd.DataFrame) -> None:
 def _lines_named(rules: Rules, joined: object) -> Array:
     known = list(rules.line_masks)
     return np.array([known.index(name) for name in str(joined).split(LINE_JOINT)])
-
-
-def _line_images(graph: Graph) -> Array:
-    """For each line, the line that each of the graph's symmetries maps it onto."""
-    lines = graph.rules.lines.values()
-    number = {frozenset(cells): index for index, cells in enumerate(lines)}
-    return np.array(
-        [
-            [number[frozenset(image[cell] for cell in cells)] for image in graph.symmetries]
-            for cells in lines
-        ]
-    )

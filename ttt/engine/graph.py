@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from itertools import pairwise
 from math import factorial
 from threading import Condition
 from typing import NamedTuple
@@ -133,17 +132,6 @@ class Graph:
         """The random-play chance of each outcome from these nodes."""
         all_orders = self.orders_by_ply.take(self.plies.take(nodes))
         return self.orders.take(nodes, axis=0) / all_orders[:, None]
-
-    @cached_property
-    def paths(self) -> Array:
-        """How many move sequences lead from the root to each node."""
-        paths = np.ones(len(self), np.int64)
-        for layer, following in pairwise(self.layers):
-            arriving = np.tile(paths.take(layer.live), len(layer.children))
-            # bincount adds in floats, which is exact: 16! is far below 2**53.
-            totals = np.bincount(layer.children.ravel(), arriving)
-            paths[following.nodes] = totals[following.nodes]
-        return paths
 
     def _total(self, weight_by_ply: Array) -> Array:
         """For each node and outcome, the sum over its games of the weight of their length."""

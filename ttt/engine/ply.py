@@ -8,7 +8,7 @@ import numpy as np
 
 from ttt.board import Board
 from ttt.engine import bitboards
-from ttt.engine.bitboards import DRAW, GOES_ON, MAX_EXHAUSTIVE_CELLS, Array, Symmetry
+from ttt.engine.bitboards import DRAW, GOES_ON, Array, Symmetry
 from ttt.rules import Rules
 
 
@@ -22,9 +22,8 @@ class Ply:
 
     @classmethod
     def of(cls, board: Board, copies: int = 1) -> "Ply":
-        # A larger board's key needs Python's own unbounded integers.
-        dtype = np.int64 if board.rules.cells <= MAX_EXHAUSTIVE_CELLS else object
-        return cls(board.rules, np.full(copies, board.key, dtype), board.ply)
+        keys: Array = np.full(copies, board.key, bitboards.key_dtype(board.rules))
+        return cls(board.rules, keys, board.ply)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -90,7 +89,11 @@ class Ply:
     @cached_property
     def cells(self) -> Array:
         """The same as cell numbers."""
-        return np.bitwise_count(self.bits - 1).astype(np.int8)  # type: ignore[no-any-return]
+        if self.keys.dtype != object:
+            return np.bitwise_count(self.bits - 1).astype(np.int8)  # type: ignore[no-any-return]
+        taken = bitboards.unpacked(self.marks(0) | self.marks(1), self.rules.cells)
+        empty = np.nonzero(taken == 0)[1].reshape(len(self), self.empty_cells)
+        return empty.T.astype(np.min_scalar_type(-self.rules.cells))
 
     @cached_property
     def after(self) -> Array:
@@ -115,6 +118,8 @@ class Ply:
         return self.followed_by(self._marked(self._bits_of(cells)))
 
     def _bits_of(self, cells: Array) -> Array:
+        if self.keys.dtype == object:
+            return (cells >= 0).astype(object) << cells.clip(0)  # type: ignore[no-any-return]
         # As a byte, a negative number is a shift past the key's width, which NumPy makes 0.
         return np.left_shift(1, cells.view(np.uint8), dtype=self.keys.dtype)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board
-from ttt.engine.bitboards import Array
+from ttt.engine.bitboards import Array, is_small, key_dtype
 from ttt.engine.graph import graph_of
 from ttt.engine.ply import Ply
 from ttt.engine.segments import Played, Segment
@@ -34,11 +34,17 @@ def as_segment(rules: Rules, moves: Array) -> tuple[Segment, Array]:
     """Legal moves from the empty board, and the keys that they reach."""
     games, keys = Segment.empty(moves.shape[1]), np.zeros(moves.shape[1], np.int64)
     for cells, ply in zip(moves, positions_after(rules, moves), strict=True):
-        graph, keys = graph_of(rules), ply.keys
-        # Up to the first mistake, the value is that of the empty board.
-        changed = graph.look_up(graph.values, keys) != graph.values[0]
-        games = games.then(Segment.of_one_ply(rules, cells, changed * np.int8(ply.number)))
+        mistakes = _has_left_the_value(ply) * np.int8(ply.number)
+        games, keys = games.then(Segment.of_one_ply(rules, cells, mistakes)), ply.keys
     return games, keys
+
+
+def _has_left_the_value(ply: Ply) -> Array:
+    """Up to the first mistake, the value is that of the empty board, if that can be solved."""
+    if not is_small(ply.rules):
+        return np.zeros(len(ply), bool)
+    graph = graph_of(ply.rules)
+    return graph.look_up(graph.values, ply.keys) != graph.values[0]  # type: ignore[no-any-return]
 
 
 def legality(rules: Rules, moves: Iterable[Array], games: int) -> Iterator[tuple[Array, Array]]:
@@ -46,7 +52,8 @@ def legality(rules: Rules, moves: Iterable[Array], games: int) -> Iterator[tuple
 
     Past a game's first illegal move or NO_MOVE, the answers mean nothing.
     """
-    ply = Ply(rules, np.zeros(games, np.uint32), 0)  # the narrowest keys are the fastest
+    narrowest = np.uint32 if is_small(rules) else key_dtype(rules)  # and so the fastest
+    ply = Ply(rules, np.zeros(games, narrowest), 0)
     for cells in moves:
         yield ~ply.goes_on, ply.is_taken(cells)
         ply = ply.play(cells)

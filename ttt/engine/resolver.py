@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ttt.engine import bitboards
-from ttt.engine.bitboards import GOES_ON, MAX_EXHAUSTIVE_CELLS, NO_MOVE, Array
+from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
 from ttt.engine.graph import graph_of
 from ttt.engine.replaying import as_segment, legality
 from ttt.engine.schema import LINE_JOINT, move_columns, moves_of, outcomes_of
@@ -35,8 +35,6 @@ def rules_of(table: pd.DataFrame) -> Rules:
 
 def _misfits(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterator[str]:
     """Only the first is wanted, so each check may rely on those before it."""
-    if rules.cells > MAX_EXHAUSTIVE_CELLS:
-        return
     if (extra := f"move_{rules.cells + 1}") in table and table[extra].notna().any():
         yield f"it has a {extra}"
     if "winning_line" in table:

@@ -95,6 +95,8 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
         "first_mistake": nullable(played.first_mistake, missing=0),
         "canonical": played.canonical,
     }
+    if not bitboards.is_small(rules):
+        del columns["first_mistake"]  # it needs the solved game
     return label(pd.DataFrame(columns, copy=False), "games", rules)
 
 
@@ -133,7 +135,7 @@ def _shared_endings(rules: Rules) -> Array:
 
 def outcomes_of(rules: Rules, keys: Array) -> Array:
     """The outcome code of positions of any ply."""
-    codes, lengths = np.empty(len(keys), np.int8), np.bitwise_count(keys)
+    codes, lengths = np.empty(len(keys), np.int8), np.bitwise_count(keys).astype(int)
     for length in pd.unique(lengths).tolist():
         codes[lengths == length] = Ply(rules, keys[lengths == length], length).outcomes
     return codes

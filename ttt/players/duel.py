@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt.board import Board
-from ttt.engine.bitboards import MAX_EXHAUSTIVE_CELLS
+from ttt.engine.bitboards import MAX_EXHAUSTIVE_CELLS, is_small
 from ttt.errors import IllegalMoveError, require_choice
 from ttt.moves import judge_moves
 from ttt.output.wording import cell_words
@@ -40,7 +40,7 @@ class Duel:
 
     @property
     def is_solved(self) -> bool:
-        return self.rules.cells <= MAX_EXHAUSTIVE_CELLS
+        return is_small(self.rules)
 
     def play(self, cell: int) -> None:
         """Make the person's move."""

@@ -37,6 +37,7 @@ class Chances(NamedTuple):
         """Equal chances for the chosen moves."""
         counts = chosen.sum(axis=0)
         denominator = lcm(*np.flatnonzero(np.bincount(counts)).tolist())
+        counts = counts.astype(object) if denominator >= 2**63 else counts
         return cls(chosen * (denominator // counts), denominator)
 
     @property

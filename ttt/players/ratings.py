@@ -7,7 +7,7 @@ import numpy as np
 from ttt import search
 from ttt.board import Board
 from ttt.engine import bitboards
-from ttt.engine.bitboards import MAX_EXHAUSTIVE_CELLS, Array
+from ttt.engine.bitboards import Array
 from ttt.engine.graph import VALUE_OF_OUTCOME, best_for_mover, graph_of
 from ttt.engine.ply import Ply
 from ttt.players.policy import Chances
@@ -22,7 +22,7 @@ def favourites(rate: Rating, ply: Ply) -> Chances:
 
 
 def all_alike(ply: Ply) -> Array:
-    return np.zeros(ply.bits.shape, bool)
+    return np.zeros((ply.empty_cells, len(ply)), bool)
 
 
 def by_urgency(ply: Ply) -> Array:
@@ -50,7 +50,7 @@ def by_share_of_wins(ply: Ply) -> Array:
 
 
 def by_search(depth: int, evaluate: Callable[[Board], float] | None, ply: Ply) -> Array:
-    if evaluate is None and ply.rules.cells <= MAX_EXHAUSTIVE_CELLS:
+    if evaluate is None and bitboards.is_small(ply.rules):
         return ply.sign * _search_on_the_graph(depth, ply)
     scores = [
         [

@@ -9,8 +9,10 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
 from matplotlib.patches import Annulus, Polygon, Rectangle
+from matplotlib.ticker import FuncFormatter
 
 from ttt.board import Board, BoardLike
 from ttt.errors import TooLargeError
@@ -35,6 +37,7 @@ from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_ru
 from ttt.tables import Source, Weights, by_winning_line, rules_of_source
 
 MAX_BOARDS = 100
+_MOST_SEPARATE_LINES = 48
 _BOARD_BESIDE_KEY = 0.56  # of the width, at most
 # Marks are filled shapes, not strokes, so that they keep their weight at any size.
 _ARM = np.array([(0.08, 0), (0.31, 0.23), (0.23, 0.31)])
@@ -156,10 +159,14 @@ def move_map(board: BoardLike = None, *, key: bool = False, ax: Axes | None = No
 def winning_lines(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
     """Each line on its own small board, with the numbers of `ttt.by_winning_line`.
 
+    Past 48 lines they share one board, each as a shaded stroke at its middle.
+
     >>> ttt.plots.winning_lines("3x3k3").texts[0].get_text()
     'X 15,804\\nO 8,424'
     """
     table, rules = by_winning_line(source, weights), rules_of_source(source)
+    if len(table) > _MOST_SEPARATE_LINES:
+        return _lines_on_one_board(table, rules, "probability" if weights else "games", ax)
     label = formatter(table, None)
     captions = [f"X {label(x)}\nO {label(o)}" for x, o in table.to_numpy()]
     with canvas(ax, table, height=11 * ceil(len(table) / 5)) as ax:
@@ -209,6 +216,24 @@ def blank_axes(ax: Axes, left: float, right: float, top: float, bottom: float) -
     """Square units with y downwards. Unlike axis("off"), this keeps the labels."""
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
+
+
+def _lines_on_one_board(table: pd.DataFrame, rules: Rules, unit: str, ax: Axes | None) -> Axes:
+    rows, cols = np.divmod([(line[0], line[-1]) for line in rules.lines.values()], rules.cols)
+    ends = np.stack([cols, rows], axis=-1) + 0.5
+    middles = ends.mean(axis=1, keepdims=True)
+    shortened = middles + 0.36 * np.sign(ends - middles)
+    totals, label = table.sum(axis=1), formatter(table, None)
+    strokes = LineCollection(shortened, array=totals, cmap=shading(NEUTRAL), linewidth=3, zorder=5)
+    strokes.set_clim(0)
+    with canvas(ax, table, height=38) as ax:
+        draw_board(ax, rules, "." * rules.cells)
+        ax.add_collection(strokes)
+        ticks = FuncFormatter(lambda number, _: label(number))
+        ax.figure.colorbar(strokes, ax=ax, format=ticks, label=f"{unit}, by the line's middle")
+        blank_axes(ax, 0, rules.cols, 0, rules.rows)
+        note_unfinished(ax, table)
+    return ax
 
 
 def _board_for(cells: set[Any], stated: str | None, given: BoardLike) -> Board:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ttt.engine.bitboards import NO_MOVE, Array, require_small
+from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
 from ttt.engine.replaying import legality, replay
 from ttt.engine.schema import SIDE_DTYPE, categorical, games_table
 from ttt.errors import Refusal, require_choice
@@ -122,7 +122,7 @@ def read_games(
     attrs = attrs_of(path, max_bytes)
     is_assumed = not (rules or "rules" in attrs)
     rules = as_rules(rules or attrs.get("rules", STANDARD))
-    require_small(rules)
+    require_table_fits(rules)
     require_choice("base", base, (None, 0, 1))
     require_choice("letters", letters, LETTERS)
     require_choice("first", first, FIRSTS)

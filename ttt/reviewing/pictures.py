@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from ttt import plots
 from ttt.board import Board
+from ttt.engine.bitboards import is_small
 from ttt.engine.resolver import rules_of
 from ttt.errors import require_choice
 from ttt.figures.gallery import Exhibit, figure_files, index_page
@@ -95,17 +96,16 @@ def _paintings(review: Reviewed) -> dict[str, Painting]:
                 13,
             )
         }
+    is_solved = is_small(rules_of(review.table))
+    beside = ", beside random and perfect play" if is_solved else ""
+    paintings = {
+        "outcomes": Painting(f"Outcomes{beside}", "Shares of the finished games.", outcomes, 15),
+        "openings": Painting(f"Openings{beside}", "Shares of X's first moves.", openings),
+    }
+    if not is_solved:
+        return paintings
     groups = min(len(review.accuracy()), MOST_GROUPS)
-    return {
-        "outcomes": Painting(
-            "Outcomes, beside random and perfect play",
-            "Shares of the finished games.",
-            outcomes,
-            15,
-        ),
-        "openings": Painting(
-            "Openings, beside random and perfect play", "Shares of X's first moves.", openings
-        ),
+    return paintings | {
         "mistakes": Painting(
             "The most common mistakes" if len(review.mistakes) else "No move was a mistake",
             "The shaded move gave up value, as many times as shown.",

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board
+from ttt.engine.bitboards import is_small, require_small
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import require_columns
-from ttt.errors import DataError, NotationError, Refusal, require_choice
+from ttt.errors import DataError, NotationError, Refusal, TooLargeError, require_choice
 from ttt.moves import list_moves
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.markup import render
@@ -58,7 +59,7 @@ class Review:
     @cached_property
     def mistakes(self) -> pd.DataFrame:
         """Each different mistake, the most common first."""
-        return summaries.common_mistakes(self.moves)
+        return summaries.common_mistakes(self._judged_moves)
 
     @property
     def openings(self) -> pd.DataFrame:
@@ -77,7 +78,9 @@ class Review:
 
     def accuracy(self, by: str | None = None) -> pd.DataFrame:
         """The share of moves that kept the value, for each value of the column `by`."""
-        return summaries.accuracy(self._games, self.moves, _column(self.table, by or self.by))
+        return summaries.accuracy(
+            self._games, self._judged_moves, _column(self.table, by or self.by)
+        )
 
     def figure(self, name: str, style: str = "report", **look: Any) -> "Figure":
         """Draw "outcomes", or for games also "openings", "mistakes" or "accuracy"."""
@@ -94,11 +97,9 @@ class Review:
         folder = Path(out).expanduser()
         tables = {self.kind: self.table, "rejected": self.rejected, "wrong": self.wrong}
         if self.kind == "games":
-            tables |= {
-                "moves": self.moves,
-                "all-mistakes": self.mistakes,
-                "all-accuracy": self.accuracy(),
-            }
+            tables["moves"] = self.moves
+        if self.kind == "games" and self._is_solved:
+            tables |= {"all-mistakes": self.mistakes, "all-accuracy": self.accuracy()}
         files = {folder / f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
         intro = render("review.html", **self._page(), links=[path.name for path in files])
         write_outputs(files | exported(self, folder, style, look, intro), force)
@@ -109,6 +110,15 @@ class Review:
         if self.kind != "games":
             raise ValueError("this is a review of boards, which have no moves")
         return self.table
+
+    @cached_property
+    def _is_solved(self) -> bool:
+        return is_small(rules_of(self.table))
+
+    @property
+    def _judged_moves(self) -> pd.DataFrame:
+        require_small(rules_of(self.table))
+        return self.moves
 
     def _headline(self) -> str:
         text = f"{len(self.table):,} {self.kind} kept, {len(self.rejected):,} rejected"
@@ -122,6 +132,7 @@ class Review:
         tables["Outcomes"] = self.outcomes.reset_index()
         if self.kind == "games" and len(self.table):
             tables["Openings"] = self.openings.reset_index()
+        if "Openings" in tables and self._is_solved:
             tables["Most common mistakes"] = self.mistakes
             tables["Accuracy (moves that kept the value)"] = self.accuracy().reset_index(
                 allow_duplicates=True
@@ -245,7 +256,8 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
         raise TypeError(f"review() has no option {min(unknown)!r}")
     if all(options.keys() & names for names in _ONLY_FOR.values()):
         raise ValueError("game= is for a file of games, and marks= and turn= for one of boards")
-    results, errors = [], []
+    results: list[Any] = []
+    errors = []
     for name, reader in readers.items():
         is_excluded = options.keys() & _ONLY_FOR["boards" if name == "games" else "games"]
         if kind == name or (kind is None and not is_excluded):
@@ -254,6 +266,10 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
                 read = reader(source, **taken)
             except (NothingFound, NotationError) as error:
                 errors.append(error)
+                continue
+            except TooLargeError:
+                if not results:  # games can be read on boards too large to solve
+                    raise
                 continue
             is_mostly_kept = len(read.lines) > len(read.rejected)
             if is_mostly_kept and (name == "boards" or read.games["outcome"].notna().any()):

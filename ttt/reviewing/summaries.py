@@ -7,6 +7,8 @@ import pandas as pd
 
 from ttt import players
 from ttt.board import Board
+from ttt.engine.bitboards import is_small
+from ttt.engine.dense import MAX_EMPTY_CELLS
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import require_columns
 from ttt.matches import odds
@@ -54,13 +56,12 @@ def accuracy(games: pd.DataFrame, moves: pd.DataFrame, by: str | None) -> pd.Dat
 
 def outcomes_compared(games: pd.DataFrame) -> pd.DataFrame:
     rules, own = rules_of(games), by_outcome(games, normalize=True)
-    rows: dict[str, Any] = {
-        "these games": own.to_numpy(),
-        "random play": by_outcome(rules, "probability").to_numpy(),
-        "perfect play": [
-            float(p) for p in odds(players.perfect, players.perfect, rules=rules).values()
-        ],
-    }
+    rows: dict[str, Any] = {"these games": own.to_numpy()}
+    if rules.cells <= MAX_EMPTY_CELLS:
+        rows["random play"] = by_outcome(rules, "probability").to_numpy()
+    if is_small(rules):
+        perfect = odds(players.perfect, players.perfect, rules=rules)
+        rows["perfect play"] = [float(chance) for chance in perfect.values()]
     table = pd.DataFrame.from_dict(rows, "index", columns=list(OUTCOMES)).rename_axis("play")
     table.attrs = own.attrs
     return table
@@ -71,8 +72,9 @@ def openings_compared(games: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "these games": games["opening"].astype(str).value_counts(normalize=True),
         "random play": _opening_chances(players.random, rules),
-        "perfect play": _opening_chances(players.perfect, rules),
     }
+    if is_small(rules):
+        columns["perfect play"] = _opening_chances(players.perfect, rules)
     return (
         pd.DataFrame(columns)
         .reindex(list(dict.fromkeys(rules.openings)))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ttt.board import Board, BoardLike
 from ttt.engine.bitboards import require_small
-from ttt.errors import require_choice
+from ttt.errors import IllegalBoardError, NotationError, require_choice
 from ttt.games import MAX_ROWS, count_games, generate_games
 from ttt.notation import kind_of, read_opening
 from ttt.output import svg
@@ -117,8 +117,16 @@ class Explorer(View):
     def on_type(self, text: str) -> None:
         if kind_of(text) == "moves":
             self._go_to(tuple(read_opening(text, self.rules)))
-        else:
+            return
+        try:
             self._go_to(_moves_to(Board(text, self.rules)))
+        except NotationError as error:
+            advice = "Type X, O or a full stop for each cell, or moves such as 4 0 8"
+            raise NotationError(f"{error}. {advice}.") from None
+        except IllegalBoardError as error:
+            if error.options:  # the usual advice is to call a function
+                raise IllegalBoardError("X always starts here: swap the Xs and the Os.") from None
+            raise
 
     def on_reset(self, _: str) -> None:
         self._go_to(())
@@ -159,9 +167,11 @@ class Explorer(View):
             )
 
     def on_save(self, name: str) -> None:
-        asked = Path(name.strip() or "position.png").expanduser()
+        self.preview, self.message = None, ""
+        asked = Path(name.strip() or "position").expanduser()
+        asked = asked if asked.suffix[1:].isalpha() else Path(f"{asked}.png")
         path = _unused(asked)
-        self.preview, self.message = None, f"Saved {', '.join(map(str, self.save(path)))}."
+        self.message = f"Saved {', '.join(map(str, self.save(path)))}."
         if path != asked:
             self.message += f" The name {asked.name} was taken."
 
@@ -239,8 +249,7 @@ class Explorer(View):
 def _unused(path: Path) -> Path:
     """The path itself if it is free, and else position-2.png, position-3.png and so on."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    taken = {name for each in path.parent.glob("*") for name in (each.name, each.stem)}
-    return next(each for each in itertools.chain([path], numbered) if each.name not in taken)
+    return next(each for each in itertools.chain([path], numbered) if not each.exists())
 
 
 def _amounts(row: dict[Any, Any], as_percent: bool, named: bool) -> str:

@@ -10,6 +10,15 @@ from ttt.players.policy import as_player, name_of
 from ttt.rules import SIDES, STANDARD, RulesLike
 from ttt.widgets.view import View
 
+_HABITS = {
+    "random": "plays anywhere",
+    "win-or-block": "takes a win or blocks yours, but sees no further",
+    "highest-share": "plays where it wins the highest share of all games",
+    "depth-2": "looks two moves ahead",
+    "perfect": "never makes a mistake",
+    "fastest": "never makes a mistake, and wins as soon as it can",
+}
+
 
 def play(
     opponent: PlayerLike | str = "perfect",
@@ -34,7 +43,7 @@ def play(
 
 
 class Game(View):
-    template = "game.html"
+    template, habits = "game.html", _HABITS
 
     def __init__(self, opponent: PlayerLike | str, duel: Duel, hint: bool) -> None:
         self.duel, self.hinting = duel, hint

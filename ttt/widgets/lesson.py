@@ -78,6 +78,7 @@ class TreeLesson(View):
         self.bet: int | None = None
         self.shown, self.marked = [self.tree.root], set[Node]()
         self.picked: Node | None = None
+        self.mismarked: Node | None = None
         self.solved, self.feedback = False, ""
 
     def on_play(self, cell: str) -> None:
@@ -110,13 +111,14 @@ class TreeLesson(View):
                 self.feedback = ""
         else:
             self.feedback = f"✗ Not {outcome}. Look for a completed line, and whose it is."
+            self.mismarked = leaf
 
     def hidden_below(self, node: Node) -> list[Node]:
         return [child for child in node.children if child not in self.shown]
 
     def picture(self) -> str:
         labels = {leaf: [f"✓ {result_words(VALUES[leaf.state.outcome])}"] for leaf in self.marked}
-        bold = []
+        bold = [self.mismarked] if self.mismarked and self.mismarked not in self.marked else []
         if self.picked and self.solved:
             bold, labels[self.picked] = [self.picked], ["✓ safe"]
         elif self.picked:
@@ -124,7 +126,7 @@ class TreeLesson(View):
             bold = [node for node in self.nodes[1:] if node.path == path[: node.depth]]
             labels[self.picked] = ["✗ not safe"]
         depths = range(min(max(node.depth for node in self.shown) + 1, self.tree.levels - 1))
-        rows = [f"{SIDES[(self.board.ply + depth) % 2]} plays" for depth in depths]
+        rows = [f"{SIDES[(self.board.ply + depth) % 2]}'s turn" for depth in depths]
         return self.drawing.svg(self.shown, rows, labels=labels, bold=bold)
 
     def cell_notes(self) -> dict[int, str]:

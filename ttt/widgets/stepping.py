@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from ttt.output.wording import result_words
 from ttt.positions import solve
+from ttt.rules import VALUES
 from ttt.search import Step
 from ttt.search.traced import Node, grow
 from ttt.widgets.drawing import TreeDrawing
@@ -58,18 +60,26 @@ class Stepper(View):
                 f"{tree.role(len(step.path) - 1)} already has something as good elsewhere, so "
                 f"{count} {'move is' if count == 1 else 'moves are'} pruned."
             )
-        bound = "" if step.bound == "exact" else ", which is only a bound"
+        true_value = "higher" if step.bound == "lower" else "lower"
+        bound = "" if step.bound == "exact" else f", a bound: the true value may be {true_value}"
+        outcome = getattr(step.node, "outcome", None)
+        ending = f"{result_words(VALUES[outcome])}, so " if outcome else ""
         return {
             "enter": f"{role} opens a node with the window {window}.",
-            "leaf": f"A leaf: it scores {value}.",
+            "leaf": f"A leaf: {ending}it scores {value}.",
             "hit": f"The table already has this position: {value}.",
-            "update": f"{role}'s best so far is {value}; the window is now {window}.",
+            "update": f"{role}'s best so far is {value}; the window {self._change()} {window}.",
             "exit": f"{role} returns {value}{bound}.",
         }[step.kind] + self._remark()
 
     def chosen(self) -> list[Node]:
         """At the last step, the branch that the search has picked."""
         return self.tree.best_line()[1:2] if self.place + 1 == len(self.tree.trace) else []
+
+    def _change(self) -> str:
+        own = (each for each in self.tree.trace[: self.place + 1] if each.path == self.step.path)
+        windows = [(each.alpha, each.beta) for each in own]
+        return "stays" if len(set(windows[-2:])) == 1 else "is now"
 
     def _remark(self) -> str:
         step = self.step

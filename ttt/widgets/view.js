@@ -77,8 +77,8 @@ function render({ model, el }) {
   });
   el.addEventListener("input", ({ target }) => target.dataset.action && send(target, target.value));
   el.addEventListener("keydown", (event) => {
-    // Lab keeps its own shortcuts, such as Ctrl+S and Shift+Enter. Plain keys are the widget's.
-    if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter")) return;
+    // Lab keeps shortcuts such as Ctrl+S, but not Shift+Enter, which would wipe the widget.
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key !== "Escape") event.stopPropagation();
     if (event.key === "Enter" && event.target.matches(".entry input")) submit(event.target.parentElement);
     const grid = event.target.closest("[data-cols]");

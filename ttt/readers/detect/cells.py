@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -92,13 +92,15 @@ def notations(
     return shown or both
 
 
-def settle_base(bad_rows: Mapping[Notation, int], tokens: Iterable[str]) -> Notation:
+def settle_base(bad_rows: Mapping[Notation, int], tokens: Collection[str]) -> Notation:
     """Of the notations that are left open, the one that clearly rejects fewest rows."""
     fit_both = all(len({each.cell(token) is None for each in bad_rows}) == 1 for token in tokens)
     cause = "never use the lowest or" if fit_both else "use both the lowest and"
+    is_off = any(all(each.cell(token) is None for each in bad_rows) for token in tokens)
+    advice = ". Some fit neither; if the board is larger, give rules=" if is_off else ""
     doubt = NotationError(
         f"the cells {cause} the highest number, so they could be "
-        f"{' or '.join(map(str, bad_rows))}: say which with base=0 or base=1",
+        f"{' or '.join(map(str, bad_rows))}: say which with base=0 or base=1{advice}",
         options={"base": (0, 1)},
     )
     if fit_both and len(bad_rows) > 1:

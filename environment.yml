@@ -11,6 +11,7 @@ dependencies:
   - cachetools>=6.0
   - charset-normalizer>=3.4
   - cloudpickle>=3.1
+  - fonttools>=4.50
   - ipywidgets>=8.1.5
   - ipython>=8.30
   - jinja2>=3.1.6

@@ -1,12 +1,15 @@
 """The contenders that use ttt, in this version or in the release. Each returns its work."""
 
 import shutil
+import subprocess
+import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from itertools import accumulate, cycle, takewhile
 from os import cpu_count
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -68,6 +71,26 @@ def score_function(temperature: str) -> Work:
 def solve_and_count(rules: str) -> Work:
     solve, by_outcome = ttt.solve, ttt.by_outcome
     return lambda: (by_outcome(rules), solve(rules=rules).value)
+
+
+def late(rules: str, empty_cells: str) -> Work:
+    """From a position of random play in which nobody has completed a line."""
+    board = ttt.Board(rules=rules)
+    moves, dice = board.rules.cells - int(empty_cells), Random(0)
+    while board.ply < moves:
+        going_on = [each for each in map(board.play, board.legal_moves) if not each.outcome]
+        board = dice.choice(going_on) if going_on else ttt.Board(rules=rules)
+    solve, by_outcome = ttt.solve, ttt.by_outcome
+    return lambda: (by_outcome(board), solve(board).value)
+
+
+def figures() -> Work:
+    """The whole command, with its start-up."""
+    shutil.rmtree("figures", ignore_errors=True)
+    command = [sys.executable, "-m", "ttt", "figures"]
+    work: Any = partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
+    work.units = len(ttt.figures.titles())
+    return work
 
 
 def _new_folder() -> Path:

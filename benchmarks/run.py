@@ -13,12 +13,13 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import pandas as pd
-
-from ttt.selfplay import machine
-
 HERE = Path(__file__).parent
 RELEASE = "fea3c94"  # version 1.0
+# This process imports nothing large, since a child starts with its parent's peak memory.
+_DESCRIBE_THE_MACHINE = """
+import pandas, ttt.selfplay
+print(f"{ttt.selfplay.machine()}, pandas {pandas.__version__}\\n", flush=True)
+"""
 
 
 class Contender(NamedTuple):
@@ -65,8 +66,33 @@ RACES = {
         Contender("solve and count 3x4k3", "ours solve_and_count 3x4k3"),
         Contender("memoised OpenSpiel", "baselines open_spiel_solve_and_count"),
     ),
+    "twenty": race(
+        3,
+        Contender("solve and count 4x5k4", "ours solve_and_count 4x5k4"),
+        Contender(
+            "4x4k4 in 1.0, scaled to as many positions",
+            "ours solve_and_count 4x4k4",
+            in_release=True,
+            scale=674_794_169 / 9_722_011,
+        ),
+    ),
+    "late_16": race(
+        9,
+        Contender("solve and count 10x10k5, 16 cells from the end", "ours late 10x10k5 16"),
+        Contender("all of 4x4k4", "ours late 4x4k4 16"),
+    ),
+    "late_9": race(
+        15,
+        Contender("solve and count 5x5k4, 9 cells from the end", "ours late 5x5k4 9"),
+        Contender("all of 3x3k3", "ours late 3x3k3 9"),
+    ),
+    "figures": race(
+        5,
+        Contender("`ttt figures`, per figure", "ours figures"),
+        Contender("the same in 1.0", "ours figures", in_release=True),
+    ),
     "stream": race(
-        1,
+        3,
         Contender("stream 3x4k3", "ours stream"),
         Contender("pyarrow alone", "ours pyarrow_alone"),
     ),
@@ -134,7 +160,7 @@ def print_rows(race: Race, scratch: Path) -> None:
 
 
 def main(names: list[str]) -> None:
-    print(f"{machine()}, pandas {pd.__version__}\n")
+    subprocess.run([sys.executable, "-c", _DESCRIBE_THE_MACHINE], check=True)
     print("| Work | ttt | Peak memory | Against | Its time | ttt's speed |")
     print("|---|---|---|---|---|---|")
     with TemporaryDirectory() as scratch:

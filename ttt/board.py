@@ -152,7 +152,7 @@ class Board:
         return Board, (str(self), str(self._rules))
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        return self._key  # Python folds it to a hash if it is too large
 
     def _repr_svg_(self) -> str:
         return svg.picture(self._rules, str(self))

@@ -12,7 +12,7 @@ from ttt.board import Board, BoardLike, why_impossible
 from ttt.engine import bitboards, dense
 from ttt.engine.bitboards import Array
 from ttt.engine.endings import counted_endings
-from ttt.engine.graph import Graph, graph_of, moves_that_keep
+from ttt.engine.graph import Graph, graph_of, is_at_hand, moves_that_keep
 from ttt.engine.schema import OUTCOME_DTYPE, SIDE_DTYPE, categorical, label
 from ttt.errors import IllegalBoardError, require_choice
 from ttt.notation import read_marks, swap_marks
@@ -147,8 +147,7 @@ def solve(board: BoardLike = None, rules: RulesLike | None = None, *, first: str
         return _solve_begun_by_o(board, as_rules(rules or getattr(board, "rules", STANDARD)))
     board = Board(board, rules)
     cells, sign = np.array(board.legal_moves, int), -1 if board.turn == "O" else 1
-    is_small = bitboards.is_small(board.rules)
-    scores, columns = _moves_on_the_graph(board) if is_small else _moves_by_sweep(board)
+    scores, columns = (_moves_on_the_graph if is_at_hand(board.rules) else _moves_by_sweep)(board)
     best = sign * int((sign * scores).max()) if len(cells) else 0
     value = VALUES[board.outcome] if board.outcome else int(np.sign(best))
     # A score is the value, times one more than the cells that the game leaves empty.
@@ -171,7 +170,7 @@ def solve(board: BoardLike = None, rules: RulesLike | None = None, *, first: str
 
 
 def _moves_on_the_graph(board: Board) -> tuple[Array, dict[str, Array]]:
-    """Each move's score, games and chances. The graph then answers for every other board too."""
+    """Each move's score, and its games and chances."""
     graph = graph_of(board.rules)
     nodes = graph.locate(np.array([board.play(cell).key for cell in board.legal_moves], np.int64))
     return graph.scores[nodes], _counts_and_chances(graph, nodes)

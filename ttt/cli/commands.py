@@ -1,6 +1,8 @@
 """What each command does. One that finds faults returns 1."""
 
 import json
+import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +47,8 @@ def figures(names: list[str], list: bool, format: str, **options: Any) -> None:
         return
     formats = [each.strip().lower() for each in format.split(",")]
     look = _take_look(options)
+    if options["workers"] is None:
+        options["workers"] = _usable_cores()
     index = ttt.figures.export(names, formats=formats, **options, **look)
     print(f"Exported the figures. Open {index} to see them.")
 
@@ -163,6 +167,10 @@ def explain(error: Exception) -> str:
         spelled = [("yes" if each else "no") if isinstance(each, bool) else each for each in values]
         flags += [f"{flag} {each}" for each in spelled] or [flag]
     return printable(f"{error} (here: {' or '.join(flags)})" if flags else str(error))
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _take_look(options: dict[str, Any]) -> Any:

@@ -56,6 +56,7 @@ def parser() -> ArgumentParser:
     add("--list", action="store_true", help="print each name and title, and run nothing")
     add("--games", type=Path, metavar="FILE", help="draw these games instead of all the games")
     add("--notebooks", type=Path, metavar="DIR", help="use these instead of the project's own")
+    add("--workers", type=int, metavar="N", help="how many processes draw (default: one a core)")
 
     add = command("solve", "give every move's value and distance", "--rules")
     add("board", nargs="?", metavar="BOARD", help="such as XO..X.... (default: the empty board)")

@@ -20,6 +20,7 @@ FOLDED, UNFOLDED = True, False
 VALUE_OF_OUTCOME = np.array([1, -1, 0, 0], np.int8)  # for X, O, DRAW and lastly GOES_ON
 MAX_CACHED_POSITIONS = 12_000_000
 _LEAST_CHARGE = 20_000  # what a tiny graph counts for, so that their number is bounded too
+_QUICK_CELLS = 12
 _CHUNK = 250_000  # positions whose children are in memory at once
 _WORTH_A_TABLE = 0.25  # keys to find, as a share of all the integers that could be a key
 
@@ -171,6 +172,12 @@ def graph_of(rules: Rules) -> Graph:
 def graph_from(root: Board, fold: bool, /) -> Graph:
     """A graph, built once and kept while it is among the most recently used."""
     return Graph(root, fold)
+
+
+def is_at_hand(rules: Rules) -> bool:
+    """Whether the whole game's graph is already built, or takes no time to build."""
+    key = graph_from.cache_key(Board(rules=rules), FOLDED)
+    return rules.cells <= _QUICK_CELLS or key in graph_from.cache  # type: ignore[operator]
 
 
 def moves_that_keep(graph: Graph, measure: Array, keys: Array) -> Array:

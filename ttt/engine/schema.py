@@ -31,7 +31,13 @@ def label(table: pd.DataFrame, kind: str, rules: Rules) -> pd.DataFrame:
 def repeats_a_game(games: pd.DataFrame) -> bool:
     moves = [name for name in games if re.fullmatch(r"move_\d+", str(name))]
     longest = games["length"].max() if "length" in games and len(games) else len(moves)
-    return bool(moves and len(moves) >= longest and games.duplicated(moves).any())
+    if not moves or len(moves) < longest:
+        return False
+    digests = np.zeros(len(games), np.int64)  # games with different digests differ
+    for name in moves:
+        digests *= 131
+        digests += games[name].to_numpy(np.int8, na_value=127)
+    return not pd.Index(digests).is_unique and bool(games.duplicated(moves).any())
 
 
 def is_sample(games: pd.DataFrame) -> bool:

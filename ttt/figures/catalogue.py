@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 from warnings import warn
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 
 from ttt.engine import parquet
 from ttt.engine.schema import require_columns
-from ttt.errors import DataError, Refusal, require_choice
+from ttt.errors import DataError, Refusal, require_choice, require_whole
 from ttt.figures.contents import title_of
 from ttt.figures.gallery import Exhibit, figure_files, files_named, index_page
 from ttt.figures.labelled import Cell, labelled_cells
@@ -19,6 +20,7 @@ from ttt.figures.restyling import fitted, retitle
 from ttt.figures.running import CellError, running
 from ttt.figures.saving import FORMATS, companions
 from ttt.figures.tabular import MAX_TYPESET_ROWS, TABLE_FORMATS, table_files
+from ttt.figures.workers import results
 from ttt.games import is_every_game
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
@@ -73,6 +75,7 @@ def export(
     formats: Iterable[str] = FORMATS,
     style: str = "report",
     force: bool = False,
+    workers: int = 1,
     **look: Unpack[styles.Look],
 ) -> Path:
     """Export labelled cells, each with a CSV and a caption. Returns the page that shows them.
@@ -86,6 +89,8 @@ def export(
     - `formats`: any of "png", "svg" and "pdf".
     - `style`, `look`: as in `ttt.figures.style`.
     - `force`: replace files that ttt did not write, or that you have edited.
+    - `workers`: how many processes draw. The files are the same. With more than one, a script
+      must call this under `if __name__ == "__main__":`.
 
     >>> ttt.figures.export(["outcomes"], "figures", formats=["pdf"]).name
     'index.html'
@@ -93,18 +98,23 @@ def export(
     formats = [formats] if isinstance(formats, str) else list(formats)
     for each in formats:
         require_choice("format", each, FORMATS)
+    require_whole("workers", workers, 1)
     chosen = styles.style_named(style, look)
     every, table, folder = _cells(notebooks), _games_table(games), Path(out).expanduser()
     cells = _chosen(every, [names] if isinstance(names, str) else list(names or ()), table)
 
     files: dict[Path, bytes] = {}
     exhibits, failures = {}, []
-    for name, cell in progress("Drawing", "figures", cells.items()):
-        try:
-            exhibits[name], more = _exported(cell, folder / name, table, formats, chosen)
+    work = partial(_attempt, folder, table, formats, chosen)
+    attempts = zip(cells, results(work, [*cells.items()], workers), strict=True)
+    for name, attempt in progress("Drawing", "figures", attempts, len(cells)):
+        if not isinstance(attempt, CellError):
+            exhibits[name], more = attempt
             files |= more
-        except CellError as error:
-            failures.append(str(error))
+        elif attempt.needs_solved_game and table is not None and not names:
+            warn(f"left out {name}, as this board is too large to solve", stacklevel=2)
+        else:
+            failures.append(str(attempt))
     # The page also keeps what earlier exports left in the folder, under their own captions.
     earlier = files_named(folder, every.keys() - exhibits.keys())
     shown = {
@@ -195,6 +205,20 @@ def _finished(
 def _may_mislead(cell: Cell, games: pd.DataFrame) -> bool:
     """Whether its fixed title and caption, which may state a finding, are about other games."""
     return not cell.guards_its_finding and not is_every_game(games)
+
+
+def _attempt(
+    folder: Path,
+    games: pd.DataFrame | None,
+    formats: list[str],
+    style: styles.Style,
+    named: tuple[str, Cell],
+) -> tuple[Exhibit, dict[Path, bytes]] | CellError:
+    name, cell = named
+    try:
+        return _exported(cell, folder / name, games, formats, style)
+    except CellError as error:
+        return error
 
 
 def _exported(

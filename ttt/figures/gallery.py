@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from ttt.figures.plotted import numbers
@@ -32,9 +33,11 @@ def figure_files(
 ) -> dict[Path, bytes]:
     """The figure in each format, its numbers and its caption. Call it inside the figure's style."""
     figure.draw_without_rendering()
-    figure.set_layout_engine("none")  # one layout, whichever formats follow
     words = ". ".join(dict.fromkeys(filter(None, (exhibit.title, exhibit.caption))))
-    return rendered(figure, stem, formats) | companions(stem, numbers(figure), words)
+    # One layout serves all formats. With an engine of "none", each would still be drawn twice.
+    with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        return rendered(figure, stem, formats) | companions(stem, numbers(figure), words)
 
 
 def index_page(

@@ -23,17 +23,22 @@ from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from ttt.engine.bitboards import is_small
+from ttt.errors import TooLargeError
 from ttt.figures.contents import figure_of
 from ttt.figures.labelled import Cell, parse, sets_games
 from ttt.figures.painting import ShownFigure
 from ttt.figures.tabular import as_table
 from ttt.output.files import PACKAGE
+from ttt.rules import STANDARD, as_rules
 
 _ONE_AT_A_TIME = RLock()  # pyplot and the working folder belong to the whole process
 
 
 class CellError(ValueError):
     """A labelled cell, or its set-up, has failed."""
+
+    needs_solved_game = False
 
 
 @contextmanager
@@ -50,7 +55,14 @@ def running(cell: Cell, games: pd.DataFrame | None) -> Iterator[Any]:
             cause += f" (line {own[-1].lineno})" if own else ""
             if isinstance(error, NameError):
                 cause += ". Only the set-up runs before it; tag other cells that it needs `setup`"
-            raise CellError(f"{cell} failed with {cause}") from error
+            failure = CellError(f"{cell} failed with {cause}")
+            failure.needs_solved_game = _is_for_want_of_solving(error, games)
+            raise failure from error
+
+
+def _is_for_want_of_solving(error: BaseException, games: pd.DataFrame | None) -> bool:
+    is_unsolved = games is not None and not is_small(as_rules(games.attrs.get("rules", STANDARD)))
+    return is_unsolved and (isinstance(error, TooLargeError) or error.args == ("first_mistake",))
 
 
 def _run(cell: Cell, games: pd.DataFrame | None) -> Any:

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Unpack
+from unittest.mock import patch
 
 import pandas as pd
+from fontTools import subset
 from matplotlib import pyplot as plt
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -32,6 +34,8 @@ METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Creator": "ttt", "Date": None},
     "pdf": {"Creator": "ttt", "CreationDate": None},
 }
+# At the default level a PNG is a tenth smaller, and takes nearly twice as long to compress.
+_OPTIONS: dict[str, Any] = {"png": {"pil_kwargs": {"compress_level": 3}}, "svg": {}, "pdf": {}}
 SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "ttt", "savefig.bbox": None}
 
 
@@ -136,8 +140,8 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
     for name in formats:
         require_choice("format", name, FORMATS)
         buffer = BytesIO()
-        with rc_context(SAVING):
-            figure.savefig(buffer, format=name, dpi=DPI, metadata=METADATA[name])
+        with rc_context(SAVING), patch.object(subset, "load_font", _font_for_placed_glyphs):
+            figure.savefig(buffer, format=name, dpi=DPI, metadata=METADATA[name], **_OPTIONS[name])
         content = buffer.getvalue()
         if name == "svg":  # matplotlib copies each label into a comment
             content = svg.valid(content.decode()).encode()
@@ -148,6 +152,14 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
 def companions(stem: Path, table: pd.DataFrame, caption: str) -> dict[Path, bytes]:
     files = {Path(f"{stem}.csv"): csv_bytes(pd.DataFrame(table))} if len(table) else {}
     return files | {Path(f"{stem}.txt"): f"{caption}\n".encode()}
+
+
+def _font_for_placed_glyphs(*file: Any, load: Any = subset.load_font, **options: Any) -> Any:
+    """A PDF needs none of a font's rules for placing glyphs, which are slow to read."""
+    font = load(*file, **options)
+    for table in {"GDEF", "GPOS", "GSUB", "MATH", "kern"} & set(font.keys()):
+        del font[table]
+    return font
 
 
 def _restyled_files(

@@ -14,8 +14,6 @@ def drawn_texts(figure, monkeypatch):
             texts[text] = text.get_window_extent(renderer)
         paint(text, renderer)
 
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")
     with monkeypatch.context() as patch:
         patch.setattr(Text, "draw", noting)
         figure.draw_without_rendering()

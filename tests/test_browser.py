@@ -22,9 +22,11 @@ pytestmark = pytest.mark.skipif(
     reason="the browser tests need Chromium: put it on PATH, or name it in TTT_BROWSER",
 )
 expect.set_options(timeout=60_000)
+SHARPNESS = 1.5 if os.environ.get("TTT_SCREENSHOTS") else 1
 EVERY_WIDGET = [
     *("ttt.explore()", "ttt.play()", "ttt.widgets.stepper('XO..X...O')", "ttt.widgets.quiz()"),
     *("ttt.widgets.tree_lesson()", "ttt.widgets.growth()", "ttt.widgets.guess_sizes()"),
+    "ttt.widgets.stepper()",
 ]
 
 
@@ -72,7 +74,7 @@ def browser():
 def run(server, browser):
     """Opens a notebook, runs it, and returns its widgets."""
     base, token = server
-    page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
+    page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=SHARPNESS)
     page.set_default_timeout(90_000)
     page.route(lambda url: not url.startswith(base), lambda route: route.abort())
 
@@ -88,6 +90,8 @@ def run(server, browser):
             "const book = jupyterapp.shell.currentWidget.content;"
             "book.notebookConfig = {...book.notebookConfig, windowingMode: 'none'}"
         )
+        if name != "all":  # it has been stored with one picture for each widget
+            expect(page.locator(".jp-OutputArea img:visible")).to_have_count(count)
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         expect(page.locator(".ttt")).to_have_count(count)
         expect(page.locator(".jp-FileBrowser")).to_be_visible()
@@ -232,8 +236,7 @@ def test_the_lesson_in_a_narrow_window(run):
     keep_picture(guesses, "guesses")
 
 
-def test_the_stepper(run):
-    [stepper] = run("07_alpha_beta", 1)
+def step_through_the_textbook_tree(stepper):
     button(stepper, "Next cut").click()
     expect(stepper.locator(".status")).to_contain_text("α = 3 ≥ β = 2")
     expect(stepper.get_by_text("✂ pruned")).to_have_count(2)
@@ -246,11 +249,12 @@ def test_the_stepper(run):
     keep_picture(stepper, "stepper-done")
 
 
-def test_the_life_of_a_notebook(run):
+def test_the_steppers_and_the_life_of_a_notebook(run):
     explorer, game, stepper, *_ = widgets = run("all", len(EVERY_WIDGET), width=900)
     page, book = game.page, "jupyterapp.shell.currentWidget"
     expect(page.locator(".ttt-spare:visible")).to_have_count(0)
 
+    step_through_the_textbook_tree(widgets[-1])
     for place in ("60", "140", "200"):
         stepper.get_by_role("slider").fill(place)
         expect(stepper).to_contain_text(f"Step {int(place) + 1} of")

@@ -56,7 +56,7 @@ def test_answers(run, words, expected):
     ("words", "cause"),
     [
         (["solve", "XXXOOO..."], "both"),
-        (["count", "--rules", "5x5k4"], "25 cells"),
+        (["count", "--rules", "5x5k4"], "25 empty cells"),
         (["generate", "--rules", "1000x1000k5"], "1,000,000 cells"),
         (["figures", "outcome"], "Did you mean 'outcomes'"),
         (["figures", "--format", "gif"], "gif"),

@@ -2,7 +2,9 @@ import hashlib
 import re
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
+from pkgutil import resolve_name
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -21,10 +23,30 @@ WIDTHS = {"report": 6.5, "column": 3.4, "slides": 10, "grey": 6.5}
 TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
 
 
+# The numbers are the same in every style, so these run for the first and are then played back.
+SLOW = ["ttt.load_games", "ttt.with_chances", "ttt.odds", "ttt.best_response", "ttt.simulate"]
+SLOW += ["ttt.self_play", "ttt.search.minimax", "ttt.search.alphabeta", "ttt.audit"]
+
+
+def replaying(function, answers):
+    calls = count()
+
+    def call(*given, **named):
+        if (number := next(calls)) not in answers:
+            answers[number] = function(*given, **named)
+        answer = answers[number]
+        return answer.copy() if isinstance(answer, pd.DataFrame) else answer
+
+    return call
+
+
 @pytest.mark.parametrize("name", figures.titles())
 def test_the_catalogue_is_legible_in_every_style(name, monkeypatch):
+    answers = {each: {} for each in SLOW}
     for style in ("report", "column", "slides"):  # grey has the layout of report
-        with figures.style(style):
+        with figures.style(style), monkeypatch.context() as patch:
+            for each in SLOW:
+                patch.setattr(each, replaying(resolve_name(each), answers[each]))
             figure = figures.draw(name, style)
             assert figure.get_figwidth() == WIDTHS[style]
             assert_legible(figure, monkeypatch)

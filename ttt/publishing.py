@@ -26,7 +26,6 @@ from ttt.output.markup import render
 from ttt.output.progress import progress
 
 _LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
-_SPARE_STILL = 'class="ttt-spare"'
 
 
 def run(path: Path) -> Any:
@@ -53,18 +52,9 @@ def run(path: Path) -> Any:
             raise ValueError(f"{path.name} failed: its kernel died") from None
     notebook.metadata.language_info = nbformat.from_dict({"name": "python"})  # type: ignore[no-untyped-call]
     for cell in notebook.cells:
-        if "outputs" in cell:
-            cell.outputs = with_stills_only(cell.outputs)
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(_LIVE_WIDGET, None)  # leaves the still picture
     return notebook
-
-
-def with_stills_only(outputs: list[Any]) -> list[Any]:
-    """A cell's outputs, in which each widget is one still picture."""
-    for output in outputs:
-        output.get("data", {}).pop(_LIVE_WIDGET, None)
-    return [
-        each for each in outputs if _SPARE_STILL not in each.get("data", {}).get("text/html", "")
-    ]
 
 
 def _execute(client: NotebookClient, kernel: AsyncKernelManager, folder: str) -> None:

@@ -1,11 +1,13 @@
 """Notices when a function draws random numbers."""
 
+import ctypes
 import gc
 import os
 import pickle
 import random
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import compress
 from threading import get_ident
 from types import FunctionType, ModuleType
 from typing import Any
@@ -14,6 +16,7 @@ import numpy as np
 
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _GLOBAL = random.random.__self__, np.random.get_state.__self__  # type: ignore[attr-defined]
+_TWISTER_BYTES = 4 * 625  # its words, and its place among them
 _STEPS = 3  # how many references away from the player to look
 # Where a new generator gets its seed, and the system's generator its numbers
 _SOURCES: tuple[tuple[Any, str], ...] = (
@@ -45,7 +48,7 @@ class Dice:
         """All that there are in this process, which takes some milliseconds to find out."""
         every = gc.get_objects()
         kinds = {kind for kind in set(map(type, every)) if issubclass(kind, _GENERATORS)}
-        return cls(each for each in every if type(each) in kinds)
+        return cls(compress(every, map(kinds.__contains__, map(type, every))))
 
     def were_rolled(self) -> bool:
         """Since this was last asked."""
@@ -53,16 +56,17 @@ class Dice:
         return before != self.state
 
     def _state(self) -> list[Any]:
-        states: list[Any] = []
-        for each in self.generators:
-            if isinstance(each, np.random.Generator):
-                states.append(pickle.dumps(each.bit_generator.state))
-            elif isinstance(each, np.random.RandomState):
-                states.append(pickle.dumps(each.get_state(legacy=False)))
-            else:
-                with suppress(NotImplementedError):  # the system's generator has no state
-                    states.append(each.getstate())
-        return states
+        return [_state_of(each) for each in self.generators]
+
+
+def _state_of(generator: Any) -> Any:
+    if isinstance(generator, random.Random):
+        return random.Random.getstate(generator)  # a SystemRandom's own method would raise
+    is_legacy = isinstance(generator, np.random.RandomState)
+    bits = generator._bit_generator if is_legacy else generator.bit_generator
+    if isinstance(bits, np.random.MT19937):  # its `state` takes longer than most players do
+        return ctypes.string_at(bits.ctypes.state_address, _TWISTER_BYTES)
+    return pickle.dumps(bits.state)
 
 
 @contextmanager

@@ -42,6 +42,7 @@ def late_dice(made=[]):  # noqa: B006
     "roll",
     [
         random.random,
+        lambda: random.gauss(0, 0.1),
         lambda: HIDDEN["deep"][0][0]["dice"].random(),
         lambda: np.random.default_rng().random(),
         lambda: random.Random().random(),

@@ -60,11 +60,13 @@ class Dice:
 
 
 def _state_of(generator: Any) -> Any:
+    """Twisters are read from memory, as asking for their state takes longer than most players."""
     if isinstance(generator, random.Random):
-        return random.Random.getstate(generator)  # a SystemRandom's own method would raise
+        fields = ctypes.string_at(id(generator) + object.__basicsize__, _TWISTER_BYTES)
+        return fields, getattr(generator, "gauss_next", None)
     is_legacy = isinstance(generator, np.random.RandomState)
     bits = generator._bit_generator if is_legacy else generator.bit_generator
-    if isinstance(bits, np.random.MT19937):  # its `state` takes longer than most players do
+    if isinstance(bits, np.random.MT19937):
         return ctypes.string_at(bits.ctypes.state_address, _TWISTER_BYTES)
     return pickle.dumps(bits.state)
 

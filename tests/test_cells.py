@@ -1,5 +1,6 @@
 """Labelled cells: found, run on their own, exported, and run on other games."""
 
+import os
 import random
 import sys
 from pathlib import Path
@@ -83,6 +84,21 @@ def test_a_failing_cell_is_named_and_the_others_are_written(code, cause, capsys)
     assert main(["figures", "--notebooks", folder, "--format", "svg"]) == 2
     assert f"fig-broken in one.ipynb failed with {cause}" in capsys.readouterr().err
     assert sorted(path.stem for path in Path("figures").glob("*.svg")) == ["bars"]
+
+
+def test_two_workers_write_the_same_bytes_and_report_as_one_does():
+    cells = [BARS.replace("fig-bars", f"fig-bars-{n}").replace("2}", f"{n}}}") for n in range(6)]
+    warns = f"{BARS}\nimport os, warnings\nwarnings.warn(f'drawn in {{os.getpid()}}')"
+    folder = notebook(SET_UP, *cells, warns, "#| label: fig-broken\n1 / 0")
+    written, drawn_in = {}, {}
+    for workers in (1, 2):
+        failure = pytest.raises(ValueError, match=r"(?s)fig-broken.*ZeroDivision.*The other 7")
+        with pytest.warns(UserWarning, match="drawn in") as caught, failure:
+            figures.export(out=f"out{workers}", notebooks=folder, workers=workers)
+        written[workers] = {p.name: p.read_bytes() for p in Path(f"out{workers}").iterdir()}
+        drawn_in[workers] = str(caught.pop(UserWarning).message)
+    assert written[1] == written[2]
+    assert drawn_in[1] == f"drawn in {os.getpid()}" != drawn_in[2]
 
 
 def test_labels_that_cannot_name_a_file():

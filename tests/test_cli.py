@@ -41,6 +41,8 @@ def test_generate(run):
     ("words", "expected"),
     [
         (["count", "--rules", "3x4k3"], "151,188,768 games"),
+        (["count", "----X----"], "25,872 games from ....X....."),
+        (["count", "XOXO.OXOX.X.O..O.X..XO...", "--rules", "5x5k4"], "20,142,370 games"),
         (["count", "--probability"], "6.75%"),  # a corner, then a win for X: 1/9 of 17/28
         (["solve", "------O-X"], "X wins in 5 plies. Best moves: 0, 2, 5."),
         (["solve", "--rules", "3x3k3-misere"], "Best moves: 4."),

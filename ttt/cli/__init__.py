@@ -15,7 +15,7 @@ __all__ = ["main", "parser"]
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    if words[:1] == ["solve"]:  # a board such as --X-O---- is not a flag
+    if words[:1] in (["solve"], ["count"]):  # a board such as --X-O---- is not a flag
         words = [
             w.replace("-", ".") if len(w) > 2 and set(w.upper()) <= set("XO-_./ ") else w
             for w in words

@@ -66,19 +66,20 @@ def solve(board: str | None, rules: str, first: str) -> None:
         print("", table.reset_index().to_string(index=False), sep="\n")
 
 
-def count(rules: str, probability: bool) -> None:
-    chosen = as_rules(rules)
-    games, sizes = ttt.by_outcome(chosen), ttt.by_ply(chosen).sum()
-    solution = ttt.solve(rules=chosen)
-    print(
-        f"{chosen}: {games.sum():,} games; {sizes['positions']:,} positions, "
-        f"{sizes['canonical']:,} up to symmetry.\n"
-        f"With perfect play: {result_words(solution.value)} in {ply_words(solution.plies_left)}."
-    )
+def count(rules: str, probability: bool, board: str | None = None) -> None:
+    root = ttt.Board(board, rules)
+    games, solution = ttt.by_outcome(root), ttt.solve(root)
+    heading = f"{root.rules}: {counted(games.sum(), 'game')}"
+    if root.ply:
+        print(f"{heading} from {root}.")
+    else:
+        _, positions, canonical = ttt.by_ply(root.rules).sum()
+        print(f"{heading}; {positions:,} positions, {canonical:,} up to symmetry.")
+    print(f"With perfect play: {result_words(solution.value)} in {ply_words(solution.plies_left)}.")
     outcomes = {"games": games, "share": games / games.sum()}
-    _show(pd.DataFrame(outcomes | {"random play": ttt.by_outcome(chosen, "probability")}))
+    _show(pd.DataFrame(outcomes | {"random play": ttt.by_outcome(root, "probability")}))
     for table in (ttt.by_first_move, ttt.by_length, ttt.by_winning_line):
-        _show(table(chosen, "probability" if probability else None))
+        _show(table(root, "probability" if probability else None))
 
 
 def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any) -> int:

@@ -63,6 +63,7 @@ def parser() -> ArgumentParser:
     add("--first", choices=("X", "O"), type=str.upper, default="X", help="who began (default: X)")
 
     add = command("count", "count the games exactly, without listing them", "--rules")
+    add("board", nargs="?", metavar="BOARD", help="count from here (default: the empty board)")
     add("--probability", action="store_true", help="give random-play probabilities instead")
 
     add = command(

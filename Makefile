@@ -17,7 +17,7 @@ lab: $(READY)  ## Open JupyterLab at the first notebook
 test: $(READY)  ## Run the tests and re-run the notebooks
 	$(BIN)/pytest -n auto --dist loadfile
 
-test-exhaustive: $(READY)  ## Every search option on every position, and all of 3x4k3
+test-exhaustive: $(READY)  ## Every search option on every position, all of 3x4k3, and 20 cells
 	$(BIN)/pytest -n auto -m exhaustive tests
 
 lint: $(READY)

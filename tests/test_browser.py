@@ -28,6 +28,12 @@ EVERY_WIDGET = [
     *("ttt.widgets.tree_lesson()", "ttt.widgets.growth()", "ttt.widgets.guess_sizes()"),
     "ttt.widgets.stepper()",
 ]
+SETTINGS = {
+    # With no answer stored, a question about news covers a corner of the page.
+    "apputils-extension/notification": '{"fetchNews": "false"}',
+    # Cells out of view are not rendered unless windowing is off.
+    "notebook-extension/tracker": '{"windowingMode": "none"}',
+}
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +57,10 @@ def server(root, tmp_path_factory):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
     environment = os.environ | {name: str(home / name) for name in folders}
-    # With no answer stored, a question about news covers a corner of the page.
-    settings = home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
-    settings.mkdir(parents=True)
-    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+    for name, text in SETTINGS.items():
+        path = home / f"JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(text)
     with subprocess.Popen(command, cwd=home / "notebooks", env=environment) as lab:
         for _ in range(600):
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
@@ -84,11 +90,6 @@ def run(server, browser):
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
             " === 'idle'"
-        )
-        # Cells out of view are not rendered unless windowing is off.
-        page.evaluate(
-            "const book = jupyterapp.shell.currentWidget.content;"
-            "book.notebookConfig = {...book.notebookConfig, windowingMode: 'none'}"
         )
         if name != "all":  # it has been stored with one picture for each widget
             expect(page.locator(".jp-OutputArea img:visible")).to_have_count(count)

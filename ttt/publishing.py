@@ -89,7 +89,6 @@ def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -
         template_name="basic",
         exclude_input_prompt=True,
         exclude_output_prompt=True,
-        exclude_anchor_links=True,
     )  # type: ignore[no-untyped-call]
     titles, bodies = {}, {}
     for path in progress("Running", "notebooks", paths):

@@ -129,6 +129,10 @@ def test_no_verdict_without_a_convention(player, reason):
     assert "beatable" not in str(report) + report._repr_html_()
 
 
+def test_a_refusal_names_the_error_once():
+    assert "it raises ZeroDivisionError: division by zero" in str(ttt.audit(lambda c: len(c) / 0))
+
+
 def test_a_weak_program_is_still_beatable():
     report = ttt.audit(lambda cells: next(n for n in (4, 0, 2, 6, 8, 1, 3, 5, 7) if not cells[n]))
     assert report.unbeatable == {"X": False, "O": False}

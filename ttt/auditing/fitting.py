@@ -261,4 +261,5 @@ def _example(trial: _Trial, board: Board) -> str:
         reading = f", read as {trial.convention.reading}" if trial.convention.reading else ""
         return f"Given {given}, it plays cell {min(moves)}{reading}."
     problem, detail = next(iter(trial.answers[board].problems.items()), ("gives no move", ""))
+    detail = detail.removeprefix(f"{problem.removeprefix('raises ')}: ")  # name an error once
     return f"Given {given}, it {problem}: {detail}"

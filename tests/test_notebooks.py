@@ -103,7 +103,7 @@ def test_the_report_is_linked_and_offline():
     nbformat.write(new_notebook(cells=[new_markdown_cell("# More")]), "source/second.ipynb")
     index = publishing.write_report(Path("source"), Path("out"), hide_code=True, force=False)
     page = index.read_text("utf-8")
-    assert set(re.findall(r'href="([^#].*?)"', page)) == {"index.html", "second.html"}
+    assert set(re.findall(r'href="(.*?)"', page)) == {"index.html", "second.html", "#Why?"}
     assert 'id="More"' in Path("out/second.html").read_text("utf-8")  # for links to a heading
     assert all(source.startswith("data:") for source in re.findall(r'src="(.*?)"', page))
     assert "255168" in page and "<script" not in page

@@ -4,10 +4,7 @@
 `saving` exports any chart at all.
 """
 
-from ttt.figures.catalogue import draw, export, titles
-from ttt.figures.class_set import worksheets
-from ttt.figures.plotted import numbers
-from ttt.figures.saving import save, worksheet
-from ttt.plots.styles import style
+import lazy_loader
 
-__all__ = ["draw", "export", "numbers", "save", "style", "titles", "worksheet", "worksheets"]
+# Lazily, so that a notebook which only draws does not load all that an export needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,7 +14,8 @@ from matplotlib.lines import Line2D
 
 from ttt import plots, search
 from ttt.errors import TooLargeError, require_choice, require_whole
-from ttt.figures.saving import METADATA, SAVING, legend_for, task_for
+from ttt.figures.embedding import fonts_read_once
+from ttt.figures.saving import METADATA, SAVING, legend_for, settle, task_for
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
 from ttt.palette import MUTED
@@ -72,7 +73,8 @@ def worksheets(
     files = {}
     with styles.style("report", **{"font_size": 11, **look}) as style, rc_context(SAVING):  # type: ignore[arg-type]
         for blank, name in ((True, f"{path.stem}.pdf"), (False, f"{path.stem}-key.pdf")):
-            with PdfPages(buffer := BytesIO(), metadata=METADATA["pdf"]) as pages:
+            buffer = BytesIO()
+            with fonts_read_once(), PdfPages(buffer, metadata=METADATA["pdf"]) as pages:
                 for number, tree in enumerate(progress("Drawing", "pages", trees), 1):
                     page = _page(tree, number, size, algorithm, blank)
                     letter(page, style)
@@ -98,7 +100,7 @@ def _trees(count: int, shape: tuple[int, ...], seed: int, algorithm: str) -> Ite
 def _page(tree: Any, number: int, size: tuple[float, ...], algorithm: str, blank: bool) -> Figure:
     width, height = size
     page = Figure(figsize=(width, height))
-    page.set_layout_engine("none")
+    settle(page)
     top, left, right = height - _MARGIN, _MARGIN, width - _MARGIN
 
     def write(x: float, y: float, words: str, **look: Any) -> None:

@@ -8,7 +8,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from ttt.figures.plotted import numbers
@@ -32,12 +31,8 @@ def figure_files(
     figure: Figure, exhibit: Exhibit, stem: Path, formats: Iterable[str]
 ) -> dict[Path, bytes]:
     """The figure in each format, its numbers and its caption. Call it inside the figure's style."""
-    figure.draw_without_rendering()
     words = ". ".join(dict.fromkeys(filter(None, (exhibit.title, exhibit.caption))))
-    # One layout serves all formats. With an engine of "none", each would still be drawn twice.
-    with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
-        figure.set_layout_engine(None)
-        return rendered(figure, stem, formats) | companions(stem, numbers(figure), words)
+    return rendered(figure, stem, formats) | companions(stem, numbers(figure), words)
 
 
 def index_page(

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -124,7 +125,7 @@ def sets_games(statement: ast.stmt) -> bool:
 
 
 def _cells_of(path: Path) -> Iterator[Cell]:
-    heading, code = _contents(path)
+    heading, code = _contents(path, path.read_bytes())
     options = [_options(source) for source, _ in code]
     labels = [match[1] if (match := _LABEL.search(each)) else None for each in options]
     untagged = 0  # how many cells from the top are set-up without being tagged so
@@ -140,10 +141,11 @@ def _cells_of(path: Path) -> Iterator[Cell]:
             yield Cell(path, heading, label, own_options, source, set_up)
 
 
-def _contents(path: Path) -> tuple[str, list[tuple[str, set[str]]]]:
+@lru_cache(maxsize=32)  # each figure that is drawn looks through them all
+def _contents(path: Path, content: bytes) -> tuple[str, list[tuple[str, set[str]]]]:
     """Its heading, and each code cell's source and tags. nbformat would take many times as long."""
     try:
-        cells: list[Any] = json.loads(path.read_bytes())["cells"]
+        cells: list[Any] = json.loads(content)["cells"]
         prose = "\n".join("".join(each["source"]) for each in cells if each["cell_type"] != "code")
         heading = re.search(r"(?m)^# (.+)", prose)
         return heading[1] if heading else path.stem, [

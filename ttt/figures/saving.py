@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Unpack
-from unittest.mock import patch
 
 import pandas as pd
-from fontTools import subset
 from matplotlib import pyplot as plt
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -16,6 +14,7 @@ from matplotlib.figure import Figure
 from ttt import plots
 from ttt.errors import require_choice
 from ttt.figures.contents import figure_of, title_of
+from ttt.figures.embedding import fonts_read_once
 from ttt.figures.plotted import numbers
 from ttt.figures.restyling import restyled
 from ttt.figures.tabular import TABLE_FORMATS, Formats, as_table, table_files
@@ -24,6 +23,7 @@ from ttt.output.files import PathLike, write_outputs
 from ttt.output.spreadsheet import csv_bytes
 from ttt.plots import styles
 from ttt.plots.styles import Look
+from ttt.plots.styles import style as style  # the lazy loader takes only names of this package
 from ttt.search.problems import is_textbook_tree
 
 FORMATS = ("png", "svg", "pdf")
@@ -36,7 +36,13 @@ METADATA: dict[str, dict[str, Any]] = {
 }
 # At the default level a PNG is a tenth smaller, and takes nearly twice as long to compress.
 _OPTIONS: dict[str, Any] = {"png": {"pil_kwargs": {"compress_level": 3}}, "svg": {}, "pdf": {}}
-SAVING: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "ttt", "savefig.bbox": None}
+SAVING: dict[Any, Any] = {
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "ttt",
+    "savefig.bbox": None,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+}
 
 
 def save(
@@ -136,11 +142,12 @@ def legend_for(root: Any, options: dict[str, Any], blank: bool) -> str:
 
 def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, bytes]:
     """The figure in each format. Call it inside the style that the figure was drawn in."""
+    settle(figure)
     files = {}
     for name in formats:
         require_choice("format", name, FORMATS)
         buffer = BytesIO()
-        with rc_context(SAVING), patch.object(subset, "load_font", _font_for_placed_glyphs):
+        with rc_context(SAVING), fonts_read_once():
             figure.savefig(buffer, format=name, dpi=DPI, metadata=METADATA[name], **_OPTIONS[name])
         content = buffer.getvalue()
         if name == "svg":  # matplotlib copies each label into a comment
@@ -149,17 +156,17 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
     return files
 
 
+def settle(figure: Figure) -> None:
+    """Lay a figure out for good. With any engine, even "none", each saving would draw it twice."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    with rc_context(SAVING):
+        figure.set_layout_engine(None)
+
+
 def companions(stem: Path, table: pd.DataFrame, caption: str) -> dict[Path, bytes]:
     files = {Path(f"{stem}.csv"): csv_bytes(pd.DataFrame(table))} if len(table) else {}
     return files | {Path(f"{stem}.txt"): f"{caption}\n".encode()}
-
-
-def _font_for_placed_glyphs(*file: Any, load: Any = subset.load_font, **options: Any) -> Any:
-    """A PDF needs none of a font's rules for placing glyphs, which are slow to read."""
-    font = load(*file, **options)
-    for table in {"GDEF", "GPOS", "GSUB", "MATH", "kern"} & set(font.keys()):
-        del font[table]
-    return font
 
 
 def _restyled_files(

@@ -73,7 +73,8 @@ class _OurUnpickler(pickle.Unpickler):
 def _listen(incoming: IO[bytes], questions: "SimpleQueue[Any]") -> None:
     with suppress(EOFError, OSError):
         while True:
-            questions.put(_OurUnpickler(incoming).load())
+            for question in _OurUnpickler(incoming).load():
+                questions.put(question)
     _leave()
 
 

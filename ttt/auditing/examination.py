@@ -33,6 +33,7 @@ from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 TIME_LIMIT = 60
 HELPER_TIME_LIMIT = 5  # nothing but the player has any thinking to do
 MAX_WORKERS = 8
+_POSITIONS_WORTH_A_PROCESS = 100
 # Hangs and crashes are slow to find, so a function is dropped after this many.
 _GIVE_UP_AFTER = {TIMED_OUT: 2, CRASHED: 10}
 # How often to ask on a position: as a rule, and once dice are seen to roll there
@@ -171,7 +172,8 @@ def _prepare(
         raise FileNotFoundError(f"there is no file {path}")
     if path.suffix.lower() not in (".py", ".pyw", ".ipynb", ""):
         raise ValueError(f"{path.name} is not a Python file; `ttt review` checks files of games")
-    workers = min(os.cpu_count() or 1, MAX_WORKERS)
+    worthwhile = 1 + len(graph_of(rules)) // _POSITIONS_WORTH_A_PROCESS
+    workers = min(os.cpu_count() or 1, MAX_WORKERS, worthwhile)
     arguments = path.resolve(), function, is_exercise, time_limit
     return path.name, [ChildRunner(*arguments) for _ in range(workers)]
 

@@ -12,6 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
+from time import monotonic
 from typing import IO, Any
 
 import psutil
@@ -72,7 +73,7 @@ class ChildRunner:
             return [failure]
         assert self.child is not None and self.child.stdin is not None
         with suppress(OSError):  # if the child is dead, the reply says so
-            self.child.stdin.write(b"".join(map(pickle.dumps, questions)))
+            self.child.stdin.write(pickle.dumps(questions))
             self.child.stdin.flush()
         answers: list[Answer] = []
         while self.child is not None and len(answers) < len(questions):
@@ -128,25 +129,27 @@ class ThreadRunner:
     def ask(self, questions: list[Question], seconds: float) -> list[Answer]:
         """The answers, up to and including the first hang."""
         subject, sink = self.subject, PrintSink()
-        replies: SimpleQueue[Answer] = SimpleQueue()
         answers: list[Answer] = []
         self.abandon = abandon = Event()
+        deadline = monotonic() + seconds
 
         def work() -> None:
+            nonlocal deadline
             for question in takewhile(lambda _: not abandon.is_set(), questions):
-                replies.put(sink.marked(subject.answer(question)))
+                answer = sink.marked(subject.answer(question))
+                deadline = monotonic() + seconds
+                answers.append(answer)
 
         self.thread = Thread(target=work, daemon=True)
         with redirect_stdout(sink), redirect_stderr(sink):
             self.thread.start()
-            try:
-                while len(answers) < len(questions):
-                    answers.append(replies.get(timeout=seconds))
-                self.thread.join()
-            except Empty:
-                answers.append(_timed_out(seconds))
+            # To wake for each answer would take longer than most players do.
+            while self.thread.is_alive() and (left := deadline - monotonic()) > 0:
+                self.thread.join(left)
+            if len(in_time := answers.copy()) < len(questions):
+                in_time.append(_timed_out(seconds))
                 self.close()
-        return answers
+        return in_time
 
     def close(self) -> None:
         """A thread cannot be killed, but it can be made to raise."""

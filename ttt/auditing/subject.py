@@ -1,5 +1,6 @@
 """The code under audit. This is the only module that calls it, and it catches all it does."""
 
+import os
 import reprlib
 import sys
 import traceback
@@ -28,6 +29,7 @@ _CHANGES_INPUT = "changes its input"
 _NOT_A_PAIR = "does not return (row, col)"
 _OFF_BOARD = ((-1, 2), (0, -1), (3, 0), (0, 3))
 _USUAL_MARKS = {"X": "X", "O": "O", "EMPTY": None}
+_OUR_CODE = f"{Path(__file__).parents[1]}{os.sep}"
 _SEARCHES_FOR_DICE = {4**power for power in range(10)}  # after so many calls; some come late
 
 
@@ -74,6 +76,7 @@ class Subject:
     def __init__(self, module: Any, player: Any) -> None:
         self.module, self.player = module, player
         self.marks = {mark: getattr(module, name, mark) for name, mark in _USUAL_MARKS.items()}
+        self.marks["."] = self.marks[None]
         self.dice, self.calls = Dice(()), 0
 
     def answer(self, question: Question) -> Answer:
@@ -204,7 +207,8 @@ class Subject:
         return answer
 
     def grid(self, board: Board) -> list[list[Any]]:
-        return [[self.marks[mark] for mark in row] for row in board.to_lists()]
+        cells, cols = [*map(self.marks.get, str(board))], board.rules.cols
+        return [cells[start : start + cols] for start in range(0, len(cells), cols)]
 
     def expect(
         self, got: Any, right: Any, problem: str = "gives a wrong answer", given: str = ""
@@ -233,9 +237,7 @@ class PrintSink(TextIOWrapper):
 
 def describe_failure(error: BaseException) -> tuple[str, str]:
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [
-        frame for frame in frames if Path(__file__).parents[1] not in Path(frame.filename).parents
-    ]
+    theirs = [frame for frame in frames if not frame.filename.startswith(_OUR_CODE)]
     where = f"line {theirs[-1].lineno}, in {theirs[-1].name}" if theirs else ""
     if isinstance(error, AskedForInput):
         return "calls input()", where

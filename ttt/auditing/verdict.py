@@ -81,6 +81,8 @@ class Findings:
     def chances(self, board: Board) -> dict[int, Chance]:
         """The player's moves on `board`, averaged over the times that it was asked."""
         samples, totals = self.moves.get(board, []), defaultdict[int, Any](Fraction)
+        if samples and samples.count(samples[0]) == len(samples):  # as usual, and much faster
+            return dict(sorted(samples[0].items()))
         for sample in samples:
             for cell, chance in sample.items():
                 totals[cell] += chance

@@ -1,6 +1,7 @@
 """The order in which a search tries the moves."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -11,6 +12,7 @@ from ttt.search.problems import Problem
 Order = str | Iterable[int] | Callable[[Any], Iterable[int]]
 Orderer = Callable[[Any, int], Sequence[int]]
 ORDERS = ("natural", "centre", "best", "worst", "random")
+_ORDERS_KEPT = 8192
 
 
 def orderer(
@@ -41,7 +43,10 @@ def orderer(
             reverse=maximising == (order == "best"),
         )
 
-    return moves if order == "natural" else by_score
+    if order == "natural":
+        return moves
+    # A search meets the same board many times over. A textbook tree's lists cannot be keys.
+    return lru_cache(_ORDERS_KEPT)(by_score) if isinstance(problem.root, Board) else by_score
 
 
 def without_mirrors(problem: Problem, moves: Orderer) -> Orderer:

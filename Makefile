@@ -38,6 +38,7 @@ benchmark: $(READY)
 
 $(READY): pyproject.toml uv.lock | $(UV)
 	$(SYNC)
+	$(BIN)/python -m compileall -q ttt  # an audit's processes write no bytecode of their own
 	touch $@
 
 $(UV):

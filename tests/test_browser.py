@@ -23,6 +23,10 @@ pytestmark = pytest.mark.skipif(
 )
 expect.set_options(timeout=60_000)
 SHARPNESS = 1.5 if os.environ.get("TTT_SCREENSHOTS") else 1
+BROWSER_FLAGS = [
+    *("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"),  # offline
+    "--disable-gpu",  # where there is none, imitating one is slow
+]
 EVERY_WIDGET = [
     *("ttt.explore()", "ttt.play()", "ttt.widgets.stepper('XO..X...O')", "ttt.widgets.quiz()"),
     *("ttt.widgets.tree_lesson()", "ttt.widgets.growth()", "ttt.widgets.guess_sizes()"),
@@ -54,6 +58,7 @@ def server(root, tmp_path_factory):
         *("--expose-app-in-browser", "--ip=127.0.0.1", f"--port={port}"),
         f"--IdentityProvider.token={token}",
         "--LabApp.extension_manager=readonly",
+        "--LanguageServerManager.autodetect=False",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
     environment = os.environ | {name: str(home / name) for name in folders}
@@ -73,23 +78,44 @@ def server(root, tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
+        yield playwright.chromium.launch(executable_path=BROWSER, args=BROWSER_FLAGS)
+
+
+@pytest.fixture(scope="module")
+def lab(server, browser):
+    """One page for all the tests, since Lab takes longer to load than most of them to run."""
+    base, token = server
+    page = browser.new_page(device_scale_factor=SHARPNESS)
+    page.set_default_timeout(90_000)
+    page.goto(f"{base}lab?token={token}")
+    page.wait_for_function("window.jupyterapp")
+    page.evaluate("jupyterapp.restored")
+    return page
 
 
 @pytest.fixture
-def run(server, browser):
+def show(lab):
+    """Opens a file in Lab, and at the end of the test discards it."""
+
+    def open_file(path, width, height):
+        lab.set_viewport_size({"width": width, "height": height})
+        lab.evaluate("path => void jupyterapp.commands.execute('docmanager:open', {path})", path)
+        return lab
+
+    yield open_file
+    lab.evaluate("jupyterapp.shell.currentWidget?.dispose()")
+    if lab.locator("body").get_attribute("data-jp-theme-light") != "true":
+        change_theme(lab, "Light")
+
+
+@pytest.fixture
+def run(show):
     """Opens a notebook, runs it, and returns its widgets."""
-    base, token = server
-    page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=SHARPNESS)
-    page.set_default_timeout(90_000)
-    page.route(lambda url: not url.startswith(base), lambda route: route.abort())
 
     def open_and_run(name, count, width=1280):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.goto(f"{base}lab/tree/{name}.ipynb?token={token}&reset")
+        page = show(f"{name}.ipynb", width, 800)
         page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
-            " === 'idle'"
+            "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         )
         if name != "all":  # it has been stored with one picture for each widget
             expect(page.locator(".jp-OutputArea img:visible")).to_have_count(count)
@@ -98,8 +124,14 @@ def run(server, browser):
         expect(page.locator(".jp-FileBrowser")).to_be_visible()
         return page.locator(".ttt").all()
 
-    yield open_and_run
-    page.close()
+    return open_and_run
+
+
+def change_theme(page, name):
+    command = "theme => jupyterapp.commands.execute('apputils:change-theme', {theme})"
+    page.evaluate(command, f"JupyterLab {name}")
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-name", f"JupyterLab {name}")
+    expect(page.locator("#jupyterlab-splash")).to_have_count(0)
 
 
 def cell(widget, number):
@@ -175,12 +207,9 @@ def test_the_explorer_and_a_whole_game(run):
     expect(explorer.locator(".message")).to_have_text("Saved position.png.")
     keep_picture(game, "game")
 
-    page.evaluate(
-        "jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})"
-    )
+    change_theme(page, "Dark")
     expect(explorer).to_have_css("color", "rgb(255, 255, 255)")
     expect(cell(explorer, 4)).to_have_css("background-color", "rgb(92, 80, 36)")
-    expect(page.locator("#jupyterlab-splash")).to_have_count(0)
     keep_picture(explorer, "explorer-dark")
 
 
@@ -298,15 +327,12 @@ def test_the_steppers_and_the_life_of_a_notebook(run):
 
 
 @pytest.mark.parametrize("place", ["in JupyterLab", "as a file"])
-def test_the_gallery(place, server, browser):
-    base, token = server
-    page = browser.new_page(viewport={"width": 1100, "height": 600})
-    page.route(lambda url: not url.startswith((base, "file:")), lambda route: route.abort())
+def test_the_gallery(place, browser, show):
     if place == "as a file":
+        gallery = page = browser.new_page(viewport={"width": 1100, "height": 600})
         page.goto(ttt.figures.export(["outcomes", "length-counts", "fork"]).resolve().as_uri())
-        gallery = page
     else:
-        page.goto(f"{base}doc/tree/figures/index.html?token={token}&reset")
+        page = show("figures/index.html", 1400, 650)
         gallery = page.frame_locator(".jp-HTMLViewer iframe")
     expect(gallery.locator("nav label")).to_have_count(3)
     for image in gallery.locator("figure img").all():
@@ -324,4 +350,3 @@ def test_the_gallery(place, server, browser):
         expect(gallery.locator("#fork").get_by_text("fork.svg, .png, .pdf")).to_be_visible()
         gallery.locator("#fork").get_by_text("Numbers").click()
         expect(gallery.locator("#fork table")).to_be_visible()
-    page.close()

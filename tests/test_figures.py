@@ -20,6 +20,7 @@ from ttt import figures, plots
 from ttt.figures.restyling import restyled
 
 WIDTHS = {"report": 6.5, "column": 3.4, "slides": 10, "grey": 6.5}
+TITLES = figures.titles()
 TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
 
 
@@ -40,7 +41,7 @@ def replaying(function, answers):
     return call
 
 
-@pytest.mark.parametrize("name", figures.titles())
+@pytest.mark.parametrize("name", TITLES)
 def test_the_catalogue_is_legible_in_every_style(name, monkeypatch):
     answers = {each: {} for each in SLOW}
     for style in ("report", "column", "slides"):  # grey has the layout of report
@@ -51,7 +52,7 @@ def test_the_catalogue_is_legible_in_every_style(name, monkeypatch):
             assert figure.get_figwidth() == WIDTHS[style]
             assert_legible(figure, monkeypatch)
     assert not figures.numbers(figure).empty
-    assert " ".join(figure.get_suptitle().split()) == figures.titles()[name]
+    assert " ".join(figure.get_suptitle().split()) == TITLES[name]
 
 
 def test_the_classic_charts_plot_the_reference_numbers():

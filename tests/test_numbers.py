@@ -1,5 +1,6 @@
 """The CSV beside a chart holds its data, or is not written."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,14 @@ pytestmark = pytest.mark.filterwarnings(
 def saved(chart):
     figures.save(chart, "chart.svg", caption="A chart")
     return pd.read_csv("chart.csv", keep_default_na=False)
+
+
+@pytest.fixture(scope="module")
+def earlier_export(tmp_path_factory):
+    folder, chart = tmp_path_factory.mktemp("earlier"), plots.bars(WIDE)
+    figures.save(chart, folder / "chart.svg", caption="A chart")
+    plt.close(chart.figure)
+    return folder
 
 
 def two_plots():
@@ -53,9 +62,9 @@ def a_line_on_our_bars():
         a_line_on_our_bars,
     ],
 )
-def test_marks_that_are_not_the_data_ask_for_it(draw):
-    saved(plots.bars(WIDE))
-    plt.close("all")
+def test_marks_that_are_not_the_data_ask_for_it(draw, earlier_export):
+    shutil.copytree(earlier_export, ".", dirs_exist_ok=True)
+    assert Path("chart.csv").exists()
     chart = draw()
     with pytest.warns(UserWarning, match="data="):
         figures.save(chart, "chart.svg", caption="A chart")

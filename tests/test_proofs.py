@@ -12,7 +12,7 @@ import slow
 import ttt
 
 RULES, GAME = "2x3k3", slow.Game(2, 3, 3)  # a draw, and quick to audit
-HIDDEN = {"deep": [[{"dice": np.random.default_rng(0)}]]}
+HIDDEN = {}
 
 
 def sound(board):
@@ -51,6 +51,8 @@ def late_dice(made=[]):  # noqa: B006
     ],
 )
 def test_dice_that_change_nothing_cost_only_their_own_sides_proof(roll):
+    HIDDEN["deep"] = [[{"dice": np.random.default_rng(0)}]]  # made now, as conftest.py freezes gc
+
     def player(board):
         return sound(board) if board.ply != 2 or roll() < 2 else None
 

@@ -42,6 +42,7 @@ def test_any_truncation_or_flipped_bit_is_refused(kind):
             Path("hurt.parquet").write_bytes(content)
             with pytest.raises(ttt.DataError, match=r"hurt\.parquet.*ttt generate"):
                 load("hurt.parquet")
+            Path("hurt.parquet").unlink()  # writing over a file waits for the disk
 
 
 def test_foreign_newer_and_mismatched_files_are_refused_by_name():

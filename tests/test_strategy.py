@@ -10,37 +10,48 @@ import ttt
 DIGITS = [TextPath((0, 0), str(n), prop="DejaVu Sans Mono") for n in range(9)]
 
 
+def corners(path):
+    return path.vertices if path.codes is None else path.vertices[path.codes != path.CLOSEPOLY]
+
+
+def box(path):
+    """Every curve here has a control point at each extreme, and `get_extents` is slow."""
+    points = corners(path)
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
 def outline(path, flip=1):
-    points = (path.vertices - path.get_extents().get_points().mean(axis=0)) * (1, flip)
-    return points[path.codes != path.CLOSEPOLY] / path.get_extents().height
+    low, high = box(path)
+    return (corners(path) - (low + high) / 2) * (1, flip) / (high - low)[1]
 
 
 class Page:
     def __init__(self, ax):
         self.layers = {each.get_gid(): each.get_paths() for each in ax.collections}
-        self.boxes = {
-            name: np.array([path.get_extents().get_points() for path in paths]).reshape(-1, 2, 2)
-            for name, paths in self.layers.items()
-        }
+        self.layers["grids"] = [*self.layers["grid"], *self.layers["fine grid"]]
+        self.centres, self.sizes = {}, {}
+        for name, paths in self.layers.items():
+            boxes = np.array([box(path) for path in paths]).reshape(-1, 2, 2)
+            self.centres[name], self.sizes[name] = boxes.mean(axis=1), np.ptp(boxes, axis=1)
+
+    def near(self, layer, centre, distance):
+        xs, ys = self.centres[layer].T
+        return (abs(xs - centre[0]) < distance) & (abs(ys - centre[1]) < distance)
 
     def inside(self, layer, centre, size):
         """The shape of a layer that fills a good part of this cell, if there is one."""
-        boxes = self.boxes[layer]
-        is_here = (abs(boxes.mean(axis=1) - centre) < 0.3 * size).all(axis=1)
-        [*found] = np.flatnonzero(is_here & (abs(np.ptp(boxes, axis=1)[:, 1] / size - 0.8) < 0.3))
+        is_large = abs(self.sizes[layer][:, 1] / size - 0.8) < 0.3
+        [*found] = np.flatnonzero(self.near(layer, centre, 0.3 * size) & is_large)
         return self.layers[layer][found[0]] if found else None
 
     def cells(self, centre, size):
         """From the grid that spans this square: each cell's centre, and their size."""
-        lines = np.concatenate([self.boxes["grid"], self.boxes["fine grid"]])
-        is_here = (abs(lines.mean(axis=1) - centre) < size / 4).all(axis=1)
-        length = np.ptp(lines[is_here], axis=1).max(axis=1)
+        length = self.sizes["grids"][self.near("grids", centre, size / 4)].max(axis=1)
         [*own] = length[(0.9 * size < length) & (length < 1.01 * size)]
         if len(own) != 4:
             return None, None
-        return [centre + own[0] / 3 * np.array([n % 3 - 1, n // 3 - 1]) for n in range(9)], own[
-            0
-        ] / 3
+        smaller = own[0] / 3
+        return [centre + smaller * np.array([n % 3 - 1, n // 3 - 1]) for n in range(9)], smaller
 
     def number(self, centre, size):
         drawn = self.inside("number", centre, size) or self.inside("defeat", centre, size)
@@ -104,7 +115,7 @@ def test_it_fits_a4_with_numbers_that_can_be_read():
     figure = ttt.figures.draw("strategy-o", "grey", width="19cm")
     figure.draw_without_rendering()
     [ax] = figure.axes
-    height = np.ptp(Page(ax).boxes["number"], axis=1)[:, 1].min() * ax.bbox.height / figure.dpi * 72
+    height = Page(ax).sizes["number"][:, 1].min() * ax.bbox.height / figure.dpi * 72
     assert height > TextPath((0, 0), "1", size=6.5).get_extents().height
     assert figure.get_figheight() * 2.54 < 27.7
 

@@ -108,3 +108,28 @@ def test_a_best_response_still_answers_off_its_opponents_path():
 def test_a_table_of_another_kind_is_told_to_use_a_function(table):
     with pytest.raises(ValueError, match="lambda board"):
         ttt.odds(from_scores(table), "random")
+
+
+@pytest.mark.parametrize("temperature", [0, 1])
+def test_symmetric_scores_give_the_same_odds_from_fewer_boards(temperature):
+    asked = []
+
+    def centre_then_corners(board):
+        asked.append(board)
+        return [1, 0, 1, 0, 2, 0, 1, 0, 1]
+
+    def weights(board):
+        scores = {n: centre_then_corners(board)[n] for n in STANDARD.moves(board)}
+        if not temperature:
+            return evenly([n for n in scores if scores[n] == max(scores.values())])
+        total = np.exp(list(scores.values())).sum()
+        return {n: np.exp(score) / total for n, score in scores.items()}
+
+    found, boards = {}, {}
+    for symmetric in (False, True):
+        player = from_scores(centre_then_corners, temperature, symmetric=symmetric)
+        assert ttt.odds("random", player) == pytest.approx(STANDARD.odds(at_random, weights))
+        asked.clear()
+        found[symmetric] = ttt.odds(ttt.best_response(player, "X"), player)
+        boards[symmetric] = len(set(asked))
+    assert found[True] == pytest.approx(found[False]) and boards[True] < boards[False] / 5

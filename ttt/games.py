@@ -1,6 +1,7 @@
 """The games table: one row for every game."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import factorial
 from typing import TYPE_CHECKING
 
@@ -131,7 +132,12 @@ def play_of(games: pd.DataFrame) -> str:
 
 def is_every_game(games: pd.DataFrame) -> bool:
     """Whether a table is all the games of 3x3, in order and unedited. It may have more columns."""
-    return len(games) == count_games(Board()) and are_the_same(games, generate_games())
+    return len(games) == count_games(Board()) and are_the_same(games, _every_game())
+
+
+@cache
+def _every_game() -> pd.DataFrame:
+    return generate_games()
 
 
 def are_the_same(games: pd.DataFrame, listed: pd.DataFrame) -> bool:

@@ -142,6 +142,7 @@ def _add_endings(found: Tally, tables: _Tables, level: _Level, ends: Array, outc
     found.by_move[level.moves, tables.cells, outcome] = firsts * level.orders(first_known=True)
 
 
+@lru_cache(maxsize=256)
 def level_sizes(root: Board) -> Array:
     """A row for each ply of an empty board's game: nodes, positions, and those up to symmetry."""
     _require_room(root)

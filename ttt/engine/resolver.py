@@ -76,7 +76,8 @@ def _misfit_outcomes(table: pd.DataFrame, right: Array, is_stated: bool) -> Iter
     known = [OUTCOMES.index(name) if name in OUTCOMES else GOES_ON for name in names.tolist()]
     given = np.array([*known, GOES_ON], np.int8).take(codes)
     wrong = (given != right) & (given != GOES_ON)
-    if is_stated:  # the user may rescore games, but every win reversed is the other variant
+    # The user may rescore games, but every win reversed is the other variant.
+    if is_stated and wrong.any():
         has_line = np.isin(right, (0, 1)) & (given != GOES_ON)
         wrong = has_line & (given[has_line] == 1 - right[has_line]).all()
     for row in np.flatnonzero(wrong)[:1]:

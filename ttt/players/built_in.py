@@ -113,7 +113,10 @@ def noisy(player: PlayerLike | str, epsilon: Chance) -> Player:
 
 
 def from_scores(
-    scores: Callable[[Board], Any] | Mapping[Any, Any], temperature: float = 0
+    scores: Callable[[Board], Any] | Mapping[Any, Any],
+    temperature: float = 0,
+    *,
+    symmetric: bool = False,
 ) -> Player:
     """The player that goes by a score for each cell, such as a Q-table's. Taken cells are ignored.
 
@@ -122,6 +125,9 @@ def from_scores(
       supplies the boards that it lacks.
     - `temperature`: at 0 it picks evenly among the best. Above 0, by softmax. To play in
       proportion to probabilities or counts, give their logarithms and a temperature of 1.
+    - `symmetric`: your promise that the scores turn and mirror with the board. `odds` and
+      `best_response` may then ask on one board of each kind, which is several times as fast.
+      It is not checked, and a false promise gives wrong odds.
 
     >>> ttt.players.from_scores(lambda board: [0, 0, 0, 0, 9, 0, 0, 5, 5])("....X....")
     {7: Fraction(1, 2), 8: Fraction(1, 2)}
@@ -129,7 +135,7 @@ def from_scores(
     require_player(scores)
     if not isinstance(temperature, Real) or not 0 <= temperature < inf:
         raise ValueError(f"temperature is a number of at least 0, not {temperature!r}")
-    return Policy(f"from_scores({name_of(scores)})", ByScores(scores, temperature), False)
+    return Policy(f"from_scores({name_of(scores)})", ByScores(scores, temperature), symmetric)
 
 
 BUILT_IN: dict[str, Player] = {

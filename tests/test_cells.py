@@ -89,7 +89,7 @@ def test_a_failing_cell_is_named_and_the_others_are_written(code, cause, capsys)
 def test_two_workers_write_the_same_bytes_and_report_as_one_does():
     cells = [BARS.replace("fig-bars", f"fig-bars-{n}").replace("2}", f"{n}}}") for n in range(6)]
     warns = f"{BARS}\nimport os, warnings\nwarnings.warn(f'drawn in {{os.getpid()}}')"
-    folder = notebook(SET_UP, *cells, warns, "#| label: fig-broken\n1 / 0")
+    folder = notebook(SET_UP, warns, *cells, "#| label: fig-broken\n1 / 0")
     written, drawn_in = {}, {}
     for workers in (1, 2):
         failure = pytest.raises(ValueError, match=r"(?s)fig-broken.*ZeroDivision.*The other 7")

@@ -106,8 +106,10 @@ def export(
     files: dict[Path, bytes] = {}
     exhibits, failures = {}, []
     work = partial(_attempt, folder, table, formats, chosen)
-    attempts = zip(cells, results(work, [*cells.items()], workers), strict=True)
-    for name, attempt in progress("Drawing", "figures", attempts, len(cells)):
+    done = progress("Drawing", "figures", results(work, [*cells.items()], workers), len(cells))
+    attempts = {name: attempt for (name, _), attempt in done}
+    for name in cells:
+        attempt = attempts[name]
         if not isinstance(attempt, CellError):
             exhibits[name], more = attempt
             files |= more

@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+from compileall import compile_dir
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -133,6 +134,7 @@ def unpack_release(folder: Path) -> None:
     folder.mkdir()
     archive = subprocess.check_output(["git", "archive", RELEASE], cwd=HERE.parent)
     subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+    compile_dir(folder / "ttt", quiet=1)  # as `make` does for this version
 
 
 def spread(values: list[float], unit: str) -> str:

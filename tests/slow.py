@@ -34,7 +34,8 @@ class Game:
             if len(grid) == rows:
                 for image in (grid, grid[::-1]):
                     self.symmetries.append([cell for row in image for cell in row])
-        self.completed, self.solve = cache(self.completed), cache(self.solve)
+        for name in ("completed", "outcome", "moves", "solve", "best_moves"):
+            setattr(self, name, cache(getattr(self, name)))
 
     def turn(self, board):
         return "X" if board.count("X") == board.count("O") else "O"

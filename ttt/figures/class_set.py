@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from ttt import plots, search
 from ttt.errors import TooLargeError, require_choice, require_whole
 from ttt.figures.embedding import fonts_read_once
-from ttt.figures.saving import METADATA, SAVING, legend_for, settle, task_for
+from ttt.figures.saving import METADATA, SAVING, legend_for, task_for
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
 from ttt.palette import MUTED
@@ -99,8 +99,7 @@ def _trees(count: int, shape: tuple[int, ...], seed: int, algorithm: str) -> Ite
 
 def _page(tree: Any, number: int, size: tuple[float, ...], algorithm: str, blank: bool) -> Figure:
     width, height = size
-    page = Figure(figsize=(width, height))
-    settle(page)
+    page = Figure(figsize=(width, height), layout="none")
     top, left, right = height - _MARGIN, _MARGIN, width - _MARGIN
 
     def write(x: float, y: float, words: str, **look: Any) -> None:

@@ -142,7 +142,7 @@ def legend_for(root: Any, options: dict[str, Any], blank: bool) -> str:
 
 def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, bytes]:
     """The figure in each format. Call it inside the style that the figure was drawn in."""
-    settle(figure)
+    _settle(figure)
     files = {}
     for name in formats:
         require_choice("format", name, FORMATS)
@@ -156,7 +156,7 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
     return files
 
 
-def settle(figure: Figure) -> None:
+def _settle(figure: Figure) -> None:
     """Lay a figure out for good. With any engine, even "none", each saving would draw it twice."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)

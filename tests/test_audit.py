@@ -1,5 +1,6 @@
 import json
 import random
+import time
 from fractions import Fraction
 from pathlib import Path
 
@@ -7,6 +8,9 @@ import pytest
 import slow
 
 import ttt
+from ttt.auditing.conventions import Convention
+from ttt.auditing.runners import ThreadRunner
+from ttt.auditing.subject import Question
 
 GAME = slow.STANDARD
 SOUND = """
@@ -140,6 +144,16 @@ def test_a_function_that_always_hangs_is_given_up():
         "was not asked": 4518,
     }
     assert report.unbeatable == {"X": False, "O": False}
+
+
+def test_the_time_limit_is_for_each_answer_and_not_for_all():
+    def unhurried(board):
+        time.sleep(0.3)
+        return board.legal_moves[0]
+
+    question = Question("move", ttt.Board(), Convention())
+    answers = ThreadRunner(None, unhurried).ask([question] * 5, seconds=1)
+    assert [(each.problems, each.moves) for each in answers] == [({}, ({0: 1},))] * 5
 
 
 def test_mistakes_reachability_and_odds_match_the_slow_implementation():

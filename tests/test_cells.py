@@ -101,6 +101,19 @@ def test_two_workers_write_the_same_bytes_and_report_as_one_does():
     assert drawn_in[1] == f"drawn in {os.getpid()}" != drawn_in[2]
 
 
+def test_a_worker_that_dies_is_reported_and_nothing_is_written():
+    dies = f"#| label: fig-dies\nimport os\nassert os.getpid() != {os.getpid()}\nos._exit(1)"
+    cells = [f"#| label: tbl-{n}\npd.Series([{n}])" for n in range(7)]
+    with pytest.raises(ValueError, match="a cell ended its whole process"):
+        figures.export(out="out", notebooks=notebook(SET_UP, dies, *cells), workers=2)
+    assert not Path("out").exists()
+
+
+def test_a_notebook_that_is_edited_between_calls_is_read_again():
+    assert figures.titles(notebook(BARS)) == {"bars": "B is twice A"}
+    assert figures.titles(notebook(BARS.replace("B is", "C is"))) == {"bars": "C is twice A"}
+
+
 def test_labels_that_cannot_name_a_file():
     notebook(BARS)
     notebook(BARS.replace("fig-bars", "fig-Bars"), name="mine/two.ipynb")

@@ -3,12 +3,15 @@
 import json
 import re
 import warnings
+import zlib
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+from fontTools.ttLib import TTFont
 from legibility import assert_legible, drawn_texts
 from matplotlib import pyplot as plt
 from matplotlib.colors import to_hex
@@ -79,6 +82,19 @@ def test_fonts():
         figures.save(pd.Series([1, 2]).plot(ax=plt.subplots()[1]), "own.pdf")
         figures.save(plots.lengths("3x3k3"), "ours.pdf")
     assert [fonts_in(f"{name}.pdf") for name in ("serif", "own", "ours")] == [{"STIXGeneral"}] * 3
+
+
+def test_each_pdf_embeds_its_own_letters_whatever_was_saved_before():
+    for word in ("abc", "xyz"):
+        figure = plt.figure()
+        figure.text(0.5, 0.5, word)
+        figures.save(figure, "word.pdf")
+        streams = re.findall(
+            rb"(?s)/Length1 .*?stream\n(.*?)endstream", Path("word.pdf").read_bytes()
+        )
+        [font] = (TTFont(BytesIO(zlib.decompress(each))) for each in streams)
+        assert {name for name in "abcxyz" if name in font["glyf"]} == set(word)
+        assert all(font["glyf"][name].numberOfContours for name in word)
 
 
 def test_a_letter_that_the_font_lacks_comes_from_another():

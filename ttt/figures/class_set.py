@@ -99,7 +99,7 @@ def _trees(count: int, shape: tuple[int, ...], seed: int, algorithm: str) -> Ite
 
 def _page(tree: Any, number: int, size: tuple[float, ...], algorithm: str, blank: bool) -> Figure:
     width, height = size
-    page = Figure(figsize=(width, height), layout="none")
+    page = Figure(figsize=(width, height), layout="none")  # type: ignore[arg-type]
     top, left, right = height - _MARGIN, _MARGIN, width - _MARGIN
 
     def write(x: float, y: float, words: str, **look: Any) -> None:

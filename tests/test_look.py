@@ -86,9 +86,9 @@ def test_fonts():
 
 def test_each_pdf_embeds_its_own_letters_whatever_was_saved_before():
     for word in ("abc", "xyz"):
-        figure = plt.figure()
-        figure.text(0.5, 0.5, word)
-        figures.save(figure, "word.pdf")
+        _, ax = plt.subplots()
+        ax.set(title=word, xticks=[], yticks=[])
+        figures.save(ax, "word.pdf")
         streams = re.findall(
             rb"(?s)/Length1 .*?stream\n(.*?)endstream", Path("word.pdf").read_bytes()
         )

@@ -9,7 +9,10 @@ from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
 from multiprocessing import get_context
+from threading import RLock
 from typing import Any, TypeVar
+
+from tqdm import tqdm
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -64,6 +67,7 @@ def _processes(count: int) -> Iterator[Callable[..., Future[Any]]]:
 
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and silently
+    tqdm.set_lock(RLock())  # its own is a semaphore, which that would leave behind
     gc.set_threshold(_SELDOM)
 
 

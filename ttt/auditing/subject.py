@@ -76,7 +76,6 @@ class Subject:
     def __init__(self, module: Any, player: Any) -> None:
         self.module, self.player = module, player
         self.marks = {mark: getattr(module, name, mark) for name, mark in _USUAL_MARKS.items()}
-        self.marks["."] = self.marks[None]
         self.dice, self.calls = Dice(()), 0
 
     def answer(self, question: Question) -> Answer:
@@ -207,8 +206,7 @@ class Subject:
         return answer
 
     def grid(self, board: Board) -> list[list[Any]]:
-        cells, cols = [*map(self.marks.get, str(board))], board.rules.cols
-        return [cells[start : start + cols] for start in range(0, len(cells), cols)]
+        return [[self.marks[mark] for mark in row] for row in board.to_lists()]
 
     def expect(
         self, got: Any, right: Any, problem: str = "gives a wrong answer", given: str = ""

@@ -2,12 +2,15 @@
 
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from jupyter_client.provisioning import local_provisioner
 
 import ttt
+from tests.warm_kernels import WarmKernel
 
 os.environ["TQDM_DISABLE"] = "1"  # a bar appears only on slow runs, so outputs would vary
 os.environ.setdefault("MPLBACKEND", "agg")
@@ -18,6 +21,10 @@ os.environ.pop("TTT_DATA", None)
 def pytest_configure(config):
     # In `addopts` this path would be relative to wherever pytest is started.
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests" / "nbval.cfg")
+    # Or the files with the fewest tests, which include the slowest, would start last.
+    config.option.loadscopereorder = False
+    if sys.platform == "linux":  # elsewhere a copy of a process is not safe
+        local_provisioner.launch_kernel = WarmKernel
 
 
 @pytest.fixture(autouse=True, scope="module")

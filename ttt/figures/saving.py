@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Unpack
+from zlib import Z_RLE
 
 import pandas as pd
 from matplotlib import pyplot as plt
@@ -34,8 +35,8 @@ METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Creator": "ttt", "Date": None},
     "pdf": {"Creator": "ttt", "CreationDate": None},
 }
-# At the default level a PNG is a tenth smaller, and takes nearly twice as long to compress.
-_OPTIONS: dict[str, Any] = {"png": {"pil_kwargs": {"compress_level": 3}}, "svg": {}, "pdf": {}}
+# A chart is mostly runs of one colour, which are quicker to find than other repeats.
+_OPTIONS: dict[str, Any] = {"png": {"pil_kwargs": {"compress_type": Z_RLE}}, "svg": {}, "pdf": {}}
 SAVING: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "ttt",

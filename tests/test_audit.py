@@ -1,3 +1,4 @@
+import gc
 import json
 import random
 import time
@@ -95,7 +96,7 @@ del utility, EMPTY
 
 def test_misbehaviour_is_a_fault_with_its_board():
     source = """
-import os, sys, ttt
+import os, sys, slow
 def choose(board):
     text = str(board)
     while text == "X........": pass
@@ -104,9 +105,9 @@ def choose(board):
     if text == "...X.....": os._exit(1)
     if text == "....X....": return 4
     if text == ".....X...": return [][0]
-    return ttt.solve(board).fastest_moves[0]
+    return slow.STANDARD.best_moves(text)[0]
 """
-    report = audit_file(source, function="choose", takes="board", time_limit=4)
+    report = audit_file(source, function="choose", takes="board", time_limit=2)
     assert faults(report) == {
         ("choose", "runs out of time"): "X........",
         ("choose", "calls input()"): ".X.......",
@@ -151,6 +152,7 @@ def test_the_time_limit_is_for_each_answer_and_not_for_all():
         time.sleep(0.3)
         return board.legal_moves[0]
 
+    gc.freeze()  # on finding any dice that other tests have left, it would ask again
     question = Question("move", ttt.Board(), Convention())
     answers = ThreadRunner(None, unhurried).ask([question] * 5, seconds=1)
     assert [(each.problems, each.moves) for each in answers] == [({}, ({0: 1},))] * 5

@@ -85,7 +85,8 @@ def test_an_export_is_complete_exact_and_repeatable():
 
 
 def is_grey(path):
-    return np.ptp(plt.imread(path)[..., :3], axis=2).max() < 0.01
+    channels = np.moveaxis(plt.imread(path)[..., :3], 2, 0).copy()  # quicker than along each pixel
+    return np.ptp(channels, axis=0).max() < 0.01
 
 
 def test_grey_has_no_colour():

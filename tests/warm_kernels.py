@@ -7,7 +7,7 @@ import atexit
 import gc
 import multiprocessing
 import os
-import sys
+from pathlib import Path
 from threading import Thread
 
 LIBRARIES = ["ipykernel.kernelapp", "ipykernel.debugger", "pyarrow.parquet", "seaborn"]
@@ -24,7 +24,7 @@ class WarmKernel:
         options = command[command.index("-f") :]
         hearing, telling = context.Pipe(duplex=False)
         self.process = context.Process(
-            target=serve, args=(options, cwd or os.getcwd(), env, telling)
+            target=serve, args=(options, cwd or Path.cwd(), env, telling)
         )
         self.process.start()
         atexit.register(self.kill)  # or after Ctrl-C, multiprocessing would wait for it

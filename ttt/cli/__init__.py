@@ -1,6 +1,8 @@
 """The command line. Only a command imports anything heavy, so `ttt --help` is immediate."""
 
+import atexit
 import errno
+import gc
 import os
 import re
 import sys
@@ -14,6 +16,8 @@ __all__ = ["main", "parser"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # the process is ours, and need not collect its garbage as it ends
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words[:1] in (["solve"], ["count"]):  # a board such as --X-O---- is not a flag
         words = [

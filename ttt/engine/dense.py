@@ -219,7 +219,8 @@ def _over_subsets(combine: np.ufunc, table: Array) -> Array:
     """In place, combine into each mask's item those of all its subsets, one cell at a time."""
     for bit in range(len(table).bit_length() - 1):
         without, with_cell = table.reshape(-1, 2, 1 << bit).swapaxes(0, 1)
-        combine(with_cell, without, out=with_cell)
+        # NumPy is slow along short rows, so for the first cells it goes down the columns.
+        combine(with_cell, without, out=with_cell, order="F" if bit < 4 else "C")
     return table
 
 

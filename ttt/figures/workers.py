@@ -1,5 +1,6 @@
 """Shares work among processes, since pyplot can draw only one thing at a time in each."""
 
+import atexit
 import gc
 import signal
 import warnings
@@ -69,6 +70,7 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and silently
     tqdm.set_lock(RLock())  # its own is a semaphore, which that would leave behind
     gc.set_threshold(_SELDOM)
+    atexit.register(gc.freeze)  # or the export would wait for one last collection
 
 
 def _with_warnings(work: Callable[[Item], Result], item: Item) -> tuple[Result, list[Any]]:

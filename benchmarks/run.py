@@ -88,7 +88,7 @@ RACES = {
         Contender("all of 3x3k3", "ours late 3x3k3 9"),
     ),
     "figures": race(
-        5,
+        9,
         Contender("`ttt figures`, per figure", "ours figures"),
         Contender("the same in 1.0", "ours figures", in_release=True),
     ),

@@ -113,7 +113,7 @@ def _coded(column: "pd.Series[Any]") -> tuple[Array, "pd.Index[Any]"]:
     """Like `pd.factorize`, which would hash each row even of a column that has codes already."""
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return pd.factorize(column)
-    codes, names = column.array.codes, column.dtype.categories  # type: ignore[attr-defined]
+    codes, names = column.array.codes, column.dtype.categories
     is_used = np.zeros(len(names) + 1, bool)  # the last is for a missing value
     is_used[codes] = True
     return (codes, names) if is_used[:-1].all() else pd.factorize(column)

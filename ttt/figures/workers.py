@@ -1,6 +1,5 @@
 """Shares work among processes, since pyplot can draw only one thing at a time in each."""
 
-import atexit
 import gc
 import signal
 import warnings
@@ -15,10 +14,11 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+from ttt.engine.garbage import SELDOM, collect_seldom
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _ITEMS_WORTH_A_PROCESS = 4
-_SELDOM = 100_000  # by default, garbage collection spends its time rereading the libraries
 
 
 def results(
@@ -32,7 +32,7 @@ def results(
     others = min(workers, len(items) // _ITEMS_WORTH_A_PROCESS) - 1
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(_SELDOM)
+        gc.set_threshold(SELDOM)
         if others < 1:
             yield from zip(items, map(work, items), strict=True)
             return
@@ -69,8 +69,7 @@ def _processes(count: int) -> Iterator[Callable[..., Future[Any]]]:
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and silently
     tqdm.set_lock(RLock())  # its own is a semaphore, which that would leave behind
-    gc.set_threshold(_SELDOM)
-    atexit.register(gc.freeze)  # or the export would wait for one last collection
+    collect_seldom()
 
 
 def _with_warnings(work: Callable[[Item], Result], item: Item) -> tuple[Result, list[Any]]:

@@ -11,6 +11,7 @@ from jupyter_client.provisioning import local_provisioner
 
 import ttt
 from tests.warm_kernels import WarmKernel
+from ttt.engine.garbage import collect_seldom
 
 os.environ["TQDM_DISABLE"] = "1"  # a bar appears only on slow runs, so outputs would vary
 os.environ.setdefault("MPLBACKEND", "agg")
@@ -19,6 +20,7 @@ os.environ.pop("TTT_DATA", None)
 
 
 def pytest_configure(config):
+    collect_seldom()
     # In `addopts` this path would be relative to wherever pytest is started.
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests" / "nbval.cfg")
     # Or the files with the fewest tests, which include the slowest, would start last.

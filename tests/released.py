@@ -9,6 +9,7 @@ import pandas as pd
 
 import ttt
 from ttt.cli import parser
+from ttt.figures.labelled import labelled_cells
 
 MODULES = ["ttt", "ttt.cs50", "ttt.figures", "ttt.players", "ttt.plots", "ttt.search"]
 MODULES += ["ttt.widgets"]
@@ -73,6 +74,9 @@ def columns(things):
         "games": games,
         "positions": ttt.generate_positions(),
         "simulate": ttt.simulate("random", "random", 5),
+        "two players": ttt.generate_games(start=[4, 0], x="perfect"),
+        "with_chances": ttt.with_chances(games),
+        "list_moves": ttt.list_moves(games),
         "self_play": ttt.self_play(start="XXOO.XO.."),
         "accuracy": things["review"].accuracy().reset_index(),
         "census": ttt.census().reset_index(),
@@ -121,6 +125,7 @@ def interface():
         "columns": columns(things),
         "commands": commands(),
         "figures": list(ttt.figures.titles()),
+        "labels": {cell.label: cell.notebook.name for cell in labelled_cells().values()},
         "players": list(ttt.players.BUILT_IN),
     }
 

@@ -9,11 +9,19 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import released
+import slow
 
 import ttt
 
 FIXTURES = Path(__file__).parent / "fixtures"
-THEN = json.loads((FIXTURES / "interface-1.0.json").read_text("utf-8"))
+FIGURES = {"fea3c94": 39, "b7b6eb7": 63}  # how many each release had
+
+
+@pytest.fixture(params=FIGURES)
+def then(request):
+    recorded = json.loads((FIXTURES / f"interface-{request.param}.json").read_text("utf-8"))
+    assert len(recorded["figures"]) == FIGURES[request.param]
+    return recorded
 
 
 @pytest.fixture(scope="module")
@@ -21,14 +29,14 @@ def now():
     return released.interface()
 
 
-def test_names_stay_in_the_modules_that_defined_them():
+def test_names_stay_in_the_modules_that_defined_them(then):
     public = released.public_names()
-    for name, home in THEN["homes"].items():
+    for name, home in then["homes"].items():
         assert getattr(import_module(home), name.rpartition(".")[2]) is public[name], name
 
 
-def test_released_calls_still_bind(now):
-    for name, old in THEN["signatures"].items():
+def test_released_calls_still_bind(then, now):
+    for name, old in then["signatures"].items():
         new = now["signatures"][name]
         positional = [each for each in old if each[1] == "POSITIONAL_OR_KEYWORD"]
         assert new[: len(positional)] == positional, name
@@ -37,19 +45,19 @@ def test_released_calls_still_bind(now):
         assert all(len(each) == 3 or each[1].startswith("VAR_") for each in added), name
 
 
-def test_results_keep_their_attributes(now):
-    for kind, names in THEN["members"].items():
+def test_results_keep_their_attributes(then, now):
+    for kind, names in then["members"].items():
         assert set(names) <= set(now["members"][kind]), kind
 
 
-def test_tables_keep_their_columns_in_order(now):
-    for table, old in THEN["columns"].items():
+def test_tables_keep_their_columns_in_order(then, now):
+    for table, old in then["columns"].items():
         kept = [(name, dtype) for name, dtype in now["columns"][table].items() if name in old]
         assert kept == list(old.items()), table
 
 
-def test_commands_keep_their_flags(now):
-    for command, flags in THEN["commands"].items():
+def test_commands_keep_their_flags(then, now):
+    for command, flags in then["commands"].items():
         for flag, old in flags.items():
             new = now["commands"][command][flag]
             assert (new["nargs"], new["default"]) == (old["nargs"], old["default"]), flag
@@ -57,10 +65,14 @@ def test_commands_keep_their_flags(now):
                 assert old["choices"] and set(old["choices"]) <= set(new["choices"]), flag
 
 
-def test_figures_and_players_keep_their_names(now):
-    assert len(THEN["figures"]) == 39
-    assert set(THEN["figures"]) <= set(now["figures"])
-    assert set(THEN["players"]) <= set(now["players"])
+def test_figures_and_players_keep_their_names(then, now):
+    assert set(then["figures"]) <= set(now["figures"])
+    assert set(then["players"]) <= set(now["players"])
+    assert then.get("labels", {}).items() <= now["labels"].items()  # reports embed by these
+
+
+def test_the_version_is_past_the_releases():
+    assert tuple(map(int, ttt.__version__.split("."))) > (1, 0, 0)
 
 
 def test_pickled_boards_and_rules_open():
@@ -82,6 +94,33 @@ def test_a_filtered_table_of_format_version_1_keeps_its_index_and_categories(gam
     stored = ttt.load_games(FIXTURES / "draws-v1.parquet")
     pd.testing.assert_frame_equal(stored, games.query("outcome == 'draw'").head(3))
     assert stored.attrs == {"table": "games", "rules": "3x3k3", "format_version": 1}
+
+
+def test_a_stored_simulation_is_still_a_sample():
+    stored = ttt.load_games(FIXTURES / "simulated-v1.parquet")
+    again = ttt.simulate("random", "random", 60, seed=1)
+    pd.testing.assert_frame_equal(stored, again[stored.columns])
+    assert stored.attrs == again.attrs
+    chances = ttt.with_chances(stored)
+    assert (set(chances["chance"]), chances.attrs["play"]) == ({1 / 60}, "observed play")
+    with pytest.raises(ValueError, match="twice"):
+        ttt.by_outcome(stored, "probability")
+
+
+def test_stored_games_that_were_read_keep_their_columns_and_count_once_each():
+    stored = ttt.load_games(FIXTURES / "read-v1.parquet")
+    quick = (0, 3, 1, 4, 2)
+    assert slow.moves_of(stored) == [quick, (0, 3, 1, 4, 8, 5), (4, 0, 8), quick]
+    chances = ttt.with_chances(stored)
+    assert chances.set_index("who")["chance"].to_dict() == dict.fromkeys("ABD", 1 / 3)
+    assert (chances.attrs["origin"], chances.attrs["unfinished"]) == ("read", 1)
+
+
+def test_a_stored_listing_keeps_its_players_and_their_chances():
+    """After 0, 4, 8, two of O's six replies lose."""
+    stored = ttt.load_games(FIXTURES / "two-players-v1.parquet")
+    assert ttt.by_outcome(stored, "probability").tolist() == pytest.approx([2 / 6, 0, 4 / 6])
+    assert ttt.with_chances(stored).attrs["play"] == "perfect X vs win_or_block O after 0, 4, 8"
 
 
 def test_a_dataset_of_format_version_1_is_taken_as_finished():

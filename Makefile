@@ -17,8 +17,9 @@ lab: $(READY)  ## Open JupyterLab at the first notebook
 test: $(READY)  ## Run the tests and re-run the notebooks
 	$(BIN)/pytest -n auto --dist loadfile
 
-test-exhaustive: $(READY)  ## Every search option on every position, all of 3x4k3, and 20 cells
+test-exhaustive: $(READY)  ## The long sweeps, of which `make test` runs samples
 	$(BIN)/pytest -n auto -m exhaustive tests
+	$(BIN)/pytest -n auto -m hypothesis --hypothesis-profile thorough tests
 
 lint: $(READY)
 	$(SYNC) --group lint

@@ -7,16 +7,21 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from hypothesis import settings
 from jupyter_client.provisioning import local_provisioner
+from warm_kernels import WarmKernel
 
 import ttt
-from tests.warm_kernels import WarmKernel
 from ttt.engine.garbage import collect_seldom
 
 os.environ["TQDM_DISABLE"] = "1"  # a bar appears only on slow runs, so outputs would vary
 os.environ.setdefault("MPLBACKEND", "agg")
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the tests already use every core
 os.environ.pop("TTT_DATA", None)
+
+settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=25)
+settings.register_profile("thorough", settings.get_profile("quick"), max_examples=400)
+settings.load_profile("quick")
 
 
 def pytest_configure(config):

@@ -1,12 +1,8 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
 
 import ttt
-
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
-settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

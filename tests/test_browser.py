@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 import ttt
 
 BROWSER = shutil.which(os.environ.get("TTT_BROWSER", "chromium"))
+PYTHON = os.environ.get("TTT_LAB_PYTHON", sys.executable)  # runs JupyterLab and its kernels
 pytestmark = pytest.mark.skipif(
     not BROWSER and not os.environ.get("TTT_REQUIRE_BROWSER"),
     reason="the browser tests need Chromium: put it on PATH, or name it in TTT_BROWSER",
@@ -54,7 +55,7 @@ def server(root, tmp_path_factory):
         port = free.getsockname()[1]
     folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
     command = [
-        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+        *(PYTHON, "-m", "jupyterlab", "--no-browser", "--allow-root"),
         *("--expose-app-in-browser", "--ip=127.0.0.1", f"--port={port}"),
         f"--IdentityProvider.token={token}",
         "--LabApp.extension_manager=readonly",
@@ -213,6 +214,7 @@ def test_the_explorer_and_a_whole_game(run):
     keep_picture(explorer, "explorer-dark")
 
 
+@pytest.mark.exhaustive
 def test_the_lesson_in_a_narrow_window(run):
     lesson, quiz, growth, guesses = run("12_game_tree_lesson", 4, width=900)
     cell(lesson, 7).click()
@@ -279,6 +281,7 @@ def step_through_the_textbook_tree(stepper):
     keep_picture(stepper, "stepper-done")
 
 
+@pytest.mark.exhaustive
 def test_the_steppers_and_the_life_of_a_notebook(run):
     explorer, game, stepper, *_ = widgets = run("all", len(EVERY_WIDGET), width=900)
     page, book = game.page, "jupyterapp.shell.currentWidget"

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from slow import STANDARD
+from sweeps import sampled
 
 import ttt
 from ttt.cli import main
@@ -60,7 +61,7 @@ PROGRAMS = {
 }
 
 
-@pytest.mark.parametrize("words", PROGRAMS)
+@pytest.mark.parametrize("words", sampled(PROGRAMS, every=3))
 def test_each_convention_is_named_and_a_planted_blunder_is_found_in_it(words):
     report = ttt.audit(PROGRAMS[words], side="O")
     assert words in report.notes[0]

@@ -141,7 +141,7 @@ def test_a_finished_game_needs_no_room():
 
 
 def test_too_little_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(dense.psutil, "virtual_memory", lambda: SimpleNamespace(available=3e8))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=3e8))
     with pytest.raises(ttt.TooLargeError, match="only 300 MB are free"):
         ttt.solve(rules="2x10k4")
 

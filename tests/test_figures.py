@@ -2,9 +2,7 @@ import hashlib
 import re
 import subprocess
 import sys
-from itertools import count
 from pathlib import Path
-from pkgutil import resolve_name
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -14,6 +12,7 @@ import pytest
 import seaborn as sns
 from legibility import assert_legible
 from matplotlib import pyplot as plt
+from sweeps import sampled
 
 import ttt
 from ttt import figures, plots
@@ -24,33 +23,20 @@ TITLES = figures.titles()
 TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
 
 
-# The numbers are the same in every style, so these run for the first and are then played back.
-SLOW = ["ttt.load_games", "ttt.with_chances", "ttt.odds", "ttt.best_response", "ttt.simulate"]
-SLOW += ["ttt.self_play", "ttt.search.minimax", "ttt.search.alphabeta", "ttt.audit"]
+def catalogue():
+    """Each figure in each style. `make test` draws it in one, and by turns the two tightest."""
+    for place, name in enumerate(TITLES):
+        for style in WIDTHS:
+            is_sampled = style == ("column", "slides")[place % 2]
+            yield pytest.param(name, style, marks=[] if is_sampled else [pytest.mark.exhaustive])
 
 
-def replaying(function, answers):
-    calls = count()
-
-    def call(*given, **named):
-        if (number := next(calls)) not in answers:
-            answers[number] = function(*given, **named)
-        answer = answers[number]
-        return answer.copy() if isinstance(answer, pd.DataFrame) else answer
-
-    return call
-
-
-@pytest.mark.parametrize("name", TITLES)
-def test_the_catalogue_is_legible_in_every_style(name, monkeypatch):
-    answers = {each: {} for each in SLOW}
-    for style in ("report", "column", "slides"):  # grey has the layout of report
-        with figures.style(style), monkeypatch.context() as patch:
-            for each in SLOW:
-                patch.setattr(each, replaying(resolve_name(each), answers[each]))
-            figure = figures.draw(name, style)
-            assert figure.get_figwidth() == WIDTHS[style]
-            assert_legible(figure, monkeypatch)
+@pytest.mark.parametrize(("name", "style"), list(catalogue()))
+def test_the_catalogue_is_legible_in_every_style(name, style, monkeypatch):
+    with figures.style(style):
+        figure = figures.draw(name, style)
+        assert figure.get_figwidth() == WIDTHS[style]
+        assert_legible(figure, monkeypatch)
     assert not figures.numbers(figure).empty
     assert " ".join(figure.get_suptitle().split()) == TITLES[name]
 
@@ -278,7 +264,7 @@ def test_control_characters_in_names():
         assert pd.read_csv("names.csv")["name"].tolist() == list(names.index)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", sampled(range(10), every=3))
 def test_charts_of_any_games_are_legible(seed, games, monkeypatch):
     random = np.random.default_rng(seed)
     odds = dict(zip(("X", "O", "draw"), 10 ** random.uniform(-3, 0, 3), strict=True))

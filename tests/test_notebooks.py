@@ -15,8 +15,8 @@ from prose import unsupported
 
 import ttt
 from ttt import publishing
-from ttt.figures.contents import describe
 from ttt.output.files import TEMPLATE, notebook_paths
+from ttt.plots.inline import describe
 
 PATHS = notebook_paths()
 

@@ -6,11 +6,14 @@ import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
+import nbformat
 import pytest
 import yaml
 
 import ttt
+from ttt import publishing
 
 CONDA_NAMES = {"jupyter_client": "jupyter-client", "python-duckdb": "duckdb"}
 
@@ -29,6 +32,23 @@ def test_the_layers_hold(root):
     lint = "from importlinter.cli import lint_imports; exit(lint_imports(no_cache=True))"
     report = subprocess.run([sys.executable, "-c", lint], cwd=root, capture_output=True, text=True)
     assert report.returncode == 0, report.stdout
+
+
+def test_the_first_notebooks_need_only_the_core(root):
+    """With every module that the core may not import made impossible to import."""
+    project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))
+    blocked = project["tool"]["importlinter"]["contracts"][0]["forbidden_modules"]
+    assert {"ttt.figures", "psutil", "babel", "jinja2", "nbformat"} <= set(blocked)
+    block = f"import sys; sys.modules.update(dict.fromkeys({blocked}))"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(block)])
+    for path in sorted(root.glob("notebooks/0[1-4]*.ipynb")):
+        notebook.cells += nbformat.read(path, 4).cells
+    notebook.cells.append(nbformat.v4.new_code_cell("ttt.solve(rules='4x4k3').plies_left"))
+    nbformat.write(notebook, "core.ipynb")
+    cells = publishing.run(Path("core.ipynb").resolve()).cells
+    figures = [cell for cell in cells if "label: fig-" in cell.source]
+    assert len(figures) > 20 and all("image/png" in cell.outputs[-1].data for cell in figures)
+    assert cells[-1].outputs[0].data["text/plain"] == "5"
 
 
 def test_the_reading_order_names_all_of_the_top_level(root):

@@ -49,7 +49,7 @@ CONTAINERS = {
     "xlsx": lambda frame, path: frame.to_excel(path, index=False),
     "parquet": lambda frame, path: frame.to_parquet(path),
 }
-in_one_folder = settings(max_examples=150, suppress_health_check=list(HealthCheck))
+in_one_folder = settings(suppress_health_check=list(HealthCheck))
 
 
 def file(content):
@@ -112,7 +112,7 @@ SEEDS += [b"PAR1", b"PK\x03\x04", b"\x1f\x8b", b"\xff\xfe", b"@data\n", b"1,2,3\
 NOISE = st.binary(max_size=40) | st.text('0123489xob,;-[]{}"\n ?.', max_size=60).map(str.encode)
 
 
-@settings(in_one_folder, max_examples=400)
+@in_one_folder
 @given(pick(SEEDS), NOISE, st.integers(0, 20))
 def test_arbitrary_bytes_give_a_result_or_our_error(seed, noise, place):
     for read in (ttt.read_games, ttt.read_boards):

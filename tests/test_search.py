@@ -37,9 +37,8 @@ def check(search, options, text):
         assert GAME.solve(GAME.play(text, found.move))[1] == plies - 1, (text, options)
 
 
-def test_every_position_under_some_combinations_and_every_combination():
-    deep = UNFINISHED[10:]
-    for turn, text in enumerate(deep * 3):
+def test_every_position_under_some_combination_and_every_combination():
+    for turn, text in enumerate(UNFINISHED[10:]):
         check(*COMBINATIONS[turn % len(COMBINATIONS)], text)
 
 

@@ -6,12 +6,12 @@ immediate and changes no global setting.
 
 import lazy_loader
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
 def load_ipython_extension(shell: object) -> None:
     """`%load_ext ttt`: give a notebook the project's look."""
-    from ttt.figures.inline import set_up
+    from ttt.plots.inline import set_up
 
     set_up(shell)

@@ -17,7 +17,6 @@ from math import comb, factorial
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 
 from ttt.board import Board
 from ttt.engine.bitboards import DRAW, Array, Symmetry
@@ -29,6 +28,7 @@ MAX_EMPTY_CELLS = 20  # int64 holds 20! games, but not 21!
 _NO_LINE = -1  # every bit set
 _BLOCK = 2_000_000  # positions that are solved at a time
 _BYTES_PER_MASK = 200  # the tables, and the work on them
+_LITTLE_MEMORY = 100_000_000  # bytes; less than the libraries took to load
 
 
 class Tally(NamedTuple):
@@ -245,7 +245,11 @@ def _require_room(root: Board, sweep_bytes: int = 0) -> None:
             "or use ttt.search.alphabeta(board, depth=...)."
         )
     needed = sweep_bytes + (_BYTES_PER_MASK << empty)
-    if needed > 2**20 and needed > (free := psutil.virtual_memory().available):
+    if needed < _LITTLE_MEMORY:
+        return
+    from psutil import virtual_memory  # some hosts lack it, and only the largest boards need it
+
+    if needed > (free := virtual_memory().available):
         raise TooLargeError(
             f"{empty} empty cells need {needed / 1e6:,.0f} MB of memory, "
             f"and only {free / 1e6:,.0f} MB are free"

@@ -54,6 +54,9 @@ def encode_frame(frame: pd.DataFrame) -> bytes:
         table = pa.Table.from_pandas(frame)
     except pa.ArrowException as error:
         raise ValueError(f"parquet cannot hold this table. {error.args[-1]}") from None
+    # Before version 22, pyarrow leaves the attrs out.
+    entry = json.dumps(table.schema.pandas_metadata | {"attributes": frame.attrs})
+    table = table.replace_schema_metadata({"pandas": entry})
     return encode(
         [table], {name: frame.attrs[name] for name in _OUR_ATTRS} | {"categories": unused}
     )
@@ -77,8 +80,14 @@ def read_frame(path: Path) -> pd.DataFrame:
     frame: pd.DataFrame = file.read().to_pandas()
     for name, categories in notes.pop("categories", {}).items():
         frame[name] = frame[name].astype(object).astype(pd.CategoricalDtype(categories))
-    frame.attrs |= notes
+    frame.attrs = attrs_in(file.schema_arrow) | notes
     return frame
+
+
+def attrs_in(schema: "pa.Schema") -> dict[Any, Any]:
+    """A file's attrs, from where pandas puts them or else from where pyarrow does."""
+    by_pandas = json.loads((schema.metadata or {}).get(b"PANDAS_ATTRS", "{}"))
+    return dict(by_pandas or (schema.pandas_metadata or {}).get("attributes", {}))
 
 
 def verified(path: Path) -> bytes:

@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 from ttt.engine import parquet
 from ttt.engine.schema import require_columns
 from ttt.errors import DataError, Refusal, require_choice, require_whole
-from ttt.figures.contents import title_of
 from ttt.figures.gallery import Exhibit, figure_files, files_named, index_page
 from ttt.figures.labelled import Cell, labelled_cells
 from ttt.figures.restyling import fitted, retitle
@@ -26,7 +25,7 @@ from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
 from ttt.output.wording import counted
 from ttt.plots import styles
-from ttt.plots.titles import described, finding
+from ttt.plots.titles import described, finding, title_of
 from ttt.store import load_games
 
 Games = pd.DataFrame | PathLike | None

@@ -30,6 +30,7 @@ from ttt.figures.labelled import Cell, parse, sets_games
 from ttt.figures.painting import ShownFigure
 from ttt.figures.tabular import as_table
 from ttt.output.files import PACKAGE
+from ttt.plots.inline import ignore_notices
 from ttt.rules import STANDARD, as_rules
 
 _ONE_AT_A_TIME = RLock()  # pyplot and the working folder belong to the whole process
@@ -118,23 +119,23 @@ def _own_settings() -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(mpl.rc_context({"interactive": False}))
         stack.enter_context(warnings.catch_warnings())
-        warnings.filterwarnings(
-            "ignore", "The figure layout has changed"
-        )  # seaborn's grids do that
+        warnings.filterwarnings("ignore", "The figure layout has changed")  # by seaborn's grids
+        ignore_notices()
         stack.enter_context(np.printoptions())
-        stack.enter_context(pd.option_context(dict(_pandas_options(pd.options.display, "display"))))
+        stack.enter_context(pd.option_context(*_pandas_options(pd.options.display, "display")))
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
         yield
 
 
-def _pandas_options(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+def _pandas_options(group: Any, prefix: str) -> Iterator[Any]:
+    """Names and values by turns."""
     for name in dir(group):
         value = getattr(group, name)
         if isinstance(value, type(group)):
             yield from _pandas_options(value, f"{prefix}.{name}")
         else:
-            yield f"{prefix}.{name}", value
+            yield from (f"{prefix}.{name}", value)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from ttt import plots
 from ttt.errors import require_choice
-from ttt.figures.contents import figure_of, title_of
+from ttt.figures.contents import figure_of
 from ttt.figures.embedding import fonts_read_once
 from ttt.figures.plotted import numbers
 from ttt.figures.restyling import restyled
@@ -25,6 +25,7 @@ from ttt.output.spreadsheet import csv_bytes
 from ttt.plots import styles
 from ttt.plots.styles import Look
 from ttt.plots.styles import style as style  # the lazy loader takes only names of this package
+from ttt.plots.titles import title_of
 from ttt.search.problems import is_textbook_tree
 
 FORMATS = ("png", "svg", "pdf")

@@ -74,6 +74,11 @@ def note(text: str, *, ax: Axes | None = None) -> None:
     _foot(_figure(ax), note=text)
 
 
+def title_of(figure: Figure) -> str:
+    titles = [ax.get_title(side) for ax in figure.axes[:1] for side in ("left", "center")]
+    return " ".join((figure.get_suptitle() or "".join(titles)).split())
+
+
 def _foot(figure: Figure, **parts: str) -> None:
     """The foot has two parts: the user's `note`, and which `games` these are."""
     parts = vars(figure)["ttt_foot"] = vars(figure).get("ttt_foot", {}) | parts

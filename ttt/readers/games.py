@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
 from ttt.engine.replaying import legality, replay
@@ -158,7 +159,7 @@ def read_games(
     if first == "either":
         games["began"] = categorical(began[kept], SIDE_DTYPE)
     if results is not None:
-        games["result"] = pd.array(results[kept], "str")
+        games["result"] = pd.Series(results[kept], dtype="str")
     rows = hand_back(layout, games, kept, reasons, _notes(layout, notation, games, first))
     if is_assumed:
         require_assumed_rules(rows.table, ["outcome", "final_board", "first_mistake"], layout)
@@ -308,7 +309,5 @@ def _wrong_starters(began: Array, first: str) -> dict[int, str]:
 def _held_as_numbers(layout: Layout) -> bool:
     """Whether the container may have stored some games as numbers."""
     frame, column = layout.sheet.frame, layout.chosen[0]
-    is_text = (
-        layout.sheet.source is not None if frame is None else frame.dtypes.iloc[column] == "str"
-    )
+    is_text = layout.sheet.source if frame is None else is_string_dtype(frame.iloc[:, column])
     return not is_text and any(text.isdecimal() for text in layout.column(column).head())

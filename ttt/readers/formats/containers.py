@@ -46,8 +46,7 @@ def attrs_of(source: PathLike | pd.DataFrame, max_bytes: int = MAX_BYTES) -> dic
             with opened(path, max_bytes) as (stream, _):
                 is_parquet = stream.read(4) == b"PAR1"
             if is_parquet:
-                schema = pq.read_schema(pa.BufferReader(unpack(path, max_bytes)[0]))
-                return dict(schema.empty_table().to_pandas().attrs)
+                return parquet.attrs_in(pq.read_schema(pa.BufferReader(unpack(path, max_bytes)[0])))
     return {}
 
 

@@ -14,6 +14,7 @@ import pytest
 import slow
 from matplotlib import pyplot as plt
 from nbformat.v4 import new_code_cell, new_notebook
+from sweeps import sampled
 
 import ttt
 from ttt import figures
@@ -237,7 +238,7 @@ def takes_games(cell):
     return any(each.source == cell.source and each.takes_games for each in CELLS.values())
 
 
-@pytest.mark.parametrize("kind", OTHER_GAMES)
+@pytest.mark.parametrize("kind", sampled(OTHER_GAMES, every=2))
 @pytest.mark.parametrize(
     "path", [notebook_paths()[n] for n in (2, 3, 4, 15)], ids=lambda path: path.stem
 )

@@ -178,7 +178,7 @@ FILES = {
 }
 
 
-@pytest.mark.parametrize("kind", FILES)
+@pytest.mark.parametrize("kind", sampled(FILES, every=2))
 def test_the_function_is_reached(kind):
     function, files = FILES[kind]
     for name, source in files.items():

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from sweeps import sampled
 
 import ttt
 from ttt.engine import dense
@@ -46,9 +47,9 @@ def check_against_the_graph(rules):
         np.testing.assert_allclose(chances, graph.probabilities(nodes[1:]), rtol=1e-14)
 
 
-def test_every_small_board_agrees_with_the_graph():
-    for rules in boards_of(1, 10):
-        check_against_the_graph(rules)
+@pytest.mark.parametrize("rules", sampled(boards_of(1, 10), every=5), ids=str)
+def test_every_small_board_agrees_with_the_graph(rules):
+    check_against_the_graph(rules)
 
 
 @pytest.mark.exhaustive

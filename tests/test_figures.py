@@ -21,13 +21,15 @@ from ttt.figures.restyling import restyled
 WIDTHS = {"report": 6.5, "column": 3.4, "slides": 10, "grey": 6.5}
 TITLES = figures.titles()
 TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
+# Their numbers take seconds to work out, and nbval has just done that.
+SLOW = {"search-ideas", "nodes-per-turn", "draws-take-over", "menace", "q-learning", "tree-search"}
 
 
 def catalogue():
     """Each figure in each style. `make test` draws it in one, and by turns the two tightest."""
     for place, name in enumerate(TITLES):
         for style in WIDTHS:
-            is_sampled = style == ("column", "slides")[place % 2]
+            is_sampled = name not in SLOW and style == ("column", "slides")[place % 2]
             yield pytest.param(name, style, marks=[] if is_sampled else [pytest.mark.exhaustive])
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sweeps import sampled
 
 import ttt
 from ttt.engine import parquet
@@ -32,7 +33,7 @@ def test_a_filtered_table_round_trips(games, query):
     pd.testing.assert_frame_equal(ttt.load_games(ttt.save_games(part, "part.parquet")), part)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", sampled(KINDS, every=2))
 def test_any_truncation_or_flipped_bit_is_refused(kind):
     generate, save, load = KINDS[kind]
     whole = save(generate("1x2k2"), "whole.parquet").read_bytes()

@@ -11,6 +11,7 @@ from pathlib import Path
 import nbformat
 import pytest
 import yaml
+from nbformat.v4 import new_code_cell, new_notebook
 
 import ttt
 from ttt import publishing
@@ -40,10 +41,11 @@ def test_the_first_notebooks_need_only_the_core(root):
     blocked = project["tool"]["importlinter"]["contracts"][0]["forbidden_modules"]
     assert {"ttt.figures", "psutil", "babel", "jinja2", "nbformat"} <= set(blocked)
     block = f"import sys; sys.modules.update(dict.fromkeys({blocked}))"
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(block)])
+    notebook = new_notebook(cells=[new_code_cell(block)])
     for path in sorted(root.glob("notebooks/0[1-4]*.ipynb")):
-        notebook.cells += nbformat.read(path, 4).cells
-    notebook.cells.append(nbformat.v4.new_code_cell("ttt.solve(rules='4x4k3').plies_left"))
+        cells = nbformat.read(path, 4).cells
+        notebook.cells += [new_code_cell(each.source) for each in cells if "outputs" in each]
+    notebook.cells.append(new_code_cell("ttt.solve(rules='4x4k3').plies_left"))
     nbformat.write(notebook, "core.ipynb")
     cells = publishing.run(Path("core.ipynb").resolve()).cells
     figures = [cell for cell in cells if "label: fig-" in cell.source]

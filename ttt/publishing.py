@@ -59,7 +59,7 @@ def run(path: Path) -> Any:
 
 def _execute(client: NotebookClient, kernel: AsyncKernelManager, folder: str) -> None:
     """In a thread, since in the main one nbclient takes over Ctrl-C and ends in tracebacks."""
-    environment = os.environ | {"TQDM_DISABLE": "1", "PYDEVD_DISABLE_FILE_VALIDATION": "1"}
+    environment = os.environ | {"TQDM_DISABLE": "1"}
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(client.execute, cwd=folder, env=environment, cleanup_kc=True)
         try:

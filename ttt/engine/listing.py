@@ -8,8 +8,7 @@ import numpy as np
 from ttt.board import Board
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
 from ttt.engine.graph import UNFOLDED, Graph, graph_from
-from ttt.engine.replaying import as_segment
-from ttt.engine.segments import Played, Segment
+from ttt.engine.replaying import Played, Segment, as_segment
 
 
 class Edges(NamedTuple):

@@ -13,7 +13,7 @@ from ttt.engine import bitboards
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
 from ttt.engine.graph import UNFOLDED, graph_from
 from ttt.engine.ply import Ply
-from ttt.engine.segments import Played
+from ttt.engine.replaying import Played
 from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules
 
 FORMAT_VERSION = 1

@@ -3,10 +3,11 @@
 from typing import Any
 from warnings import warn
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
 
-from ttt.figures.contents import figure_of
 from ttt.figures.read_back import Unknown, read_back
 from ttt.plots import record
 from ttt.plots.lettering import original
@@ -31,6 +32,22 @@ def numbers(drawn: Any) -> pd.DataFrame:
         warn(f"no numbers are taken from this chart, as {cause}; save it with data=", stacklevel=2)
         return pd.DataFrame()
     return _joined(panels) if len(panels) > 1 else next(iter(panels.values()), pd.DataFrame())
+
+
+def figure_of(drawn: Any) -> Figure:
+    """The whole figure of an Axes, an array of them, a subfigure or a seaborn grid or Plot."""
+    part = drawn
+    if isinstance(drawn, np.ndarray | list | tuple | dict):
+        parts = list(drawn.values()) if isinstance(drawn, dict) else np.ravel(drawn)
+        if len(figures := {figure_of(each) for each in parts}) != 1:
+            raise ValueError(f"expected the Axes of one figure, not of {len(figures)}")
+        return figures.pop()
+    if type(drawn).__module__.startswith("seaborn._core"):  # a Plot, or the result of its plot()
+        part = (drawn.plot() if hasattr(drawn, "plot") else drawn)._figure
+    figure = getattr(part, "figure", None)
+    if not isinstance(figure, Figure | SubFigure):
+        raise ValueError(f"expected a chart or a table, not a {type(drawn).__name__}")
+    return figure.get_figure(root=True)
 
 
 def _numbers_on(ax: Axes) -> pd.DataFrame:

@@ -14,10 +14,9 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.lines import Line2D
 from matplotlib.patches import Wedge
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.ticker import FixedLocator, ScalarFormatter
 
-from ttt.figures.contents import formatter_of, tick_names
-from ttt.plots.lettering import original
+from ttt.plots.lettering import Reworded, original
 from ttt.plots.record import marks_on
 
 
@@ -42,10 +41,10 @@ class _Scale:
 
     def __init__(self, axis: Any) -> None:
         self.axis, converter = axis, type(axis.get_converter()).__name__
-        self.is_pandas_time = "TimeSeries_" in type(formatter_of(axis)).__name__
+        self.is_pandas_time = "TimeSeries_" in type(_formatter_of(axis)).__name__
         self.is_dated = "Date" in converter and not self.is_pandas_time
-        is_numeric = isinstance(formatter_of(axis), ScalarFormatter) or self.is_dated
-        self.names = {} if is_numeric or self.is_pandas_time else tick_names(axis)
+        is_numeric = isinstance(_formatter_of(axis), ScalarFormatter) or self.is_dated
+        self.names = {} if is_numeric or self.is_pandas_time else _tick_names(axis)
         self.is_categorical = "Category" in converter
         if self.is_categorical:  # the ticks may show only some, and in other words
             self.names = {
@@ -60,7 +59,7 @@ class _Scale:
 
     def value(self, place: float) -> Any:
         if self.is_pandas_time:  # pandas counts periods along such an axis
-            frequency = getattr(formatter_of(self.axis), "freq", None)
+            frequency = getattr(_formatter_of(self.axis), "freq", None)
             if frequency is None or place != round(place):
                 raise Unknown("its times cannot be read back")
             return pd.Period(ordinal=round(place), freq=frequency).to_timestamp()
@@ -183,6 +182,20 @@ class _Chart:
         """Keeps apart two series that have the same name, or none."""
         self.uses[name] += 1
         return "" if self.uses[name] == 1 else f" ({self.uses[name]})"
+
+
+def _tick_names(axis: Any) -> dict[float, str]:
+    """The names along an axis of categories; nothing for an axis of numbers."""
+    if not isinstance(axis.get_major_locator(), FixedLocator) and axis.get_units() is None:
+        return {}
+    places = axis.get_majorticklocs()
+    return dict(zip(places, _formatter_of(axis).format_ticks(places), strict=True))
+
+
+def _formatter_of(axis: Any) -> Any:
+    """As it was before any change of words."""
+    formatter = axis.get_major_formatter()
+    return formatter.inner if isinstance(formatter, Reworded) else formatter
 
 
 def _cell_names(scale: _Scale, edges: Any) -> list[Any]:

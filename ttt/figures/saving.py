@@ -14,9 +14,8 @@ from matplotlib.figure import Figure
 
 from ttt import plots
 from ttt.errors import require_choice
-from ttt.figures.contents import figure_of
 from ttt.figures.embedding import fonts_read_once
-from ttt.figures.plotted import numbers
+from ttt.figures.plotted import figure_of, numbers
 from ttt.figures.restyling import restyled
 from ttt.figures.tabular import TABLE_FORMATS, Formats, as_table, table_files
 from ttt.output import svg

@@ -97,7 +97,7 @@ def test_the_names_survive_filtering_and_saving(monkeypatch):
 
 
 def test_a_table_that_lost_its_names_is_not_called_random_play():
-    table = ttt.generate_games(x="perfect", o="perfect")
+    table = ttt.generate_games(x="perfect", o="perfect").drop(columns="how_played")
     table.attrs = {}
     assert ttt.with_chances(table).attrs["play"] == "these players' play"
 

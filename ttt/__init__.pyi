@@ -17,6 +17,7 @@ from .errors import IllegalMoveError as IllegalMoveError
 from .errors import NotationError as NotationError
 from .errors import TooLargeError as TooLargeError
 from .games import generate_games as generate_games
+from .games import play_of as play_of
 from .games import with_chances as with_chances
 from .matches import best_response as best_response
 from .matches import odds as odds

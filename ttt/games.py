@@ -4,27 +4,27 @@ from collections.abc import Sequence
 from functools import cache
 from math import factorial
 from typing import TYPE_CHECKING
+from warnings import warn
 
 import numpy as np
 import pandas as pd
 
 from ttt.board import Board
+from ttt.engine import meaning
 from ttt.engine.bitboards import NO_MOVE, require_small
 from ttt.engine.graph import graph_of
 from ttt.engine.listing import list_games
 from ttt.engine.replaying import replay
 from ttt.engine.resolver import rules_of
-from ttt.engine.schema import games_table, is_sample, random_chances, require_columns
+from ttt.engine.schema import games_table, require_columns
 from ttt.errors import TooLargeError
 from ttt.notation import Opening, read_opening
-from ttt.output.wording import cell_words
 from ttt.rules import SIDES, STANDARD, RulesLike
 
 if TYPE_CHECKING:
     from ttt.players.answers import PlayerLike
 
 MAX_ROWS = 20_000_000
-_ROUNDING = 1e-6  # relative; wide enough for a column that was stored as float32
 
 
 def generate_games(
@@ -41,6 +41,7 @@ def generate_games(
     - `start`: moves that every game begins with, as [4, 0] or "4 0".
     - `x`, `o`: players, as in `odds`; a side that is not given moves at random. Only the games
       that they can play from `start` are listed, and `probability` is their chance of each.
+      The column `how_played` names them.
     - `max_rows`: past this many games, raise TooLargeError before listing any.
 
     >>> len(ttt.generate_games())
@@ -83,6 +84,9 @@ def _games_between(
     games.attrs["players"] = dict(zip(SIDES, map(policy.name_of, players), strict=True))
     if opening:
         games.attrs["start"] = [int(cell) for cell in opening]
+    if opening or any(each is not built_in.random for each in players):
+        play = meaning.play_words(games.attrs["players"].values(), opening)
+        meaning.state(games, meaning.LISTED + play)
     return games
 
 
@@ -98,36 +102,36 @@ def with_chances(games: pd.DataFrame) -> pd.DataFrame:
 
     Games that were listed get their probability, given that one of them is played. Games that
     were simulated or read have already been played by chance, so each counts the same.
-    `attrs["play"]` says which in words, and `attrs["unfinished"]` how many games were left out.
+    The column `how_played` says which; a table that mixes the two has no chances, and is refused.
+    `attrs["play"]` is `play_of` the games, and `attrs["unfinished"]` how many were left out.
 
     >>> games = ttt.with_chances(ttt.load_games())
     >>> games.groupby("outcome")["chance"].sum().round(3).to_dict(), games.attrs["play"]
     ({'X': 0.585, 'O': 0.288, 'draw': 0.127}, 'random play')
     """
     require_columns(games, "outcome", "probability")
-    is_finished, is_played = games["outcome"].notna(), is_sample(games)
-    finished = games[is_finished]
-    weights = np.ones(len(finished)) if is_played else finished["probability"].to_numpy(float)
+    ways = meaning.ways_played(games)
+    if meaning.ASSUMED in ways:
+        message = "this table repeats a game, so its games are taken as played, not as listed"
+        warn(f"{message}, and each row counts the same. {meaning.HOW_TO_STATE}", stacklevel=2)
+    play, finished = meaning.listed_under(ways), games[games["outcome"].notna()]
+    weights = meaning.probabilities(finished) if play else np.ones(len(finished))
     finished = finished.assign(chance=weights / weights.sum())
     finished.attrs |= {
         "rules": str(rules_of(games)),
-        "play": "observed play" if is_played else play_of(games),
-        "unfinished": games.attrs.get("unfinished", 0) + int((~is_finished).sum()),
+        "play": play_of(games),
+        "unfinished": games.attrs.get("unfinished", 0) + len(games) - len(finished),
     }
     return finished
 
 
 def play_of(games: pd.DataFrame) -> str:
-    """Whose play a table's `probability` is for, in words that can follow "under"."""
-    if names := games.attrs.get("players"):
-        x, o = (str(names[side]) for side in SIDES)
-        play, start = f"{x} play" if x == o else f"{x} X vs {o} O", games.attrs.get("start")
-        return f"{play} after {cell_words(start)}" if start else play
-    if {"length", "probability"} <= set(games):  # `merge` may have dropped the names
-        chances = random_chances(rules_of(games)).take(games["length"].to_numpy(int, na_value=0))
-        if (abs(games["probability"].to_numpy(float) / chances - 1) > _ROUNDING).any():
-            return "these players' play"
-    return "random play"
+    """Whose play a table's chances are for, in words that can follow "under".
+
+    >>> ttt.play_of(ttt.generate_games(x="perfect")), ttt.play_of(ttt.simulate("random", "random"))
+    ('perfect X vs random O', 'observed play')
+    """
+    return meaning.listed_under(meaning.ways_played(games)) or "observed play"
 
 
 def is_every_game(games: pd.DataFrame) -> bool:
@@ -142,6 +146,6 @@ def _every_game() -> pd.DataFrame:
 
 def are_the_same(games: pd.DataFrame, listed: pd.DataFrame) -> bool:
     """Whether a table is the `listed` games, in order and unedited. It may have more columns."""
-    if games.attrs.get("origin") != listed.attrs.get("origin"):
-        return False
-    return all(name in games and games[name].equals(listed[name]) for name in listed)
+    names = listed.columns.difference(["how_played"])  # a stored table may lack it
+    are_equal = all(name in games and games[name].equals(listed[name]) for name in names)
+    return are_equal and meaning.ways_played(games) == meaning.ways_played(listed)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ttt.board import Board, BoardLike, starting_board
 from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
+from ttt.engine.meaning import play_words, state
 from ttt.engine.ply import Ply
 from ttt.engine.replaying import replay
 from ttt.engine.schema import games_table
@@ -123,6 +124,7 @@ def simulate(
         ply = ply.play(cells)
     played = games_table(board.rules, replay(board.rules, moves))
     played.attrs["origin"] = "simulated"
+    state(played, f"simulated under {play_words(map(name_of, players), opening)}")
     return played
 
 

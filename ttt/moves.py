@@ -1,5 +1,7 @@
 """The moves table: one row for every move of some games, with its tactics and what it cost."""
 
+from warnings import warn
+
 import numpy as np
 import pandas as pd
 
@@ -26,6 +28,9 @@ def list_moves(games: pd.DataFrame) -> pd.DataFrame:
     """
     if not isinstance(games, pd.DataFrame):
         raise ValueError(f"games must be a games table, not a {type(games).__name__}")
+    if not games.index.is_unique:
+        advice = "Number the games afresh with games.reset_index(drop=True)"
+        warn(f"row labels repeat, so `game` does not tell the games apart. {advice}.", stacklevel=2)
     rules = rules_of(games)
     moves = moves_of(games, rules)
     is_played = (moves != NO_MOVE).T.copy()

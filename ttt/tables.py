@@ -31,6 +31,7 @@ def by_outcome(
     - `weights`: "probability" adds up probabilities instead of games: those of random play, or of
       the players that the table was generated for.
     - `normalize`: divide by the total, or by each row's or column's, as `pandas.crosstab` does.
+      A row or a column with no games then has no shares, so they are missing.
 
     >>> ttt.by_outcome(ttt.load_games()).to_dict()
     {'X': 131184, 'O': 77904, 'draw': 46080}
@@ -66,7 +67,7 @@ def by_length(
     rules = rules_of_source(source)
     lengths = pd.RangeIndex(rules.cells + 1, name="length")
     table = _summary(source, rules, "length", lengths, weights, normalize)
-    shortest = min([2 * rules.k - 1, rules.cells, *np.flatnonzero(table.to_numpy().sum(axis=1))])
+    shortest = min([2 * rules.k - 1, rules.cells, *np.flatnonzero(table.sum(axis=1))])
     return table.iloc[shortest:]
 
 
@@ -126,7 +127,7 @@ def _summary(
     if as_shares:
         axis = {"index": 1, "0": 1, "columns": 0, "1": 0}.get(str(normalize))
         sums = totals.sum(axis=axis, keepdims=True)
-        totals = totals / np.where(sums, sums, 1)
+        totals = totals / np.where(sums, sums, 1 if axis is None else np.nan)
 
     heading = f"outcome ({left_out_words(unfinished)})" if unfinished else "outcome"
     table = pd.DataFrame(totals, index=groups, columns=pd.Index(OUTCOMES, name=heading))

@@ -10,7 +10,8 @@ import pandas as pd
 from ttt.board import Board
 from ttt.engine import dense
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
-from ttt.engine.schema import LINE_JOINT, repeats_a_game, require_columns
+from ttt.engine.meaning import probabilities
+from ttt.engine.schema import LINE_JOINT, require_columns
 from ttt.errors import require_choice
 from ttt.rules import OUTCOMES, Rules
 
@@ -42,16 +43,13 @@ class Endings(NamedTuple):
 def listed_endings(games: pd.DataFrame, rules: Rules, column: Column, as_chances: bool) -> Endings:
     """The endings of a games table. Unfinished games have none."""
     require_columns(games, "outcome")
-    if as_chances:
-        require_columns(games, "probability")
-        _require_distinct(games)
     if column:
         require_columns(games, column)
     codes, names = pd.factorize(games["outcome"])
     for name in names.tolist():
         require_choice("outcome", name, OUTCOMES)
     outcomes = np.array([*map(OUTCOMES.index, names.tolist()), GOES_ON]).take(codes)
-    weights = games["probability"].to_numpy(float) if as_chances else np.ones(len(games), np.int64)
+    weights = probabilities(games) if as_chances else np.ones(len(games), np.int64)
     if column is None:
         groups = np.zeros(len(games), int)
     elif column == "winning_line":
@@ -87,17 +85,6 @@ def _for_each_line(endings: Endings, lines: Sequence[Array]) -> Endings:
     """Group n completed `lines[n]`. Gives each of those lines the group's whole weight."""
     totals = endings.totals(len(lines)).repeat([len(each) for each in lines], axis=0)
     return _from_totals(np.concatenate([np.empty(0, int), *lines]), totals, endings.scale)
-
-
-def _require_distinct(games: pd.DataFrame) -> None:
-    is_simulated = games.attrs.get("origin") == "simulated"
-    if is_simulated or repeats_a_game(games):
-        raise ValueError(
-            f"{'these games were simulated' if is_simulated else 'this table repeats a game'}, "
-            "so likely games already come up more often, and weights='probability' would count "
-            "their chance twice. For their shares leave out weights= and pass normalize=True; "
-            "for exact chances call ttt.odds(x, o)."
-        )
 
 
 def _lines_named(rules: Rules, joined: object) -> Array:

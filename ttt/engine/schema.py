@@ -1,6 +1,5 @@
 """What marks a DataFrame as one of the package's tables, and the games table's columns."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -26,23 +25,6 @@ LINE_JOINT = " + "  # between the names of lines that one move completes
 def label(table: pd.DataFrame, kind: str, rules: Rules) -> pd.DataFrame:
     table.attrs |= {"table": kind, "rules": str(rules), "format_version": FORMAT_VERSION}
     return table
-
-
-def repeats_a_game(games: pd.DataFrame) -> bool:
-    moves = [name for name in games if re.fullmatch(r"move_\d+", str(name))]
-    longest = games["length"].max() if "length" in games and len(games) else len(moves)
-    if not moves or len(moves) < longest:
-        return False
-    digests = np.zeros(len(games), np.int64)  # games with different digests differ
-    for name in moves:
-        digests *= 131
-        digests += games[name].to_numpy(np.int8, na_value=127)
-    return not pd.Index(digests).is_unique and bool(games.duplicated(moves).any())
-
-
-def is_sample(games: pd.DataFrame) -> bool:
-    """Whether the rows are games that were played, and not a list of possible games."""
-    return games.attrs.get("origin") in ("simulated", "read") or repeats_a_game(games)
 
 
 def require_columns(table: pd.DataFrame, *columns: str) -> None:

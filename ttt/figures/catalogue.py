@@ -25,7 +25,7 @@ from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
 from ttt.output.wording import counted
 from ttt.plots import styles
-from ttt.plots.titles import described, finding, title_of
+from ttt.plots.titles import described, finding, games_shown, sentences, title_of
 from ttt.store import load_games
 
 Games = pd.DataFrame | PathLike | None
@@ -61,8 +61,8 @@ def draw(
     figures = {key: cell for key, cell in _cells(notebooks).items() if not cell.is_table}
     table = _games_table(games)
     [cell] = _chosen(figures, [name], table).values()
-    with styles.style(style, **look) as chosen, running(cell, table) as figure:
-        return _finished(figure, cell, chosen, table, title)
+    with styles.style(style, **look) as chosen, running(cell, table) as (figure, shown):
+        return _finished(figure, cell, chosen, shown, table is not None, title)
 
 
 def export(
@@ -193,19 +193,20 @@ def _games_table(games: Games) -> pd.DataFrame | None:
 
 
 def _finished(
-    figure: Figure, cell: Cell, style: styles.Style, games: pd.DataFrame | None, title: str | None
+    figure: Figure,
+    cell: Cell,
+    style: styles.Style,
+    games: pd.DataFrame | None,
+    are_replaced: bool,
+    title: str | None = None,
 ) -> Figure:
-    if games is not None and _may_mislead(cell, games):
+    if games is not None and not cell.guards_its_finding and not is_every_game(games):
         finding("", games, ax=figure.axes[0] if figure.axes else None)  # adds the note at the foot
-        title = cell.label[4:].replace("-", " ").capitalize() if title is None else title
+        if are_replaced and title is None:  # its own may state a finding about other games
+            title = cell.label[4:].replace("-", " ").capitalize()
     if title is not None:
         retitle(figure, title)
     return fitted(figure, style)
-
-
-def _may_mislead(cell: Cell, games: pd.DataFrame) -> bool:
-    """Whether its fixed title and caption, which may state a finding, are about other games."""
-    return not cell.guards_its_finding and not is_every_game(games)
 
 
 def _attempt(
@@ -225,19 +226,20 @@ def _attempt(
 def _exported(
     cell: Cell, stem: Path, games: pd.DataFrame | None, formats: list[str], style: styles.Style
 ) -> tuple[Exhibit, dict[Path, bytes]]:
-    with styles.using(style), running(cell, games) as result:
-        caption = style.say_whole(cell.caption, is_ours=False)
-        if games is not None and _may_mislead(cell, games):
-            caption = style.say_whole(described(games))
+    with styles.using(style), running(cell, games) as (result, shown):
+        which = "" if shown is None or is_every_game(shown) else described(shown)
+        if not cell.is_table:
+            result = _finished(result, cell, style, shown, games is not None)
+            which = games_shown(result) or which
+        caption = sentences(style.say_whole(cell.caption, is_ours=False), style.say_whole(which))
         if cell.is_table:
             endings = TABLE_FORMATS if len(result) <= MAX_TYPESET_ROWS else ("csv",)
             files = companions(stem, result, caption) | table_files(
                 result, stem, endings, caption, style
             )
             return Exhibit("", caption, cell.heading), files
-        figure = _finished(result, cell, style, games, None)
-        exhibit = Exhibit(title_of(figure), caption, cell.heading)
-        return exhibit, figure_files(figure, exhibit, stem, formats)
+        exhibit = Exhibit(title_of(result), caption, cell.heading)
+        return exhibit, figure_files(result, exhibit, stem, formats)
 
 
 def _as_exported(name: str, cell: Cell, files: Mapping[str, bytes]) -> Exhibit:

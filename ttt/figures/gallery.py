@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from ttt.figures.plotted import numbers
 from ttt.figures.saving import companions, rendered
 from ttt.output.markup import render
+from ttt.plots.titles import sentences
 
 _ENDINGS = ("svg", "png", "pdf", "tex", "md", "html", "csv", "txt")
 _PREVIEWS = {"svg": "image/svg+xml", "png": "image/png"}
@@ -31,7 +32,7 @@ def figure_files(
     figure: Figure, exhibit: Exhibit, stem: Path, formats: Iterable[str]
 ) -> dict[Path, bytes]:
     """The figure in each format, its numbers and its caption. Call it inside the figure's style."""
-    words = ". ".join(dict.fromkeys(filter(None, (exhibit.title, exhibit.caption))))
+    words = sentences(exhibit.title, exhibit.caption)
     return rendered(figure, stem, formats) | companions(stem, numbers(figure), words)
 
 

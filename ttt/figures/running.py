@@ -44,12 +44,14 @@ class CellError(ValueError):
 
 @contextmanager
 def running(cell: Cell, games: pd.DataFrame | None) -> Iterator[Any]:
-    """The cell's figure or table. Any settings that the cell makes hold until the block ends."""
+    """The cell's figure or table, and its games. Its settings hold until the block ends."""
     with _ONE_AT_A_TIME, _own_figures(), _own_settings(), _beside(cell.notebook):
         try:
             with redirect_stdout(StringIO()):
-                value = _run(cell, games)
-            yield _table(value) if cell.is_table else _figure(value)
+                value, names = _run(cell, games)
+            shown = names.get("games") if cell.takes_games else None
+            is_games = isinstance(shown, pd.DataFrame) and {"move_1", "outcome"} <= set(shown)
+            yield _table(value) if cell.is_table else _figure(value), shown if is_games else None
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
             own = [each for each in extract_tb(error.__traceback__) if each.filename == f"<{cell}>"]
@@ -67,7 +69,7 @@ def _is_for_want_of_solving(error: BaseException, games: pd.DataFrame | None) ->
 
 
 def _run(cell: Cell, games: pd.DataFrame | None) -> Any:
-    """The value of the cell's last line."""
+    """The value of the cell's last line, and the variables."""
     # There is no shell, so magics and `display` do nothing.
     names: dict[str, Any] = {"__name__": "__main__", "get_ipython": Mock, "display": Mock()}
     where = f"<set-up of {cell.notebook.name}>"
@@ -83,8 +85,8 @@ def _run(cell: Cell, games: pd.DataFrame | None) -> Any:
     last = code.body.pop() if code.body and isinstance(code.body[-1], ast.Expr) else None
     exec(compile(code, where, "exec"), names)
     if isinstance(last, ast.Expr):
-        return eval(compile(ast.Expression(last.value), where, "eval"), names)
-    return None
+        return eval(compile(ast.Expression(last.value), where, "eval"), names), names
+    return None, names
 
 
 def _table(value: Any) -> pd.DataFrame:

@@ -21,10 +21,11 @@ from ttt.figures.tabular import TABLE_FORMATS, Formats, as_table, table_files
 from ttt.output import svg
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.spreadsheet import csv_bytes
+from ttt.output.wording import left_out_words
 from ttt.plots import styles
 from ttt.plots.styles import Look
 from ttt.plots.styles import style as style  # the lazy loader takes only names of this package
-from ttt.plots.titles import title_of
+from ttt.plots.titles import games_shown, sentences, title_of
 from ttt.search.problems import is_textbook_tree
 
 FORMATS = ("png", "svg", "pdf")
@@ -62,7 +63,7 @@ def save(
     - `path`: for a chart, .png, .svg or .pdf gives that file, and a caption or CSV if one is
       passed; no ending gives all of them. For a table, .tex, .md, .html or .csv; or none for all.
     - `style`, `look`: as in `ttt.figures.style`. A chart keeps the look that it was drawn in.
-    - `caption`: by default a chart's title.
+    - `caption`: by default a chart's title. What its foot says of the games is added.
     - `data`: the table for a chart's CSV, where its marks are not simply the data.
     - `fmt`: how a table's numbers are written, such as ".1%"; or that for each column, by name.
     - `force`: replace files that ttt did not write, or that you have edited.
@@ -78,14 +79,20 @@ def save(
         require_choice("a table's ending", ending, ("", *TABLE_FORMATS))
         endings, chosen = (ending,) if ending else TABLE_FORMATS, styles.style_named(style, look)
         caption = caption or vars(figure_or_axes).get("caption") or ""  # a Styler's
-        return write_outputs(table_files(table, stem, endings, caption, chosen, fmt), force)
+        left_out = left_out_words(count) if (count := table.attrs.get("unfinished")) else ""
+        caption = sentences(caption, left_out and f"{chosen.say_whole(left_out)}.")
+        files = table_files(table, stem, endings, caption, chosen, fmt)
+        if left_out and "csv" in endings:  # with no caption, it says so over an empty column
+            files[Path(f"{stem}.csv")] = csv_bytes(table.assign(**{left_out: ""}))
+        return write_outputs(files, force)
 
     figure = figure_of(figure_or_axes)
     chosen = styles.style_named(style, look, vars(figure).get("ttt_style"))
     copy, files = _restyled_files(figure, stem, [ending] if ending else FORMATS, chosen)
     if not (caption or data is not None or not ending):
         return write_outputs(files, force)
-    files |= companions(stem, numbers(figure) if data is None else data, caption or title_of(copy))
+    caption = sentences(caption or title_of(copy), chosen.say_whole(games_shown(figure)))
+    files |= companions(stem, numbers(figure) if data is None else data, caption)
     return write_outputs(files, force, outdated=[Path(f"{stem}.csv")])
 
 

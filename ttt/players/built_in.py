@@ -121,8 +121,8 @@ def from_scores(
     """The player that goes by a score for each cell, such as a Q-table's. Taken cells are ignored.
 
     - `scores`: a function from a Board to a score for every cell, or a mapping from boards (or
-      their text) to that. The scores are a list, an array or {cell: score}. A defaultdict
-      supplies the boards that it lacks.
+      their text) to that. The scores are a list, an array, {cell: score} or a Series by cell.
+      A defaultdict supplies the boards that it lacks.
     - `temperature`: at 0 it picks evenly among the best. Above 0, by softmax. To play in
       proportion to probabilities or counts, give their logarithms and a temperature of 1.
     - `symmetric`: your promise that the scores turn and mirror with the board. `odds` and

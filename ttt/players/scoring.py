@@ -41,13 +41,18 @@ def _fill(row: Array, given: Any, board: Board) -> None:
     try:
         if isinstance(given, np.ndarray) and given.shape == row.shape:  # the usual, and the fastest
             row[:] = given
-        elif isinstance(given, Mapping) or (isinstance(given, pd.Series) and len(given) < len(row)):
+        elif isinstance(given, Mapping) or _is_labelled_by_cell(given):
             for cell in board.legal_moves:  # JSON's keys are text
                 row[cell] = given[str(cell) if str(cell) in given else cell]
         else:
             row[:] = np.asarray(given, float).reshape(row.shape)
     except (KeyError, TypeError, ValueError):
         raise _no_scores(given, board) from None
+
+
+def _is_labelled_by_cell(given: Any) -> bool:
+    """A Series with other labels, such as a1 to c3, can only be read in order."""
+    return isinstance(given, pd.Series) and all(str(label).isdecimal() for label in given.index)
 
 
 def _no_scores(given: Any, board: Board) -> IllegalMoveError:

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from ttt.games import play_of
+from ttt.engine.meaning import LISTED, PLAIN, listed_under, ways_played
 from ttt.output.wording import count_words, left_out_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots.canvas import (
@@ -70,6 +70,8 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
             ax.set(xlim=(-1, 1), ylim=(-1, 1), xticks=[], yticks=[], frame_on=False)
         else:
             _draw_pie(ax, shown, labels)
+        if not weights and any(each.startswith(LISTED) for each in set(_ways(source)) - {PLAIN}):
+            ax.set_xlabel("shares of the listed games, not chances")
         note_unfinished(ax, totals)
     return ax
 
@@ -131,7 +133,8 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
 
     - `unit`: the label of the value axis.
     - `fmt`: how numbers are written: a format such as ".2f" or ".0%", or a function.
-      Without it, numbers from 0 to 1 show as percentages, unless `unit` names no share or chance.
+      Without it, numbers from 0 to 1 show as percentages, unless `unit`, or else the Series'
+      name, names no share or chance.
 
     >>> ax = ttt.plots.bars(ttt.by_winning_line("3x3k3"), unit="games")
     >>> ax.containers[0].datavalues[-2:].tolist()
@@ -172,7 +175,8 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
     ['60.5%', '21.7%', '17.8%']
     """
     table = table.to_frame().T if isinstance(table, pd.Series) else table
-    parts = table.astype(float).div(table.astype(float).sum(axis=1), axis=0).fillna(0)
+    known = table.astype(float).fillna(0)
+    parts = known.div(known.sum(axis=1), axis=0)  # a row with no games has no shares
     places = np.arange(len(parts), dtype=float)
     with canvas(ax, parts, height=6 + 2 * len(parts)) as ax:
         names = [plain(name) for name in parts.index.get_level_values(-1)]
@@ -183,7 +187,7 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
                 ax.text(0, place - 0.45, plain(group), va="bottom", weight="bold")
         room, left = ems(ax)[0] - 0.58 * max(map(len, names), default=0), np.zeros(len(parts))
         least = 0.66 * len(said("10.0%"))
-        for index, (name, column) in enumerate(parts.items()):
+        for index, (name, column) in enumerate(parts.fillna(0).items()):
             colour = colour_of(name, index)
             drawn = ax.barh(places, column, 0.84, left, color=colour, edgecolor="white")
             words = [f"{share:.1%}" if share * room > least else "" for share in column]
@@ -339,9 +343,13 @@ def note_unfinished(ax: Axes, table: Any) -> None:
 
 def _unit(source: Source, weights: Weights, normalize: Normalize) -> str:
     if weights:
-        play = play_of(source) if isinstance(source, pd.DataFrame) else "random play"
+        play = listed_under(_ways(source)) or "random play"
         return fill(f"probability under {play}", _LETTERS_ON_AN_AXIS)
     return "share" if wants_shares(normalize) else "games"
+
+
+def _ways(source: Source) -> list[str]:
+    return ways_played(source) if isinstance(source, pd.DataFrame) else [PLAIN]
 
 
 def _series_names(frame: pd.DataFrame) -> list[str]:

@@ -123,7 +123,8 @@ def cell_map(
     """
     series = pd.Series(values).rename_axis("cell")
     board = _board_for(set(series.index), getattr(values, "attrs", {}).get("rules"), board)
-    series = series[[str(board)[cell] == "." for cell in series.index]].dropna()
+    given = series[[str(board)[cell] == "." for cell in series.index]]
+    series = given.dropna()
     label, shade = formatter(series, fmt), shading(colour)
     scale = Normalize(*(limits or _from_zero(series)))
     fills = {cell: shade(scale(float(value))) for cell, value in series.items()}
@@ -132,7 +133,7 @@ def cell_map(
         highlight = [*highlight, *series.index[np.isclose(series, top, rtol=1e-12, atol=0)]]
     ends = series.agg(["max", "min"]).dropna()
     swatches = {label(value): shade(scale(float(value))) for value in ends}
-    return _tiles(board, series, fills, labels, highlight, ax, Key(key, swatches) if key else None)
+    return _tiles(board, given, fills, labels, highlight, ax, Key(key, swatches) if key else None)
 
 
 def move_map(board: BoardLike = None, *, key: bool = False, ax: Axes | None = None) -> Axes:

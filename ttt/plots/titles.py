@@ -12,10 +12,9 @@ from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from ttt.board import Board
+from ttt.engine import meaning
 from ttt.engine.resolver import rules_of
-from ttt.engine.schema import is_sample
-from ttt.games import are_the_same, count_games, is_every_game, play_of
+from ttt.games import are_the_same, is_every_game
 from ttt.output.wording import counted, left_out_words
 from ttt.palette import MUTED
 from ttt.plots import record
@@ -52,7 +51,7 @@ def finding(
     >>> ax = ttt.plots.outcomes(quick)
     >>> ttt.plots.finding("X wins just over half of all games", quick)
     >>> ax.figure.get_suptitle(), ax.figure.get_supxlabel()
-    ('', '1,440 games, a selection: shares and chances are among these only.')
+    ('', '1,440 games, a selection: shares and chances are among these only. ...')
     """
     figure = _figure(ax)
     if is_every_game(games) if about is None else are_the_same(games, about):
@@ -159,22 +158,35 @@ def _shows_something(ax: Axes) -> bool:
 
 
 def described(games: pd.DataFrame) -> str:
-    origin, rules = games.attrs.get("origin"), rules_of(games)
-    noun = "simulated game" if origin == "simulated" else "game"
+    """Which games these are, for the foot of a figure and the end of a caption."""
+    ways, rules = meaning.ways_played(games), rules_of(games)
     finished = int(games["outcome"].notna().sum())
-    words = counted(finished, noun) + ("" if rules == STANDARD else f" of {rules}")
-    if unfinished := games.attrs.get("unfinished", 0) + len(games) - finished:
-        words += f" ({left_out_words(unfinished)})"
-    if is_sample(games):
-        return f"{words}, as played: each counts once, so any share is also its chance."
-    play = play_of(games)
-    if play == "random play" and "players" not in games.attrs:
-        is_selection = finished < count_games(Board(rules=rules))
-    else:
-        words += f" under {play}"
-        is_selection = "probability" not in games or not np.isclose(games["probability"].sum(), 1)
-    if len(games) > 1 and "canonical" in games and games["canonical"].all():
-        return f"{words}, all canonical: counts by cell or by line make no sense."
-    if is_selection:
-        return f"{words}, a selection: shares and chances are among these only."
+    words = counted(finished, "game") + ("" if rules == STANDARD else f" of {rules}")
+    words += " (completing a line loses)" if rules.misere else ""
+    words += "" if ways == [meaning.PLAIN] else f" {' or '.join(ways)}"
+    is_listed = any(each.startswith(meaning.LISTED) for each in ways)
+    if not is_listed:
+        words += ": each counts once, so any share is also its chance"
+    elif len(ways) > 1:
+        words += ", a mixture that has no chances"
+    elif len(games) > 1 and "canonical" in games and games["canonical"].all():
+        words += ", all canonical: counts by cell or by line make no sense"
+    elif "probability" not in games or not np.isclose(games["probability"].sum(), 1):
+        words += ", a selection: shares and chances are among these only"
+    words += ". A count or a share takes each listed game once, and is not a chance" * is_listed
+    if left_out := games.attrs.get("unfinished"):
+        words += f". {left_out_words(left_out)}"
+    if unfinished := len(games) - finished:
+        words += f". Besides these, the table has {counted(unfinished, 'unfinished game')}"
     return f"{words}."
+
+
+def games_shown(figure: Figure) -> str:
+    """What its foot says of the games; nothing if they are those of its finding."""
+    return str(vars(figure).get("ttt_foot", {}).get("games", ""))
+
+
+def sentences(*parts: str) -> str:
+    """A caption: what is shown, and then which games. A title gains its full stop."""
+    *others, last = dict.fromkeys(filter(None, parts)) or [""]
+    return " ".join([*(each if each[-1] in ".?!" else f"{each}." for each in others), last])

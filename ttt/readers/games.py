@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import partial
 from typing import NamedTuple
@@ -32,6 +32,7 @@ from ttt.readers.rows import (
     SWAPPED,
     advice_on_first,
     hand_back,
+    keep_meaning,
     kept_places,
     require_assumed_rules,
     unreadable,
@@ -154,13 +155,14 @@ def read_games(
     reasons |= _wrong_starters(began, first) | unreadable(layout)
     kept = kept_places(layout, reasons)
     games = _table(rules, readings[notation].moves, places[kept])
-    if origin := attrs.get("origin") if attrs.get("table") == "games" else "read":
-        games.attrs["origin"] = origin
+    taken, chances = keep_meaning(games, layout, layout.rows[kept], attrs, is_ours)
     if first == "either":
         games["began"] = categorical(began[kept], SIDE_DTYPE)
     if results is not None:
         games["result"] = pd.Series(results[kept], dtype="str")
-    rows = hand_back(layout, games, kept, reasons, _notes(layout, notation, games, first))
+    notes = _notes(layout, notation, games, first)
+    rows = hand_back(replace(layout, chosen=layout.chosen + taken), games, kept, reasons, notes)
+    rows.table["probability"] = chances
     if is_assumed:
         require_assumed_rules(rows.table, ["outcome", "final_board", "first_mistake"], layout)
     return GamesRead(*rows, first, notation.base)

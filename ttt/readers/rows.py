@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+from warnings import warn
 
 import numpy as np
 import pandas as pd
 
+from ttt.engine import meaning
 from ttt.engine.bitboards import Array
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import OUTCOME_DTYPE
@@ -54,6 +56,41 @@ def require_assumed_rules(table: pd.DataFrame, checked: list[str], layout: Layou
             raise Refusal(f"{error} In a reader, pass rules=.", options={"rules": ()}) from None
 
 
+def keep_meaning(
+    games: pd.DataFrame, layout: Layout, rows: Array, attrs: dict[Any, Any], is_ours: bool
+) -> tuple[tuple[int, ...], "pd.Series[float]"]:
+    """Give `games` the file's `how_played`. A file that says nothing of the kind is a record.
+
+    Returns the column that this has used up, if any, and each game's probability.
+    """
+    places = {name: place for place, name in enumerate(layout.names)}
+    how, chances = (
+        pd.Series(_values(layout, places[name], rows) if name in places else None, games.index)
+        for name in ("how_played", "probability")
+    )
+    chances = pd.to_numeric(chances, errors="coerce").astype(float)
+    is_stated = how.notna().any() and all(map(meaning.is_statement, how.dropna().unique()))
+    has_attrs, is_whole = attrs.get("table") == "games", abs(chances.sum() - 1) < meaning.ROUNDING
+    if is_stated:
+        games["how_played"] = how.astype("category")
+    elif has_attrs or (is_ours and is_whole):  # only a whole listing adds up to 1
+        claimed = games.assign(probability=chances)
+        claimed.attrs = attrs | games.attrs
+        if (way := meaning.ways_played(claimed)[0]) not in (meaning.PLAIN, meaning.ASSUMED):
+            meaning.state(games, way)
+    else:
+        meaning.state(games, meaning.READ)
+        if is_ours and chances.notna().any():
+            message = "this table does not say how its games were played, so they are taken as read"
+            warn(f"{message}, and each counts the same. {meaning.HOW_TO_STATE}", stacklevel=3)
+    listings = {each for each in meaning.ways_played(games) if each.startswith(meaning.LISTED)}
+    if not listings and (origin := attrs.get("origin") if has_attrs else "read"):
+        games.attrs["origin"] = origin
+    is_named = games.get("how_played", how).isin(listings - {meaning.PLAIN})
+    taken = (places["how_played"],) if is_stated else ()
+    return taken, chances.where(is_named, games["probability"])
+
+
 def kept_places(layout: Layout, reasons: Reasons) -> Array:
     return np.delete(np.arange(len(layout.rows)), np.array(list(reasons), int))
 
@@ -90,10 +127,7 @@ def _other_columns(
             continue
         if layout.is_unnamed(index) and not layout.column(index).filled().any():
             continue
-        if layout.sheet.frame is None:
-            values = _typed(layout.sheet.columns[index].take(rows))
-        else:
-            values = layout.sheet.frame.iloc[rows, index].array
+        values = _values(layout, index, rows)
         if name in table and table[name].equals(pd.Series(values)):  # one of our own tables
             continue
         new_name = name
@@ -103,6 +137,12 @@ def _other_columns(
             renamings.append(f"The file's column {name!r} is kept as {new_name!r}.")
         others[new_name] = values
     return others, renamings
+
+
+def _values(layout: Layout, index: int, rows: Array) -> Any:
+    if layout.sheet.frame is None:
+        return _typed(layout.sheet.columns[index].take(rows))
+    return layout.sheet.frame.iloc[rows, index].array
 
 
 def _typed(column: Column) -> Any:

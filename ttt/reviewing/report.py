@@ -6,6 +6,7 @@ from functools import cached_property
 from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,8 @@ class Review:
     @cached_property
     def moves(self) -> pd.DataFrame:
         """Every move, as `ttt.list_moves` gives it."""
-        return list_moves(self._games)
+        with catch_warnings(action="ignore"):  # of repeated labels, which a review never goes by
+            return list_moves(self._games)
 
     @cached_property
     def mistakes(self) -> pd.DataFrame:

@@ -43,6 +43,6 @@ dependencies:
   - python-duckdb>=1.4
   - pip
   - pip:
-      - import-linter>=2.7
+      - import-linter>=2.18
       - playwright>=1.50
       - -e .

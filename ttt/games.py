@@ -13,8 +13,7 @@ from ttt.board import Board
 from ttt.engine import meaning
 from ttt.engine.bitboards import NO_MOVE, require_small
 from ttt.engine.graph import graph_of
-from ttt.engine.listing import list_games
-from ttt.engine.replaying import replay
+from ttt.engine.replaying import list_games, replay
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import games_table, require_columns
 from ttt.errors import TooLargeError

@@ -1,6 +1,7 @@
 """The ways in which programs take a board, and give a move."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from ttt.errors import is_whole
 from ttt.rules import SIDES, Rules
 
 Parts = tuple[int | None, ...]  # the items of an answer, with None for any that is no whole number
+_ENDLESS = 20_000  # comparisons; by then it has shown all its marks
 
 
 class Numbered(NamedTuple):
@@ -165,3 +167,34 @@ def parts_of(answer: Any, depth: int = 2) -> Parts:
         return tuple(part for item in items for part in parts_of(item, depth - 1))
     is_digits = isinstance(answer, str) and answer.isdecimal() and len(answer) < _MOST_PARTS
     return (int(answer) if is_whole(answer) or is_digits else None,)
+
+
+class _SeenEnough(BaseException):
+    """Not an Exception, so that the program cannot swallow it."""
+
+
+@contextmanager
+def spying(found: set[Any]) -> Iterator[Callable[[Any], Any]]:
+    """Gives a function that disguises a spy as a cell. What they are compared with is `found`."""
+    left: int | None = _ENDLESS
+
+    def spy_class(kind: type) -> type:
+        def equals(spy: Any, other: object) -> Any:
+            nonlocal left
+            if left is not None:
+                if type(other) in (str, int, type(None)):
+                    found.add(other)
+                if (left := left - 1) < 0:
+                    raise _SeenEnough
+            return kind.__eq__(spy, other) is True  # type: ignore[call-arg]
+
+        methods = {"__eq__": equals, "__ne__": lambda spy, other: not equals(spy, other)}
+        return type(kind.__name__, (kind,), methods | {"__hash__": kind.__hash__})
+
+    classes = {kind: spy_class(kind) for kind in (str, int)}
+    try:
+        yield lambda cell: cell if cell is None else classes[type(cell)](cell)
+    except _SeenEnough:
+        pass
+    finally:
+        left = None  # spies that stay in the program's cache are plain cells from now on

@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ttt.auditing.conventions import Convention, Parts, parts_of
+from ttt.auditing.conventions import Convention, Parts, parts_of, spying
 from ttt.auditing.loading import AskedForInput
-from ttt.auditing.spies import spying
 from ttt.board import Board
 from ttt.errors import IllegalMoveError
 from ttt.notation import cell_at

@@ -16,8 +16,7 @@ from ttt.board import Board
 from ttt.matches import best_response, odds
 from ttt.moves import judge_moves
 from ttt.output.markup import render
-from ttt.output.terminal import board_lines, printable
-from ttt.output.wording import counted
+from ttt.output.wording import board_lines, counted, printable
 from ttt.players.answers import Chance
 from ttt.rules import SIDES, Rules
 

@@ -13,8 +13,7 @@ from ttt import store
 from ttt.games import MAX_ROWS, count_games
 from ttt.output.files import TEMPLATE, data_folder, notebook_paths, write_outputs
 from ttt.output.spreadsheet import csv_bytes
-from ttt.output.terminal import board_lines, printable
-from ttt.output.wording import cell_words, counted, ply_words, result_words
+from ttt.output.wording import board_lines, cell_words, counted, ply_words, printable, result_words
 from ttt.players.duel import Duel
 from ttt.rules import as_rules
 

@@ -18,7 +18,7 @@ sweep   One pass over the layers, from the last back to the first.
 orders  Ways to fill all the empty cells, ignoring that a line ends the game. Under random play
         each is equally likely, so counting them keeps chances in whole numbers.
 
-Read `bitboards`, `ply` and `graph` first. `listing` and `replaying` are built on those, `schema`
+Read `bitboards`, `ply` and `graph` first. `replaying` is built on those, `schema`
 makes the games table, `resolver` finds a table's rules, `meaning` how its games were played, and
 `parquet` stores it. `dense` stands alone: it counts and solves from one position with no graph, and
 `endings` makes tables of that.

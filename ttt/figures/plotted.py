@@ -1,16 +1,28 @@
-"""The numbers that a finished figure plots, wherever they are known to be its data."""
+"""The numbers that a finished figure plots, wherever they are known to be its data.
 
+`ttt.plots` keeps the table of each chart that it draws. Any other chart is read back.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import cycle
 from typing import Any
 from warnings import warn
 
 import numpy as np
 import pandas as pd
+from matplotlib import dates
 from matplotlib.axes import Axes
+from matplotlib.collections import FillBetweenPolyCollection, PathCollection, QuadMesh
+from matplotlib.colors import to_rgba_array
+from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Wedge
+from matplotlib.ticker import FixedLocator, ScalarFormatter
 
-from ttt.figures.read_back import Unknown, read_back
-from ttt.plots import record
-from ttt.plots.lettering import original
+from ttt.plots.canvas import is_our_chart, kept, marks_on
+from ttt.plots.lettering import Reworded, original
 
 
 def numbers(drawn: Any) -> pd.DataFrame:
@@ -51,9 +63,9 @@ def figure_of(drawn: Any) -> Figure:
 
 
 def _numbers_on(ax: Axes) -> pd.DataFrame:
-    if not record.is_ours(ax):
+    if not is_our_chart(ax):
         return read_back(ax)
-    if (table := record.kept(ax)) is None:
+    if (table := kept(ax)) is None:
         raise Unknown("two plots share one Axes")
     return table
 
@@ -75,3 +87,206 @@ def _with_named_rows(table: pd.DataFrame) -> pd.DataFrame:
         return table
     names = [name or f"row{level or ''}" for level, name in enumerate(table.index.names)]
     return table.rename_axis(names)
+
+
+class Unknown(Exception):
+    """The marks may not be the data. The message says why."""
+
+
+def read_back(ax: Axes) -> pd.DataFrame:
+    chart = _Chart(ax)
+    x, y = chart.x.label() or "x", chart.y.label() or "y"
+    if shaded := [each for each in chart.marks if isinstance(each, QuadMesh) or each in ax.images]:
+        if len(chart.marks) > 1:
+            raise Unknown("more is drawn over its heat map")
+        rows, names = list(chart.cells(shaded[0])), [y, x, "value"]
+    else:
+        rows, names = list(chart.points()), ["series", x, y]
+    return pd.DataFrame(rows, columns=names if len(set(names)) == 3 else [names[0], "x", "y"])
+
+
+class _Scale:
+    """What a place along one axis stands for: a number, a date or a category."""
+
+    def __init__(self, axis: Any) -> None:
+        self.axis, converter = axis, type(axis.get_converter()).__name__
+        self.is_pandas_time = "TimeSeries_" in type(_formatter_of(axis)).__name__
+        self.is_dated = "Date" in converter and not self.is_pandas_time
+        is_numeric = isinstance(_formatter_of(axis), ScalarFormatter) or self.is_dated
+        self.names = {} if is_numeric or self.is_pandas_time else _tick_names(axis)
+        self.is_categorical = "Category" in converter
+        if self.is_categorical:  # the ticks may show only some, and in other words
+            self.names = {
+                place: name for name, place in axis.get_units()._mapping.items()
+            } | self.names
+
+    def label(self) -> str:
+        """A grid labels only its outer panels."""
+        kind, ax = f"{self.axis.axis_name}axis", self.axis.axes
+        shared = getattr(ax, f"get_shared_{self.axis.axis_name}_axes")().get_siblings(ax)
+        return next(filter(None, (original(getattr(n, kind).label) for n in (ax, *shared))), "")
+
+    def value(self, place: float) -> Any:
+        if self.is_pandas_time:  # pandas counts periods along such an axis
+            frequency = getattr(_formatter_of(self.axis), "freq", None)
+            if frequency is None or place != round(place):
+                raise Unknown("its times cannot be read back")
+            return pd.Period(ordinal=round(place), freq=frequency).to_timestamp()
+        if self.is_dated:
+            moment = pd.Timestamp(dates.num2date(place, self.axis.get_units())).round("ms")  # type: ignore[no-untyped-call]
+            return moment if self.axis.get_units() else moment.tz_localize(None)
+        if self.is_categorical and place not in self.names:
+            raise Unknown("its points are jittered or dodged")
+        return self.names.get(place, place)
+
+
+class _Chart:
+    def __init__(self, ax: Axes) -> None:
+        self.ax, self.x, self.y = ax, _Scale(ax.xaxis), _Scale(ax.yaxis)
+        self.bars = [each for each in ax.containers if isinstance(each, BarContainer)]
+        errors = [each for each in ax.containers if isinstance(each, ErrorbarContainer)]
+        known = {*(part for each in errors for part in (*each[1], *each[2]))}
+        known |= {bar for group in self.bars for bar in group}
+        self.marks = [each for each in marks_on(ax) if each not in known and _has_size(each)]
+        legend = ax.get_legend() or next(iter(ax.figure.legends), None)
+        keys = zip(legend.legend_handles, legend.texts, strict=False) if legend else []
+        self.named = {_rgba(_colour(key)): original(text) for key, text in keys if key}
+        self.uses = Counter[str]()
+
+    def points(self) -> Iterator[tuple[Any, ...]]:
+        """(series, x, y) for each bar, point and slice."""
+        self._refuse_areas()
+        self._refuse_derived_lines()
+        for group in self.bars:
+            yield from self._bars(group)
+        for mark in self.marks:
+            if isinstance(mark, Line2D):
+                yield from self._line(mark)
+            elif isinstance(mark, PathCollection):
+                colours = list(mark.get_facecolor()) or ["none"]
+                hues = cycle(self._series(each, mark.get_label()) or "points" for each in colours)
+                for (x, y), hue in zip(
+                    np.ma.filled(mark.get_offsets(), np.nan), hues, strict=False
+                ):
+                    if not np.isnan(x + y):
+                        yield hue, self.x.value(x), self.y.value(y)
+            elif isinstance(mark, Wedge):
+                yield "share", mark.get_label(), (mark.theta2 - mark.theta1) / 360
+            else:
+                raise Unknown("it has shapes that are no bars, points or slices")
+
+    def cells(self, shaded: Any) -> Iterator[tuple[Any, ...]]:
+        """(row, column, value) for each cell that is not masked."""
+        values = np.ma.masked_invalid(shaded.get_array())
+        if values.ndim != 2:
+            raise Unknown("it is a picture")
+        if isinstance(shaded, QuadMesh):
+            corners = np.asarray(shaded.get_coordinates())
+            x_edges, y_edges = corners[0, :, 0], corners[:, 0, 1]
+        else:
+            left, right, bottom, top = shaded.get_extent()
+            first, last = (top, bottom) if shaded.origin == "upper" else (bottom, top)
+            x_edges = np.linspace(left, right, values.shape[1] + 1)
+            y_edges = np.linspace(first, last, values.shape[0] + 1)
+        rows, columns = _cell_names(self.y, y_edges), _cell_names(self.x, x_edges)
+        for (row, column), value in np.ma.ndenumerate(values):  # type: ignore[no-untyped-call]
+            yield rows[row], columns[column], value
+
+    def _refuse_areas(self) -> None:
+        """A band of error lies round its line. An area lies under it, and may be stacked."""
+        lines = [
+            {*map(tuple, np.asarray(each.get_xydata()).tolist())}
+            for each in self.marks
+            if isinstance(each, Line2D)
+        ]
+        for area in self.ax.collections:
+            if isinstance(area, FillBetweenPolyCollection) and _has_size(area):
+                corners = {
+                    tuple(point) for path in area.get_paths() for point in np.asarray(path.vertices)
+                }
+                if not self.marks or any(line <= corners for line in lines):
+                    raise Unknown("its areas may be stacked")
+
+    def _refuse_derived_lines(self) -> None:
+        lines = [each for each in self.marks if isinstance(each, Line2D)]
+        is_stepped = sum(line.get_drawstyle() != "default" for line in lines) > 1
+        if is_stepped or vars(self.ax).get("_stacker_pos_prior"):  # pandas' note of a stack
+            raise Unknown("its lines may be stacked")
+        is_unnamed = (not self._series(_colour(line), line.get_label()) for line in lines)
+        if any(is_unnamed) and any(isinstance(each, PathCollection) for each in self.marks):
+            raise Unknown("the line through its points may be a fit")
+
+    def _bars(self, group: BarContainer) -> Iterator[tuple[Any, ...]]:
+        is_upright = group.orientation == "vertical"
+        scale = self.x if is_upright else self.y
+        suffix = self._suffix(self._series(_colour(group[0]), group.get_label())) if group else ""
+        for bar, size in zip(group, group.datavalues, strict=False):  # type: ignore[arg-type]
+            middle = bar.get_center()[0 if is_upright else 1]
+            place = scale.value(round(middle) if round(middle) in scale.names else middle)
+            name = self._series(_colour(bar), group.get_label()) + suffix
+            yield name, *((place, size) if is_upright else (size, place))
+
+    def _line(self, line: Line2D) -> Iterator[tuple[Any, ...]]:
+        points = np.asarray(line.get_xydata())
+        steps = np.nan_to_num(np.diff(points, axis=0))
+        # seaborn draws its error bars as unnamed lines that run only along the axes.
+        if str(line.get_label())[:1] == "_" and len(steps) and not steps.all(axis=1).any():
+            along_values = 0 if self.bars and self.bars[0].orientation == "horizontal" else 1
+            if self.bars and (steps[:, along_values].any() or not steps.any()):
+                return
+            if len(points) == 2 or steps[:, 1].any():
+                raise Unknown("its error bars cannot be told from its data")
+        name = self._series(_colour(line), line.get_label())
+        name += self._suffix(name)
+        for x, y in points:
+            if not np.isnan(y):
+                yield name, self.x.value(x), self.y.value(y)
+
+    def _series(self, colour: Any, label: Any) -> str:
+        # seaborn leaves its artists unlabelled; only the legend's colours name them.
+        is_unnamed = str(label).startswith("_") or label is None
+        return self.named.get(_rgba(colour), "") if is_unnamed else str(label)
+
+    def _suffix(self, name: str) -> str:
+        """Keeps apart two series that have the same name, or none."""
+        self.uses[name] += 1
+        return "" if self.uses[name] == 1 else f" ({self.uses[name]})"
+
+
+def _tick_names(axis: Any) -> dict[float, str]:
+    """The names along an axis of categories; nothing for an axis of numbers."""
+    if not isinstance(axis.get_major_locator(), FixedLocator) and axis.get_units() is None:
+        return {}
+    places = axis.get_majorticklocs()
+    return dict(zip(places, _formatter_of(axis).format_ticks(places), strict=True))
+
+
+def _formatter_of(axis: Any) -> Any:
+    """As it was before any change of words."""
+    formatter = axis.get_major_formatter()
+    return formatter.inner if isinstance(formatter, Reworded) else formatter
+
+
+def _cell_names(scale: _Scale, edges: Any) -> list[Any]:
+    middles = ((edges[1:] + edges[:-1]) / 2).round(9).tolist()
+    if scale.names and not set(middles) <= set(scale.names):
+        raise Unknown("some rows or columns of its heat map have no label")
+    is_indexed = not scale.names and np.array_equal(edges, np.arange(len(edges)))
+    return list(range(len(middles))) if is_indexed else [scale.value(each) for each in middles]
+
+
+def _has_size(mark: Any) -> bool:
+    """seaborn leaves empty marks behind, to make its legend from."""
+    if isinstance(mark, Line2D):
+        return bool(np.isfinite(mark.get_xydata()).all(axis=1).any())
+    if hasattr(mark, "get_width") and hasattr(mark, "get_height"):
+        return bool(mark.get_width() or mark.get_height())
+    return not isinstance(mark, FillBetweenPolyCollection) or bool(mark.get_paths())
+
+
+def _colour(artist: Any) -> Any:
+    return artist.get_facecolor() if hasattr(artist, "get_facecolor") else artist.get_color()
+
+
+def _rgba(colour: Any) -> bytes:
+    return to_rgba_array(colour)[:, :3].tobytes()

@@ -26,8 +26,8 @@ from matplotlib.figure import Figure
 from ttt.engine.bitboards import is_small
 from ttt.errors import TooLargeError
 from ttt.figures.labelled import Cell, parse, sets_games
-from ttt.figures.painting import ShownFigure
 from ttt.figures.plotted import figure_of
+from ttt.figures.restyling import ShownFigure
 from ttt.figures.tabular import as_table
 from ttt.output.files import PACKAGE
 from ttt.plots.inline import ignore_notices

@@ -1,9 +1,10 @@
-"""Numbers and results in words, so that text, charts and widgets agree."""
+"""Numbers, results and boards as text, so that the terminal, charts and widgets agree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
+from ttt.output.svg import Position
 from ttt.rules import OUTCOME_OF_VALUE
 
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -47,3 +48,25 @@ def left_out_words(count: int) -> str:
 
 def error_words(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
+
+
+def board_lines(boards: Sequence[Position], numbered: bool = False) -> list[str]:
+    """Boards side by side, for a terminal. With `numbered`, empty cells show their numbers."""
+    rules = boards[0].rules
+    width = len(str(rules.cells - 1)) if numbered else 1
+    marks = [
+        [
+            (str(n) if numbered and mark == "." else mark).rjust(width)
+            for n, mark in enumerate(str(board))
+        ]
+        for board in boards
+    ]
+    return [
+        "  " + "    ".join(" ".join(each[start : start + rules.cols]) for each in marks)
+        for start in range(0, rules.cells, rules.cols)
+    ]
+
+
+def printable(text: str) -> str:
+    """Text with control characters replaced, so that a file cannot drive the terminal."""
+    return "".join(each if each.isprintable() or each == "\n" else "?" for each in text)

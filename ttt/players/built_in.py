@@ -21,7 +21,7 @@ from ttt.players.policy import (
     require_player,
     weigh,
 )
-from ttt.players.scoring import ByScores
+from ttt.players.ratings import ByScores
 
 
 def _preferring(

@@ -14,6 +14,7 @@ from ttt.engine.meaning import LISTED, PLAIN, listed_under, ways_played
 from ttt.output.wording import count_words, left_out_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots.canvas import (
+    DIGIT,
     LABELS,
     Format,
     canvas,
@@ -21,21 +22,18 @@ from ttt.plots.canvas import (
     ems,
     formatter,
     legend_above,
+    name_groups,
     plain,
+    row_labels,
     said,
     shading,
     small,
-    write_on,
-)
-from ttt.plots.lettering import claim
-from ttt.plots.placing import (
-    DIGIT,
-    name_groups,
-    row_labels,
     tick_whole_numbers,
     value_axis,
+    write_on,
     write_values,
 )
+from ttt.plots.lettering import claim
 from ttt.tables import (
     Normalize,
     Source,

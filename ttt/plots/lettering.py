@@ -7,8 +7,7 @@ from matplotlib.axis import Axis
 from matplotlib.text import Text
 from matplotlib.ticker import Formatter
 
-from ttt.plots.fonts import fallbacks
-from ttt.plots.styles import Style
+from ttt.plots.styles import Style, fallbacks
 
 
 def claim(*texts: Text) -> None:

@@ -17,8 +17,7 @@ from ttt.engine.resolver import rules_of
 from ttt.games import are_the_same, is_every_game
 from ttt.output.wording import counted, left_out_words
 from ttt.palette import MUTED
-from ttt.plots import record
-from ttt.plots.canvas import fixed_height, plain
+from ttt.plots.canvas import fixed_height, is_our_chart, kept, plain
 from ttt.plots.lettering import letter
 from ttt.plots.styles import SMALL, STYLES, Style, active
 from ttt.rules import STANDARD
@@ -150,7 +149,7 @@ def _grow(figure: Figure, points: float) -> None:
 
 
 def _shows_something(ax: Axes) -> bool:
-    numbers = record.kept(ax) if record.is_ours(ax) else None
+    numbers = kept(ax) if is_our_chart(ax) else None
     if numbers is None:
         shades = [each.get_array() for each in ax.collections if isinstance(each, QuadMesh)]
         return any(np.asarray(each).any() for each in shades) if shades else ax.has_data()

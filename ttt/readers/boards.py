@@ -14,15 +14,19 @@ from ttt.errors import NotationError, require_choice
 from ttt.output.wording import counted
 from ttt.positions import positions_table
 from ttt.readers.detect.board_columns import (
+    Coding,
     Marks,
+    Position,
     boards_kind,
+    choose_coding,
+    fewest_bad_rows,
     in_order_of_squares,
+    position,
     stated_marks,
     symbol_of,
     symbols_of,
     without_overflow,
 )
-from ttt.readers.detect.codings import Coding, Position, choose_coding, fewest_bad_rows, position
 from ttt.readers.detect.columns import Columns, Source, find_layout
 from ttt.readers.detect.layout import Layout, NothingFound, settle
 from ttt.readers.formats.containers import FileOptions, attrs_of

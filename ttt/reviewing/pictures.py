@@ -12,7 +12,7 @@ from ttt.engine.bitboards import is_small
 from ttt.engine.resolver import rules_of
 from ttt.errors import require_choice
 from ttt.figures.gallery import Exhibit, figure_files, index_page
-from ttt.figures.painting import Painting
+from ttt.figures.restyling import Painting
 from ttt.figures.saving import FORMATS
 from ttt.output.wording import cell_words
 from ttt.plots import styles

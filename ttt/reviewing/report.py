@@ -11,23 +11,25 @@ from warnings import catch_warnings
 import numpy as np
 import pandas as pd
 
+from ttt import players
 from ttt.board import Board
 from ttt.engine.bitboards import is_small, require_small
+from ttt.engine.dense import MAX_EMPTY_CELLS
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import require_columns
 from ttt.errors import DataError, NotationError, Refusal, TooLargeError, require_choice
+from ttt.matches import odds
 from ttt.moves import list_moves
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.markup import render
 from ttt.output.spreadsheet import csv_bytes
-from ttt.output.terminal import printable
-from ttt.output.wording import left_out_words
+from ttt.output.wording import left_out_words, printable
 from ttt.readers import BoardsRead, GamesRead, read_boards, read_games
 from ttt.readers.detect.layout import NothingFound, NothingInFile
 from ttt.readers.formats.containers import attrs_of
-from ttt.reviewing import summaries
 from ttt.reviewing.labels import wrong_best_moves, wrong_results
-from ttt.rules import OUTCOME_OF_VALUE, OUTCOMES
+from ttt.rules import OUTCOME_OF_VALUE, OUTCOMES, SIDES, Rules
+from ttt.tables import by_outcome
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -61,18 +63,18 @@ class Review:
     @cached_property
     def mistakes(self) -> pd.DataFrame:
         """Each different mistake, the most common first."""
-        return summaries.common_mistakes(self._judged_moves)
+        return common_mistakes(self._judged_moves)
 
     @property
     def openings(self) -> pd.DataFrame:
         """How often each opening is played, beside random and perfect play."""
-        return summaries.openings_compared(self._games)
+        return openings_compared(self._games)
 
     @property
     def outcomes(self) -> pd.DataFrame:
         """Shares of outcomes beside random and perfect play; for boards, counts by result."""
         if self.kind == "games":
-            return summaries.outcomes_compared(self.table)
+            return outcomes_compared(self.table)
         result = self.table["value"].map(OUTCOME_OF_VALUE)
         state = np.where(self.table["outcome"].isna(), "going on, with perfect play", "finished")
         counts = pd.crosstab(state, result).reindex(columns=list(OUTCOMES), fill_value=0)
@@ -80,9 +82,7 @@ class Review:
 
     def accuracy(self, by: str | None = None) -> pd.DataFrame:
         """The share of moves that kept the value, for each value of the column `by`."""
-        return summaries.accuracy(
-            self._games, self._judged_moves, _column(self.table, by or self.by)
-        )
+        return accuracy_by(self._games, self._judged_moves, _column(self.table, by or self.by))
 
     def figure(self, name: str, style: str = "report", **look: Any) -> "Figure":
         """Draw "outcomes", or for games also "openings", "mistakes" or "accuracy"."""
@@ -287,3 +287,75 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
         wanted = f"{errors[0].wanted} or boards"
         errors[0] = NothingInFile(wanted, errors[0].file, errors[0].cause)
     raise DataError(str(errors[0]), options=errors[0].options)
+
+
+def common_mistakes(moves: pd.DataFrame) -> pd.DataFrame:
+    errors = moves[moves["cost"] > 0].astype({"board": "str"})
+    table = errors.groupby(["board", "move"], as_index=False).agg(
+        side=("side", "first"),
+        cost=("cost", "first"),
+        better_moves=("better_moves", "first"),
+        times=("cost", "size"),
+    )
+    return table.sort_values("times", ascending=False, kind="stable", ignore_index=True)
+
+
+def accuracy_by(games: pd.DataFrame, moves: pd.DataFrame, by: str | None) -> pd.DataFrame:
+    """The share of moves that kept the value: of both sides, then of each."""
+    if by is not None:
+        require_columns(games, by)
+    keys = pd.Series("all", games.index) if by is None else games[by]
+    keys = keys.map(str) if keys.dtype == object else keys  # JSON fields may be lists
+    codes, groups = pd.factorize(keys, use_na_sentinel=False)
+    group = codes.repeat(games["length"].to_numpy())
+    sound = (moves["cost"] == 0).astype(float)
+    table = pd.DataFrame(
+        {
+            "games": pd.Series(np.bincount(codes, minlength=len(groups))),
+            "moves": sound.groupby(group).size(),
+            "mistakes": (1 - sound).groupby(group).sum().astype(int),
+            "accuracy": sound.groupby(group).mean(),
+            **{
+                f"{s.lower()}_accuracy": sound.where(moves["side"] == s).groupby(group).mean()
+                for s in SIDES
+            },
+        }
+    )
+    table.index = pd.Index(groups, name="group" if by in (None, *table) else by)
+    return table.sort_index(
+        key=None if pd.api.types.is_numeric_dtype(table.index) else lambda names: names.astype(str)
+    )
+
+
+def outcomes_compared(games: pd.DataFrame) -> pd.DataFrame:
+    rules, own = rules_of(games), by_outcome(games, normalize=True)
+    rows: dict[str, Any] = {"these games": own.to_numpy()}
+    if rules.cells <= MAX_EMPTY_CELLS:
+        rows["random play"] = by_outcome(rules, "probability").to_numpy()
+    if is_small(rules):
+        perfect = odds(players.perfect, players.perfect, rules=rules)
+        rows["perfect play"] = [float(chance) for chance in perfect.values()]
+    table = pd.DataFrame.from_dict(rows, "index", columns=list(OUTCOMES)).rename_axis("play")
+    table.attrs = own.attrs
+    return table
+
+
+def openings_compared(games: pd.DataFrame) -> pd.DataFrame:
+    rules = rules_of(games)
+    columns = {
+        "these games": games["opening"].astype(str).value_counts(normalize=True),
+        "random play": _opening_chances(players.random, rules),
+    }
+    if is_small(rules):
+        columns["perfect play"] = _opening_chances(players.perfect, rules)
+    return (
+        pd.DataFrame(columns)
+        .reindex(list(dict.fromkeys(rules.openings)))
+        .fillna(0)
+        .rename_axis("opening")
+    )
+
+
+def _opening_chances(player: Any, rules: Rules) -> "pd.Series[float]":
+    chances = pd.Series(player(Board(rules=rules)))
+    return chances.groupby(lambda cell: rules.openings[cell]).sum().astype(float)

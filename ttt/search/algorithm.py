@@ -6,8 +6,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ttt.errors import TooLargeError, require_whole
-from ttt.search.ordering import Order, orderer, without_mirrors
-from ttt.search.problems import Evaluation, Problem, pose
+from ttt.search.problems import Evaluation, Order, Problem, orderer, pose, without_mirrors
 from ttt.search.tracing import Step, Tracer, bound_of
 from ttt.search.transpositions import Table
 

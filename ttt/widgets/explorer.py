@@ -75,7 +75,7 @@ class Explorer(View):
     def figure(self, style: str = "report", **look: Any) -> "Figure":
         """The present view as a figure."""
         from ttt import plots
-        from ttt.figures.painting import Painting
+        from ttt.figures.restyling import Painting
         from ttt.plots import styles
 
         board, weights = self.board, self._weights

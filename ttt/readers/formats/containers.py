@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,9 +17,8 @@ from ttt.engine import parquet
 from ttt.errors import DataError, require_whole
 from ttt.games import MAX_ROWS
 from ttt.output.files import PathLike
-from ttt.readers.formats.json_text import from_json
-from ttt.readers.formats.plain_text import from_arff, from_text
-from ttt.readers.formats.sheets import Sheet, from_frame, require_shape
+from ttt.readers.formats.plain_text import from_arff, from_json, from_text
+from ttt.readers.formats.sheets import Sheet, columns_of, from_frame, require_filled, require_shape
 from ttt.readers.formats.unpacking import (
     MAX_BYTES,
     decode,
@@ -26,7 +27,6 @@ from ttt.readers.formats.unpacking import (
     require_size,
     unpack,
 )
-from ttt.readers.formats.workbooks import from_workbook
 
 
 class FileOptions(NamedTuple):
@@ -101,3 +101,35 @@ def _from_parquet(path: Path, content: bytes, max_bytes: int) -> Sheet:
             batches.append(batch)
         frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
     return from_frame(frame, "Parquet; lines count its rows from 1.")
+
+
+def from_workbook(name: str, content: bytes, wanted: str | None) -> Iterator[Sheet]:
+    """The worksheet that is `wanted`, or else each one, with the hidden ones last."""
+    from openpyxl import load_workbook  # slow to import, and rarely needed
+
+    with reading_as(name, "xlsx"):
+        book = load_workbook(BytesIO(content), read_only=True, data_only=True)
+        is_hidden = {page.title: page.sheet_state != "visible" for page in book.worksheets}
+    if wanted is not None and wanted not in is_hidden:
+        raise DataError(f"{name} has no sheet {wanted!r}; it has {', '.join(is_hidden)}")
+    for title in [wanted] if wanted else sorted(is_hidden, key=is_hidden.__getitem__):
+        with reading_as(name, "xlsx"):
+            rows = _filled_rows(book[title])
+        note = f"Excel, the {'hidden ' if is_hidden[title] else ''}sheet {title!r}"
+        if len(is_hidden) > 1:
+            note += f" of {', '.join(map(repr, is_hidden))}; sheet= picks another"
+        values = pd.DataFrame(list(rows.values()), dtype=object)
+        yield Sheet(columns_of(values), np.array(list(rows), int), f"{note}.")
+
+
+def _filled_rows(page: Any) -> dict[int, tuple[Any, ...]]:
+    """By line number. A cell that is only formatted, however far out, takes no room."""
+    page.reset_dimensions()  # some programs write them wrongly
+    rows, width, filled = {}, 0, 0
+    for number, row in enumerate(page.iter_rows(values_only=True), 1):
+        if values := len(row) - row.count(None):
+            end = next(end for end in range(len(row), 0, -1) if row[end - 1] is not None)
+            rows[number], width, filled = row[:end], max(width, end), filled + values
+            require_shape(len(rows), width)
+    require_filled(len(rows), width, filled)
+    return rows

@@ -95,7 +95,7 @@ def _resize(figure: Figure, style: Style, scale: float) -> None:
     height = old_height * width / old_width
     if least:
         height = max(old_height * scale, min(height, _PAGE_HEIGHT))
-    elif any(map(record.is_ours, figure.axes)):
+    elif any(map(is_our_chart, figure.axes)):
         height = old_height * scale  # laid out in ems, with room for each label
     elif width / old_width < scale:
         height = max(height, min(0.75 * old_height * scale, 0.9 * width))

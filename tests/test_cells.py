@@ -19,8 +19,8 @@ from sweeps import sampled
 import ttt
 from ttt import figures
 from ttt.cli import main
-from ttt.figures.labelled import labelled_cells, parse
-from ttt.output.files import notebook_paths
+from ttt.figures.labelled import labelled_cells
+from ttt.output.notebooks import in_python, notebook_paths
 
 CELLS = labelled_cells()
 SET_UP = "%load_ext ttt\nimport pandas as pd\nimport matplotlib.pyplot as plt\nimport ttt"
@@ -235,7 +235,7 @@ OTHER_GAMES = {
 
 
 def takes_games(cell):
-    return any(each.source == cell.source and each.takes_games for each in CELLS.values())
+    return any(each.code.source == cell.source and each.takes_games for each in CELLS.values())
 
 
 @pytest.mark.parametrize("kind", sampled(OTHER_GAMES, every=2))
@@ -248,7 +248,7 @@ def test_every_cell_runs_on_other_games_and_states_no_finding(path, kind, games)
         if "parameters" in cell.metadata.get("tags", ()):
             names["games"] = OTHER_GAMES[kind](games)
         elif path.name < "15" or "setup" in cell.metadata.get("tags", ()) or takes_games(cell):
-            exec(compile(parse(cell.source), path.name, "exec"), names)
+            exec(compile(in_python(cell.source), path.name, "exec"), names)
         if "label: fig-" in cell.source and takes_games(cell):
             title = " ".join(plt.gcf().get_suptitle().split())
             assert title and title not in findings

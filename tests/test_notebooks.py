@@ -15,7 +15,7 @@ from prose import unsupported
 
 import ttt
 from ttt import publishing
-from ttt.output.files import TEMPLATE, notebook_paths
+from ttt.output.notebooks import TEMPLATE, notebook_paths
 from ttt.plots.inline import describe
 
 PATHS = notebook_paths()

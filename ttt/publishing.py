@@ -5,7 +5,6 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -14,15 +13,9 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-from ttt.output.files import (
-    PACKAGE,
-    TEMPLATE,
-    not_a_notebook,
-    notebook_paths,
-    write_atomically,
-    write_outputs,
-)
+from ttt.output.files import write_atomically, write_outputs
 from ttt.output.markup import render
+from ttt.output.notebooks import TEMPLATE, heading_of, notebook_paths, read_notebook, working_folder
 from ttt.output.progress import progress
 
 _LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -30,10 +23,7 @@ _LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
 
 def run(path: Path) -> Any:
     """The notebook after a run in a fresh kernel, with nothing in it that varies by machine."""
-    try:
-        notebook = nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
-    except (ValueError, AttributeError, nbformat.ValidationError):
-        raise not_a_notebook(path) from None
+    notebook = nbformat.from_dict(read_notebook(path))  # type: ignore[no-untyped-call]
     # With no folders to search, the kernel is this very Python, not some other "python3".
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     if kernel.has_trait("transport_encryption"):  # newer kernels warn if it is off
@@ -41,11 +31,9 @@ def run(path: Path) -> Any:
     client = NotebookClient(
         notebook, kernel, record_timing=False, store_widget_state=False, coalesce_streams=True
     )
-    with TemporaryDirectory() as scratch:
-        # An installed package's own folder is no place for what a notebook writes.
-        folder = scratch if PACKAGE in path.parents else path.parent
+    with working_folder(path) as folder:
         try:
-            _execute(client, kernel, str(folder))
+            _execute(client, kernel, folder)
         except CellExecutionError as error:
             raise ValueError(f"{path.name} failed with {error.ename}: {error.evalue}") from None
         except DeadKernelError:
@@ -93,8 +81,7 @@ def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -
     titles, bodies = {}, {}
     for path in progress("Running", "notebooks", paths):
         notebook, page = run(path), names[path.name]
-        heading = re.search(r"(?m)^# (.+)", notebook.cells[0].source if notebook.cells else "")
-        titles[page] = heading[1] if heading else path.stem
+        titles[page] = heading_of(notebook, path)
         body, _ = exporter.from_notebook_node(notebook)
         bodies[page] = re.sub(
             r'href="([^"/]+\.ipynb)', lambda link: f'href="{names.get(link[1], link[1])}', body

@@ -4,13 +4,14 @@ import __future__
 
 import ast
 import inspect
-import json
 import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
+
+from ttt.output.notebooks import read_notebook
 
 MOST_ARGUMENTS = 3
 HIDDEN = "hidden "  # before our modules' names, when the file has a `ttt` of its own
@@ -113,8 +114,8 @@ def _new_module(path: Path, tree: ast.Module) -> ModuleType:
 
 def _notebook_code(path: Path) -> str:
     """Its code cells end to end, with each magic or shell command made to do nothing."""
-    cells = json.loads(path.read_bytes())["cells"]
-    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    cells = read_notebook(path)["cells"]
+    sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
     in_python = [each for each in sources if not re.match(r"\s*%%(?!time\b|capture\b)", each)]
     return re.sub(r"(?m)^([ \t]*)(%%?[a-z]\w+|!\w).*", r"\1pass", "\n".join(in_python))
 

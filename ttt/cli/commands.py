@@ -11,7 +11,8 @@ import pandas as pd
 import ttt
 from ttt import store
 from ttt.games import MAX_ROWS, count_games
-from ttt.output.files import TEMPLATE, data_folder, notebook_paths, write_outputs
+from ttt.output.files import data_folder, write_outputs
+from ttt.output.notebooks import TEMPLATE, copies_in, notebook_paths
 from ttt.output.spreadsheet import csv_bytes
 from ttt.output.wording import board_lines, cell_words, counted, ply_words, printable, result_words
 from ttt.players.duel import Duel
@@ -37,13 +38,22 @@ def generate(rules: str, out: Path | None, force: bool) -> None:
     print(f"\nThe tables are in {games} and {positions}.")
 
 
-def figures(names: list[str], list: bool, format: str, **options: Any) -> None:
+def figures(names: list[str], list: bool, phrases: bool, format: str, **options: Any) -> None:
     from ttt.figures.labelled import labelled_cells
 
+    notebooks = options["notebooks"] = options["notebooks"] or copies_in(Path.cwd()) or None
+    cells = labelled_cells(notebooks)
     if list:
-        for name, cell in labelled_cells(options["notebooks"]).items():
+        for name, cell in cells.items():
             print(printable(f"{name:<22} {'Table: ' if cell.is_table else ''}{cell.title}"))
         return
+    if phrases:
+        found = ttt.figures.phrases(names, games=options["games"], notebooks=notebooks)
+        print(json.dumps(found, ensure_ascii=False, indent=1))
+        return
+    chosen = [cells[name] for name in names or cells if name in cells]
+    if paths := sorted({c.notebook for c in chosen if not options["games"] or c.takes_games}):
+        print(printable(f"Running {', '.join(p.name for p in paths)} in {paths[0].parent}."))
     formats = [each.strip().lower() for each in format.split(",")]
     look = _take_look(options)
     if options["workers"] is None:

@@ -54,8 +54,13 @@ def parser() -> ArgumentParser:
     add("--out", type=Path, default=Path("figures"), metavar="DIR", help="default: figures")
     add("--format", default="png,svg,pdf", help="default: png,svg,pdf")
     add("--list", action="store_true", help="print each name and title, and run nothing")
+    add(
+        "--phrases",
+        action="store_true",
+        help="print the phrases to translate for --words",
+    )
     add("--games", type=Path, metavar="FILE", help="draw these games instead of all the games")
-    add("--notebooks", type=Path, metavar="DIR", help="use these instead of the project's own")
+    add("--notebooks", type=Path, metavar="DIR", help="default: ttt's own, or their copy here")
     add("--workers", type=int, metavar="N", help="how many processes draw (default: one a core)")
 
     add = command("solve", "give every move's value and distance", "--rules")

@@ -1,7 +1,7 @@
 """Figures and tables as files. Each of the project's own is a labelled cell of a notebook.
 
-`labelled` finds those, `running` runs one, and `catalogue` draws and exports them by name.
-`saving` exports any chart at all.
+`labelled` finds those, `dependence` the cells that each needs, and `running` runs them.
+`catalogue` draws and exports them by name. `saving` exports any chart at all.
 """
 
 import lazy_loader

@@ -1,5 +1,6 @@
 from .catalogue import draw as draw
 from .catalogue import export as export
+from .catalogue import phrases as phrases
 from .catalogue import titles as titles
 from .class_set import worksheets as worksheets
 from .plotted import numbers as numbers

@@ -1,5 +1,6 @@
 """The notebooks' labelled cells, by name: listed, drawn and exported."""
 
+import os
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import partial
@@ -18,10 +19,11 @@ from ttt.figures.labelled import Cell, labelled_cells
 from ttt.figures.restyling import fitted, retitle
 from ttt.figures.running import CellError, running
 from ttt.figures.saving import FORMATS, companions
-from ttt.figures.tabular import MAX_TYPESET_ROWS, TABLE_FORMATS, table_files
+from ttt.figures.tabular import MAX_TYPESET_ROWS, TABLE_FORMATS, as_table, table_files
 from ttt.figures.workers import results
 from ttt.games import is_every_game
-from ttt.output.files import PathLike, write_outputs
+from ttt.output.files import PathLike, is_ours, write_outputs
+from ttt.output.language import phrases_in, warn_of_gaps
 from ttt.output.progress import progress
 from ttt.output.wording import counted
 from ttt.plots import styles
@@ -29,6 +31,8 @@ from ttt.plots.titles import described, finding, games_shown, sentences, title_o
 from ttt.store import load_games
 
 Games = pd.DataFrame | PathLike | None
+Notebooks = PathLike | list[Path] | None
+Exported = tuple[Exhibit, dict[Path, bytes], dict[str, bool]]  # and the texts that it holds
 
 
 def titles(notebooks: PathLike | None = None) -> dict[str, str]:
@@ -62,7 +66,26 @@ def draw(
     table = _games_table(games)
     [cell] = _chosen(figures, [name], table).values()
     with styles.style(style, **look) as chosen, running(cell, table) as (figure, shown):
-        return _finished(figure, cell, chosen, shown, table is not None, title)
+        figure = _finished(figure, cell, chosen, shown, table is not None, title)
+    warn_of_gaps(chosen.heard or {}, look.get("words") or {})
+    return figure
+
+
+def phrases(
+    names: Iterable[str] | None = None, *, games: Games = None, notebooks: Notebooks = None
+) -> dict[str, str]:
+    """Every phrase that `words=` can replace, each paired with itself, ready to translate.
+
+    This runs the cells. The options are as in `export`.
+
+    >>> ttt.figures.phrases(["outcomes"])["X wins"]
+    'X wins'
+    """
+    table = _games_table(games)
+    style = styles.style_named("report", {"locale": "en"})  # with a locale, every text is said
+    for name, cell in _chosen(_cells(notebooks), names, table).items():
+        _exported(cell, Path(name), table, [], style)
+    return {each: each for each in phrases_in(style.heard or {})}
 
 
 def export(
@@ -70,7 +93,7 @@ def export(
     out: PathLike = "figures",
     *,
     games: Games = None,
-    notebooks: PathLike | None = None,
+    notebooks: Notebooks = None,
     formats: Iterable[str] = FORMATS,
     style: str = "report",
     force: bool = False,
@@ -85,7 +108,8 @@ def export(
     - `out`: the folder to write to.
     - `games`: a games table or a file of games, in place of the notebooks' own `games`.
     - `notebooks`: a notebook or a folder of them, in place of the project's own.
-    - `formats`: any of "png", "svg" and "pdf".
+    - `formats`: any of "png", "svg" and "pdf". Any other that an earlier export left of the same
+      figure is drawn again too, so that its files never show two versions.
     - `style`, `look`: as in `ttt.figures.style`.
     - `force`: replace files that ttt did not write, or that you have edited.
     - `workers`: how many processes draw. The files are the same. With more than one, a script
@@ -100,73 +124,58 @@ def export(
     require_whole("workers", workers, 1)
     chosen = styles.style_named(style, look)
     every, table, folder = _cells(notebooks), _games_table(games), Path(out).expanduser()
-    cells = _chosen(every, [names] if isinstance(names, str) else list(names or ()), table)
+    cells = _chosen(every, names, table)
 
     files: dict[Path, bytes] = {}
-    exhibits, failures = {}, []
+    exhibits, failures, heard = {}, [], dict[str, bool]()
     work = partial(_attempt, folder, table, formats, chosen)
-    done = progress("Drawing", "figures", results(work, [*cells.items()], workers), len(cells))
-    attempts = {name: attempt for (name, _), attempt in done}
-    for name in cells:
-        attempt = attempts[name]
+    attempts = progress("Drawing", "figures", results(work, [*cells.items()], workers), len(cells))
+    for attempt, name in zip(attempts, cells, strict=True):
         if not isinstance(attempt, CellError):
-            exhibits[name], more = attempt
-            files |= more
+            exhibits[name], more, said = attempt
+            files, heard = files | more, heard | said
         elif attempt.needs_solved_game and table is not None and not names:
             warn(f"left out {name}, as this board is too large to solve", stacklevel=2)
         else:
             failures.append(str(attempt))
-    # The page also keeps what earlier exports left in the folder, under their own captions.
+    # The page also keeps what earlier exports left of other figures, under their own captions.
     earlier = files_named(folder, every.keys() - exhibits.keys())
     shown = {
         name: exhibits.get(name) or _as_exported(name, cell, earlier)
         for name, cell in every.items()
     }
-    outdated = [folder / f"{name}.csv" for name in exhibits]
-    kept = {
-        name: each
-        for name, each in files_named(folder, exhibits).items()
-        if folder / name not in outdated
-    }
-    page = index_page(
-        "Tic-tac-toe figures", shown, earlier | kept | {p.name: each for p, each in files.items()}
-    )
+    page = index_page("Tic-tac-toe figures", shown, earlier | {p.name: files[p] for p in files})
+    outdated = [folder / name for name in files_named(folder, exhibits)]
     write_outputs(files | {folder / "index.html": page}, force, outdated)
+    warn_of_gaps(heard, chosen.look.get("words") or {})
     if failures:
         written = f"The other {len(exhibits)} are in {folder}." if exhibits else ""
         raise CellError("\n".join([*failures, written]).strip())
     return folder / "index.html"
 
 
-def _cells(notebooks: PathLike | None) -> dict[str, Cell]:
-    return labelled_cells(None if notebooks is None else Path(notebooks).expanduser().resolve())
+def _cells(notebooks: Notebooks) -> dict[str, Cell]:
+    is_place = isinstance(notebooks, str | os.PathLike)
+    return labelled_cells(Path(notebooks).expanduser().resolve() if is_place else notebooks)  # type: ignore[arg-type]
 
 
 def _chosen(
-    cells: Mapping[str, Cell], names: list[str], games: pd.DataFrame | None
+    cells: Mapping[str, Cell], names: Iterable[str] | None, games: pd.DataFrame | None
 ) -> dict[str, Cell]:
+    names = [names] if isinstance(names, str) else list(names or ())
     for name in names:
         if name not in cells:
             close = "".join(f" Did you mean {n!r}?" for n in get_close_matches(name, cells, 1))
             raise ValueError(
                 f"there is no figure {name!r}.{close} `ttt figures --list` names them all."
             )
-        if games is not None and not _takes_games(cells[name]):
+        if games is not None and not cells[name].takes_games:
             raise ValueError(f"{cells[name]} is not drawn from `games`, so it cannot show yours")
-    chosen = names or [name for name in cells if games is None or _takes_games(cells[name])]
+    chosen = names or [name for name in cells if games is None or cells[name].takes_games]
     if not chosen:
         needs = "" if games is None else " that uses `games` from a cell tagged `parameters`"
-        raise ValueError(
-            f"there is no cell with `#| label: fig-NAME` as its very first line{needs}"
-        )
+        raise ValueError(f"there is no cell with `#| label: fig-NAME` among its first lines{needs}")
     return {name: cells[name] for name in chosen}
-
-
-def _takes_games(cell: Cell) -> bool:
-    try:
-        return cell.takes_games
-    except SyntaxError:
-        return True  # running it says what is wrong
 
 
 def _games_table(games: Games) -> pd.DataFrame | None:
@@ -215,7 +224,7 @@ def _attempt(
     formats: list[str],
     style: styles.Style,
     named: tuple[str, Cell],
-) -> tuple[Exhibit, dict[Path, bytes]] | CellError:
+) -> Exported | CellError:
     name, cell = named
     try:
         return _exported(cell, folder / name, games, formats, style)
@@ -225,7 +234,7 @@ def _attempt(
 
 def _exported(
     cell: Cell, stem: Path, games: pd.DataFrame | None, formats: list[str], style: styles.Style
-) -> tuple[Exhibit, dict[Path, bytes]]:
+) -> Exported:
     with styles.using(style), running(cell, games) as (result, shown):
         which = "" if shown is None or is_every_game(shown) else described(shown)
         if not cell.is_table:
@@ -233,13 +242,15 @@ def _exported(
             which = games_shown(result) or which
         caption = sentences(style.say_whole(cell.caption, is_ours=False), style.say_whole(which))
         if cell.is_table:
-            endings = TABLE_FORMATS if len(result) <= MAX_TYPESET_ROWS else ("csv",)
-            files = companions(stem, result, caption) | table_files(
-                result, stem, endings, caption, style
-            )
-            return Exhibit("", caption, cell.heading), files
-        exhibit = Exhibit(title_of(result), caption, cell.heading)
-        return exhibit, figure_files(result, exhibit, stem, formats)
+            table = pd.DataFrame(as_table(result))
+            endings = TABLE_FORMATS if len(table) <= MAX_TYPESET_ROWS else ("csv",)
+            exhibit, files = Exhibit("", caption, cell.heading), companions(stem, table, caption)
+            files |= table_files(result, stem, endings, caption, style)
+        else:
+            formats = [n for n in FORMATS if n in formats or is_ours(Path(f"{stem}.{n}"))]
+            exhibit = Exhibit(title_of(result), caption, cell.heading)
+            files = figure_files(result, exhibit, stem, formats)
+    return exhibit, files, style.heard or {}
 
 
 def _as_exported(name: str, cell: Cell, files: Mapping[str, bytes]) -> Exhibit:

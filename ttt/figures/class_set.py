@@ -14,7 +14,6 @@ from matplotlib.lines import Line2D
 
 from ttt import plots, search
 from ttt.errors import TooLargeError, require_choice, require_whole
-from ttt.figures.embedding import fonts_read_once
 from ttt.figures.saving import METADATA, SAVING, legend_for, task_for
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
@@ -74,7 +73,7 @@ def worksheets(
     with styles.style("report", **{"font_size": 11, **look}) as style, rc_context(SAVING):  # type: ignore[arg-type]
         for blank, name in ((True, f"{path.stem}.pdf"), (False, f"{path.stem}-key.pdf")):
             buffer = BytesIO()
-            with fonts_read_once(), PdfPages(buffer, metadata=METADATA["pdf"]) as pages:
+            with PdfPages(buffer, metadata=METADATA["pdf"]) as pages:
                 for number, tree in enumerate(progress("Drawing", "pages", trees), 1):
                     page = _page(tree, number, size, algorithm, blank)
                     letter(page, style)

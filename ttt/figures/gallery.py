@@ -1,6 +1,7 @@
 """A set of exported figures and tables, with a page that shows them."""
 
 import csv
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from io import StringIO
@@ -12,12 +13,14 @@ from matplotlib.figure import Figure
 
 from ttt.figures.plotted import numbers
 from ttt.figures.saving import companions, rendered
+from ttt.figures.tabular import rounded
 from ttt.output.markup import render
 from ttt.plots.titles import sentences
 
-_ENDINGS = ("svg", "png", "pdf", "tex", "md", "html", "csv", "txt")
+ENDINGS = ("svg", "png", "pdf", "tex", "md", "html", "csv", "txt")
 _PREVIEWS = {"svg": "image/svg+xml", "png": "image/png"}
 _MOST_ROWS_SHOWN = 30
+_LONG_NUMBER = re.compile(r"-?\d+\.\d{5,}(e-\d+)?")
 
 
 class Exhibit(NamedTuple):
@@ -46,7 +49,7 @@ def index_page(
     """
     sections: dict[str, list[dict[str, Any]]] = {}
     for name, exhibit in exhibits.items():
-        own = {each: files[f"{name}.{each}"] for each in _ENDINGS if f"{name}.{each}" in files}
+        own = {each: files[f"{name}.{each}"] for each in ENDINGS if f"{name}.{each}" in files}
         if own:
             shown: dict[str, Any] = {"name": name, "exhibit": exhibit, "endings": list(own)}
             shown |= {"preview": _preview(own), "rows": _first_rows(own.get("csv", b""))}
@@ -56,7 +59,7 @@ def index_page(
 
 def files_named(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
     """What earlier exports have left in the folder."""
-    paths = (folder / f"{name}.{ending}" for name in names for ending in _ENDINGS)
+    paths = (folder / f"{name}.{ending}" for name in names for ending in ENDINGS)
     return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
 
@@ -69,5 +72,8 @@ def _preview(files: Mapping[str, bytes]) -> str | None:
 
 def _first_rows(content: bytes) -> list[list[str]]:
     rows = csv.reader(StringIO(content.decode("utf-8-sig", "replace"), newline=""))
-    shown = list(islice(rows, 1 + _MOST_ROWS_SHOWN))
+    shown = [
+        [rounded(float(each)) if _LONG_NUMBER.fullmatch(each) else each for each in row]
+        for row in islice(rows, 1 + _MOST_ROWS_SHOWN)
+    ]
     return [*shown, ["…"]] if next(rows, None) else shown

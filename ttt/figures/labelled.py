@@ -1,28 +1,29 @@
 """Finds the labelled cells of some notebooks, and reads them without running anything."""
 
 import ast
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import takewhile
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import yaml
 
-from ttt.output.files import not_a_notebook, notebook_paths
+from ttt.figures.dependence import effects, needed
+from ttt.output.notebooks import heading_of, notebook_paths, read_notebook
 
-_OPTION = re.compile(r"# ?\| ?(.*)")
-_LABEL = re.compile(r"""(?m)^label:\s*["']?((?:fig|tbl)-.*?)["']?\s*$""")
+_OPTIONS = re.compile(r"(?m)(?:^[ \t]*# ?\|.*\n?)+")
+_LABEL = re.compile(r"""(?m)^label:\s*["']?((?:fig|tbl)-.*?)["']?(?:\s+#.*|\s*)$""")
+_SET_UP = {"setup", "parameters"}
 # The calls that give a figure its title. Where a cell has several, the first here counts.
 _TITLE_CALLS = ("finding", "title", "suptitle", "set_title", "set")
 
 
-class SetUp(NamedTuple):
+class Code(NamedTuple):
+    number: int  # among its notebook's code cells, from 1
     source: str
-    is_parameters: bool
+    tags: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class Cell:
     heading: str  # the notebook's
     label: str
     options: str
-    source: str
-    set_up: tuple[SetUp, ...]
+    code: Code
+    all_code: tuple[Code, ...]
 
     def __str__(self) -> str:
         return f"{self.label} in {self.notebook.name}"
@@ -56,45 +57,57 @@ class Cell:
     @property
     def title(self) -> str:
         """The title as the code spells it out. If the code works it out, the caption."""
+        titles = {}
+        for name, call in self._calls():
+            named = [each.value for each in call.keywords if each.arg == "title"]
+            match named if name == "set" else call.args:
+                case [ast.Constant(value=str(text)), *_]:
+                    titles[name] = " ".join(text.split())
         try:
-            titles = self._spelled_titles()
-            spelled = (titles[call] for call in _TITLE_CALLS if call in titles)
-            return next(spelled, None) or self.caption
-        except (SyntaxError, ValueError):  # running the cell says what is wrong
+            return next(filter(None, map(titles.get, _TITLE_CALLS)), "") or self.caption
+        except ValueError:  # running the cell says what is wrong
             return ""
 
     @property
     def guards_its_finding(self) -> bool:
         """Whether it calls `ttt.plots.finding`, and so has a title fit for any games."""
-        return any(name == "finding" for name, _ in _calls(parse(self.source)))
+        return any(name == "finding" for name, _ in self._calls())
 
-    @property
+    @cached_property
+    def needs(self) -> list[Code]:
+        """The cells to run first: the set-up, and those that assign a name that is used."""
+        above, below = self.all_code[: self.code.number - 1], self.all_code[self.code.number :]
+        # A set-up cell below it may supply a name, but never change one that is set above it.
+        taken = set[str]().union(*map(_writes, above))
+        early = [code for code in below if code.tags & _SET_UP and not _writes(code) & taken]
+        cells = [*above, *early, self.code]
+        always = {n for n, code in enumerate(above) if code.tags & _SET_UP} | {len(cells) - 1}
+        return [cells[n] for n in sorted(needed([code.source for code in cells], always))[:-1]]
+
+    @cached_property
     def takes_games(self) -> bool:
-        """Whether it uses the parameter `games`, or something that the set-up makes of that."""
+        """Whether it uses the parameter `games`, or something that is made of that."""
         made_of_games: set[str] = set()
-        for cell in self.set_up:
-            for statement in parse(cell.source).body:
-                if (cell.is_parameters and sets_games(statement)) or (
-                    _names(statement, ast.Load) & made_of_games
-                ):
-                    made_of_games |= _names(statement, ast.Store)
-                    made_of_games.add(getattr(statement, "name", "games"))  # a def or a class
-        return bool(_names(parse(self.source), ast.Load) & made_of_games)
+        for code in self.needs:
+            for each in effects(code.source):
+                is_given = "parameters" in code.tags and sets_games(each.statement)
+                if is_given or (each.reads | each.deferred) & made_of_games:
+                    made_of_games |= each.writes
+        own = effects(self.code.source)  # there are none if it is not valid, and running says why
+        return not own or any((each.reads | each.deferred) & made_of_games for each in own)
 
-    def _spelled_titles(self) -> dict[str, str]:
-        titles = {}
-        for name, call in _calls(parse(self.source)):
-            named = [each.value for each in call.keywords if each.arg == "title"]
-            match named if name == "set" else call.args:
-                case [ast.Constant(value=str(text)), *_]:
-                    titles[name] = " ".join(text.split())
-        return titles
+    def _calls(self) -> Iterator[tuple[str, ast.Call]]:
+        for node in (n for each in effects(self.code.source) for n in ast.walk(each.statement)):
+            match node:
+                case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name)):
+                    yield name, node
 
 
-def labelled_cells(notebooks: Path | None = None) -> dict[str, Cell]:
+def labelled_cells(notebooks: Path | list[Path] | None = None) -> dict[str, Cell]:
     """By name: the label less its prefix, which a table keeps if a figure has the name."""
     found: dict[str, Cell] = {}
-    for cell in (cell for path in notebook_paths(notebooks) for cell in _cells_of(path)):
+    paths = notebooks if isinstance(notebooks, list) else notebook_paths(notebooks)
+    for cell in (cell for path in paths for cell in _cells_of(path, path.read_bytes())):
         if not re.fullmatch(r"\w+-\w[\w.-]*", cell.label):
             raise ValueError(f"{cell} cannot name a file: use letters, digits and hyphens")
         # Many disks do not tell capitals from small letters.
@@ -108,15 +121,6 @@ def labelled_cells(notebooks: Path | None = None) -> dict[str, Cell]:
     }
 
 
-def parse(source: str, filename: str = "<cell>") -> ast.Module:
-    """A cell's code, with any magics turned into calls on `get_ipython()`."""
-    if re.search(r"(?m)^\s*[%!]", source):
-        from IPython.core.inputtransformer2 import TransformerManager  # slow to import
-
-        source = TransformerManager().transform_cell(source)  # type: ignore[no-untyped-call]
-    return ast.parse(source, filename)
-
-
 def sets_games(statement: ast.stmt) -> bool:
     match statement:
         case ast.Assign(targets=[ast.Name(id="games")]) | ast.AnnAssign(target=ast.Name("games")):
@@ -124,51 +128,26 @@ def sets_games(statement: ast.stmt) -> bool:
     return False
 
 
-def _cells_of(path: Path) -> Iterator[Cell]:
-    heading, code = _contents(path, path.read_bytes())
-    options = [_options(source) for source, _ in code]
-    labels = [match[1] if (match := _LABEL.search(each)) else None for each in options]
-    untagged = 0  # how many cells from the top are set-up without being tagged so
-    if not any("setup" in tags for _, tags in code):
-        untagged = len(list(takewhile(lambda label: label is None, labels)))
-    set_up = tuple(
-        SetUp(source, "parameters" in tags)
-        for place, (source, tags) in enumerate(code)
-        if place < untagged or tags & {"setup", "parameters"}
-    )
-    for (source, _), own_options, label in zip(code, options, labels, strict=True):
-        if label:
-            yield Cell(path, heading, label, own_options, source, set_up)
+def _writes(code: Code) -> set[str]:
+    return {name for each in effects(code.source) for name in each.writes}
 
 
 @lru_cache(maxsize=32)  # each figure that is drawn looks through them all
-def _contents(path: Path, content: bytes) -> tuple[str, list[tuple[str, set[str]]]]:
-    """Its heading, and each code cell's source and tags. nbformat would take many times as long."""
-    try:
-        cells: list[Any] = json.loads(content)["cells"]
-        prose = "\n".join("".join(each["source"]) for each in cells if each["cell_type"] != "code")
-        heading = re.search(r"(?m)^# (.+)", prose)
-        return heading[1] if heading else path.stem, [
-            ("".join(cell["source"]), set(cell["metadata"].get("tags", ())))
-            for cell in cells
-            if cell["cell_type"] == "code"
-        ]
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise not_a_notebook(path) from None
+def _cells_of(path: Path, _content: bytes) -> list[Cell]:
+    """In a notebook with no `setup` tag, all the code above the first label is set-up."""
+    notebook = read_notebook(path)
+    cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    tags = [frozenset(cell.get("metadata", {}).get("tags", ())) for cell in cells]
+    is_set_up, codes, labels = not any("setup" in each for each in tags), [], []
+    for number, (cell, own) in enumerate(zip(cells, tags, strict=True), 1):
+        label, options = _label(cell["source"])
+        is_set_up = is_set_up and not label
+        codes.append(Code(number, cell["source"], own | {"setup"} if is_set_up else own))
+        labels += [(label, options, codes[-1])] if label else []
+    return [Cell(path, heading_of(notebook, path), *each, tuple(codes)) for each in labels]
 
 
-def _options(source: str) -> str:
-    matches = takewhile(bool, map(_OPTION.fullmatch, source.lstrip().splitlines()))
-    return "\n".join(match[1] for match in matches if match)
-
-
-def _calls(code: ast.AST) -> Iterator[tuple[str, ast.Call]]:
-    for node in ast.walk(code):
-        match node:
-            case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name)):
-                yield name, node
-
-
-def _names(code: ast.AST, use: type) -> set[str]:
-    names = (node for node in ast.walk(code) if isinstance(node, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, use)}
+def _label(source: str) -> tuple[str, str]:
+    """The label, and the run of #| lines that holds it, as YAML."""
+    blocks = (re.sub(r"(?m)^[ \t]*# ?\| ?", "", each) for each in _OPTIONS.findall(source))
+    return next(((found[1], each) for each in blocks if (found := _LABEL.search(each))), ("", ""))

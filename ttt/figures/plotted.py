@@ -5,6 +5,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import cycle
 from typing import Any
 from warnings import warn
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import dates
 from matplotlib.axes import Axes
+from matplotlib.category import StrCategoryConverter
 from matplotlib.collections import FillBetweenPolyCollection, PathCollection, QuadMesh
 from matplotlib.colors import to_rgba_array
 from matplotlib.container import BarContainer, ErrorbarContainer
@@ -79,7 +81,8 @@ def _joined(panels: dict[str, pd.DataFrame]) -> pd.DataFrame:
             for name, table in labelled.items()
         }
         labelled = {name: table.convert_dtypes() for name, table in labelled.items()}  # 1, not 1.0
-    return pd.concat(labelled, names=["panel"])
+    joined = pd.concat(labelled, names=["panel"])
+    return joined.droplevel(1) if joined.index.names == ["panel", None] else joined
 
 
 def _with_named_rows(table: pd.DataFrame) -> pd.DataFrame:
@@ -109,16 +112,17 @@ class _Scale:
     """What a place along one axis stands for: a number, a date or a category."""
 
     def __init__(self, axis: Any) -> None:
-        self.axis, converter = axis, type(axis.get_converter()).__name__
-        self.is_pandas_time = "TimeSeries_" in type(_formatter_of(axis)).__name__
-        self.is_dated = "Date" in converter and not self.is_pandas_time
-        is_numeric = isinstance(_formatter_of(axis), ScalarFormatter) or self.is_dated
+        self.axis, converter = axis, axis.get_converter()
+        formatter = _formatter_of(axis)
+        is_by_pandas = type(formatter).__module__.startswith("pandas")
+        self.is_pandas_time = is_by_pandas and not isinstance(formatter, dates.AutoDateFormatter)
+        self.is_dated = "Date" in type(converter).__name__ and not self.is_pandas_time
+        is_numeric = isinstance(formatter, ScalarFormatter) or self.is_dated
         self.names = {} if is_numeric or self.is_pandas_time else _tick_names(axis)
-        self.is_categorical = "Category" in converter
+        self.is_categorical = isinstance(converter, StrCategoryConverter)
         if self.is_categorical:  # the ticks may show only some, and in other words
-            self.names = {
-                place: name for name, place in axis.get_units()._mapping.items()
-            } | self.names
+            every = converter.axisinfo(axis.get_units(), axis)
+            self.names = {n: every.majfmt(n) for n in every.majloc()} | self.names
 
     def label(self) -> str:
         """A grid labels only its outer panels."""
@@ -210,7 +214,7 @@ class _Chart:
     def _refuse_derived_lines(self) -> None:
         lines = [each for each in self.marks if isinstance(each, Line2D)]
         is_stepped = sum(line.get_drawstyle() != "default" for line in lines) > 1
-        if is_stepped or vars(self.ax).get("_stacker_pos_prior"):  # pandas' note of a stack
+        if is_stepped or _is_stacked(self.ax) or (len(lines) > 1 and not _stacks_can_be_told()):
             raise Unknown("its lines may be stacked")
         is_unnamed = (not self._series(_colour(line), line.get_label()) for line in lines)
         if any(is_unnamed) and any(isinstance(each, PathCollection) for each in self.marks):
@@ -265,6 +269,16 @@ def _formatter_of(axis: Any) -> Any:
     """As it was before any change of words."""
     formatter = axis.get_major_formatter()
     return formatter.inner if isinstance(formatter, Reworded) else formatter
+
+
+def _is_stacked(ax: Axes) -> bool:
+    """By pandas' private note of a stack."""
+    return any(name.startswith("_stacker") and value for name, value in vars(ax).items())
+
+
+@cache
+def _stacks_can_be_told() -> bool:
+    return _is_stacked(pd.DataFrame([[1, 1]] * 2).plot(stacked=True, ax=Figure().subplots()))
 
 
 def _cell_names(scale: _Scale, edges: Any) -> list[Any]:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
-from matplotlib import pyplot as plt
 from matplotlib.collections import Collection, PathCollection
 from matplotlib.colorizer import ColorizingArtist
 from matplotlib.colors import ListedColormap, to_rgb, to_rgba_array
@@ -60,11 +59,19 @@ def retitle(figure: Figure, title: str) -> None:
     head(figure, title)
 
 
+def copied(original: Figure) -> Figure:
+    """With its manager, the copy would join pyplot, which would choose a backend and show it."""
+    manager, original.canvas.manager = original.canvas.manager, None
+    try:
+        _Copier(buffer := BytesIO()).dump(original)
+    finally:
+        original.canvas.manager = manager
+    return pickle.loads(buffer.getvalue())  # type: ignore[no-any-return]
+
+
 def restyled(original: Figure, style: Style) -> Figure:
     """A copy at the style's exact width, with its type scaled to match."""
-    _Copier(buffer := BytesIO()).dump(original)
-    figure: Figure = pickle.loads(buffer.getvalue())
-    plt.close(figure)  # a copy of a pyplot figure joins pyplot, and a notebook would show it
+    figure = copied(original)
     drawn_font = figure.axes[0].xaxis.label.get_fontsize() if figure.axes else style.font_size
     scale = style.font_size / float(drawn_font)
     for text in figure.findobj(Text):

@@ -1,66 +1,132 @@
-"""Runs a labelled cell after its notebook's set-up, and leaves no trace in this process."""
+"""Runs a labelled cell in IPython, after those that it needs, and leaves no trace behind."""
 
 import ast
+import atexit
+import builtins
 import random
 import sys
 import warnings
 from collections import OrderedDict
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager, redirect_stdout, suppress
-from io import StringIO
-from pathlib import Path
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from tempfile import TemporaryDirectory
 from threading import RLock
-from traceback import extract_tb
+from traceback import walk_tb
 from typing import Any
-from unittest.mock import Mock, patch
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 from matplotlib import pyplot as plt
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from traitlets.config import Config
 
 from ttt.engine.bitboards import is_small
 from ttt.errors import TooLargeError
-from ttt.figures.labelled import Cell, parse, sets_games
+from ttt.figures.labelled import Cell, Code, sets_games
 from ttt.figures.plotted import figure_of
-from ttt.figures.restyling import ShownFigure
+from ttt.figures.restyling import ShownFigure, copied
 from ttt.figures.tabular import as_table
-from ttt.output.files import PACKAGE
+from ttt.output.notebooks import in_python, working_folder
+from ttt.output.wording import error_words
 from ttt.plots.inline import ignore_notices
 from ttt.rules import STANDARD, as_rules
 
 _ONE_AT_A_TIME = RLock()  # pyplot and the working folder belong to the whole process
+# These set up a session or show help; they change nothing that a cell exports.
+_SKIPPED_MAGICS = ("matplotlib", "pip", "conda", "pinfo", "pinfo2")
 
 
 class CellError(ValueError):
-    """A labelled cell, or its set-up, has failed."""
+    """A labelled cell, or one that it needs, has failed."""
 
     needs_solved_game = False
+
+
+class _Shell(InteractiveShell):
+    """Keeps the figures that a cell shows, where Jupyter would put them on the page."""
+
+    def __init__(self, folder: str) -> None:
+        config = Config({"HistoryManager": {"enabled": False}})
+        super().__init__(folder, config=config, cache_size=0)  # type: ignore[no-untyped-call]
+        atexit.unregister(self.atexit_operations)
+        for name in _SKIPPED_MAGICS:
+            self.register_magic_function(lambda _: None, magic_name=name)
+        self.extension_manager.loaded.add("ttt")  # type: ignore[union-attr]
+        self.user_ns["display"] = self.display
+        self.shown: dict[Figure, Figure] = {}
+
+    def run(self, source: str) -> Any:
+        """The value of the cell's last line."""
+        plt.close("all")
+        self.shown.clear()
+        self.failure: BaseException | None = None
+        result = self.run_cell(source)  # type: ignore[no-untyped-call]
+        if failure := result.error_before_exec or result.error_in_exec or self.failure:
+            raise failure
+        return result.result
+
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        """A magic such as `%%capture` shows an error in place of raising it."""
+        self.failure = sys.exception()
+
+    showsyntaxerror = show_usage_error = showtraceback
+
+    def display(self, *things: Any, **_: Any) -> None:
+        """As a copy, since the cell may go on to change or clear it."""
+        self.shown |= {each: copied(each) for each in things if isinstance(each, Figure)}
+
+    def show(self, *_: Any, **__: Any) -> None:
+        self.display(*_open_figures())
+        plt.close("all")
+
+    def figure(self, value: Any) -> Figure:
+        """The one figure that the last cell showed."""
+        figures = {each: each for each in _open_figures()}
+        with suppress(ValueError):
+            figures = {figure_of(value): figure_of(value)}
+        if len(figures := figures | self.shown) != 1:
+            raise ValueError(f"it draws {len(figures)} figures, not one")
+        return figures.popitem()[1]
 
 
 @contextmanager
 def running(cell: Cell, games: pd.DataFrame | None) -> Iterator[Any]:
     """The cell's figure or table, and its games. Its settings hold until the block ends."""
-    with _ONE_AT_A_TIME, _own_figures(), _own_settings(), _beside(cell.notebook):
+    with _ONE_AT_A_TIME, _own_settings(), _own_shell(cell) as shell:
         try:
-            with redirect_stdout(StringIO()):
-                value, names = _run(cell, games)
-            shown = names.get("games") if cell.takes_games else None
+            with capture_output(stderr=False):
+                for code in (*cell.needs, cell.code):
+                    value = shell.run(_source(code, shell, games))
+            shown = shell.user_ns.get("games") if cell.takes_games else None
             is_games = isinstance(shown, pd.DataFrame) and {"move_1", "outcome"} <= set(shown)
-            yield _table(value) if cell.is_table else _figure(value), shown if is_games else None
+            if cell.is_table and as_table(value) is None:
+                raise ValueError("its last line is no DataFrame or Series")
+            yield value if cell.is_table else shell.figure(value), shown if is_games else None
         except (Exception, SystemExit) as error:
-            cause = f"{type(error).__name__}: {error}"
-            own = [each for each in extract_tb(error.__traceback__) if each.filename == f"<{cell}>"]
-            cause += f" (line {own[-1].lineno})" if own else ""
+            steps = walk_tb(error.__traceback__)
+            lines = [line for frame, line in steps if frame.f_globals is shell.user_ns]
+            cause = error_words(error) + (f" (line {lines[0]})" if lines else "")
+            if code is not cell.code:
+                cause += f" in code cell {code.number}, which it needs"
             if isinstance(error, NameError):
-                cause += ". Only the set-up runs before it; tag other cells that it needs `setup`"
+                cause += ". Only the set-up runs before it, and the cells that assign its names"
             failure = CellError(f"{cell} failed with {cause}")
             failure.needs_solved_game = _is_for_want_of_solving(error, games)
             raise failure from error
+
+
+def _source(code: Code, shell: _Shell, games: pd.DataFrame | None) -> str:
+    """In the cell of parameters, the given games take the place of its own."""
+    if games is None or "parameters" not in code.tags:
+        return code.source
+    shell.user_ns["_given_games"], tree = games.copy(), in_python(code.source)
+    lines = ("games = _given_games" if sets_games(s) else ast.unparse(s) for s in tree.body)
+    return "\n".join(lines)
 
 
 def _is_for_want_of_solving(error: BaseException, games: pd.DataFrame | None) -> bool:
@@ -68,83 +134,70 @@ def _is_for_want_of_solving(error: BaseException, games: pd.DataFrame | None) ->
     return is_unsolved and (isinstance(error, TooLargeError) or error.args == ("first_mistake",))
 
 
-def _run(cell: Cell, games: pd.DataFrame | None) -> Any:
-    """The value of the cell's last line, and the variables."""
-    # There is no shell, so magics and `display` do nothing.
-    names: dict[str, Any] = {"__name__": "__main__", "get_ipython": Mock, "display": Mock()}
-    where = f"<set-up of {cell.notebook.name}>"
-    for source, is_parameters in cell.set_up:
-        for statement in parse(source, where).body:
-            if games is not None and is_parameters and sets_games(statement):
-                names["games"] = games.copy()
-            else:
-                exec(compile(ast.Module([statement], []), where, "exec"), names)
-    plt.close("all")
-    where = f"<{cell}>"
-    code = parse(cell.source, where)
-    last = code.body.pop() if code.body and isinstance(code.body[-1], ast.Expr) else None
-    exec(compile(code, where, "exec"), names)
-    if isinstance(last, ast.Expr):
-        return eval(compile(ast.Expression(last.value), where, "eval"), names), names
-    return None, names
-
-
-def _table(value: Any) -> pd.DataFrame:
-    if (table := as_table(value)) is None:
-        raise ValueError("its last line is no DataFrame or Series")
-    return table
-
-
-def _figure(value: Any) -> Figure:
-    with suppress(ValueError):
-        return figure_of(value)
-    if len(plt.get_fignums()) != 1:
-        raise ValueError(f"it draws {len(plt.get_fignums())} figures, not one")
-    return plt.gcf()
+def _open_figures() -> list[Figure]:
+    """Less any with nothing on it, such as `plt.clf()` leaves."""
+    figures = (manager.canvas.figure for manager in Gcf.get_all_fig_managers())
+    return [each for each in figures if len(each.get_children()) > 1]  # one is the background
 
 
 @contextmanager
-def _own_figures() -> Iterator[None]:
-    """pyplot starts out with no figures, and neither opens a window nor shows anything."""
+def _own_shell(cell: Cell) -> Iterator[_Shell]:
+    """pyplot starts out with no figures, opens no window, and keeps the caller's backend."""
 
     def new_manager(number: int, *, FigureClass: type[Figure] = Figure, **options: Any) -> Any:
         figure = (ShownFigure if FigureClass is Figure else FigureClass)(**options)
         return FigureCanvasAgg.new_manager(figure, number)
 
-    quiet: Any = {"new_figure_manager": new_manager, "show": Mock(), "draw_if_interactive": Mock()}
-    with patch.object(Gcf, "figs", OrderedDict()), patch.multiple(plt, **quiet):
+    with ExitStack() as stack:
+        folder = stack.enter_context(working_folder(cell.notebook))
+        stack.enter_context(chdir(folder))
+        stack.callback(sys.modules.update, __main__=sys.modules["__main__"])
+        stack.enter_context(_changed(builtins))
+        stack.enter_context(_changed(sys, path=[folder, *sys.path]))
+        shell = _Shell(stack.enter_context(TemporaryDirectory()))
+        idle = dict.fromkeys(["draw_if_interactive", "switch_backend"], lambda *_: None)
+        stack.enter_context(_changed(plt, new_figure_manager=new_manager, show=shell.show, **idle))
+        stack.enter_context(_changed(Gcf, figs=OrderedDict()))
+        yield shell
+
+
+@contextmanager
+def _changed(owner: Any, **attributes: Any) -> Iterator[None]:
+    """Set some attributes for a while. Afterwards all of them are as they were."""
+    before = dict(vars(owner))
+    try:
+        for name, value in attributes.items():
+            setattr(owner, name, value)
         yield
+    finally:
+        for name in vars(owner).keys() - before.keys():
+            delattr(owner, name)
+        for name in (name for name in before if vars(owner).get(name) is not before[name]):
+            setattr(owner, name, before[name])
 
 
 @contextmanager
 def _own_settings() -> Iterator[None]:
-    with ExitStack() as stack:
+    with warnings.catch_warnings(), np.printoptions(), np.errstate(), ExitStack() as stack:
         stack.enter_context(mpl.rc_context({"interactive": False}))
-        stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "The figure layout has changed")  # by seaborn's grids
+        warnings.filterwarnings("ignore", "To exit: use")  # IPython's answer to sys.exit()
         ignore_notices()
-        stack.enter_context(np.printoptions())
-        stack.enter_context(pd.option_context(*_pandas_options(pd.options.display, "display")))
+        stack.callback(_restore_pandas, _pandas_options(pd.options))
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
         yield
 
 
-def _pandas_options(group: Any, prefix: str) -> Iterator[Any]:
-    """Names and values by turns."""
-    for name in dir(group):
-        value = getattr(group, name)
-        if isinstance(value, type(group)):
-            yield from _pandas_options(value, f"{prefix}.{name}")
-        else:
-            yield from (f"{prefix}.{name}", value)
+def _pandas_options(group: Any, prefix: str = "") -> dict[str, Any]:
+    with warnings.catch_warnings(action="ignore"):  # even to read a deprecated option warns
+        options = {prefix + name: getattr(group, name) for name in dir(group)}
+    for name in [name for name in options if isinstance(options[name], type(group))]:
+        options |= _pandas_options(options.pop(name), f"{name}.")
+    return options
 
 
-@contextmanager
-def _beside(notebook: Path) -> Iterator[None]:
-    """As in Jupyter, the notebook's folder is the working one, and its modules can be imported."""
-    with TemporaryDirectory() as scratch:
-        # An installed package's own folder is no place for what a notebook writes.
-        folder = scratch if PACKAGE in notebook.parents else str(notebook.parent)
-        with chdir(folder), patch.object(sys, "path", [folder, *sys.path]):
-            yield
+def _restore_pandas(before: dict[str, Any]) -> None:
+    for name, value in _pandas_options(pd.options).items():
+        if before.get(name, value) is not value:
+            pd.set_option(name, before[name])

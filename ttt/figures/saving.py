@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 
 from ttt import plots
 from ttt.errors import require_choice
-from ttt.figures.embedding import fonts_read_once
 from ttt.figures.plotted import figure_of, numbers
 from ttt.figures.restyling import restyled
 from ttt.figures.tabular import TABLE_FORMATS, Formats, as_table, table_files
@@ -81,7 +80,7 @@ def save(
         caption = caption or vars(figure_or_axes).get("caption") or ""  # a Styler's
         left_out = left_out_words(count) if (count := table.attrs.get("unfinished")) else ""
         caption = sentences(caption, left_out and f"{chosen.say_whole(left_out)}.")
-        files = table_files(table, stem, endings, caption, chosen, fmt)
+        files = table_files(figure_or_axes, stem, endings, caption, chosen, fmt)
         if left_out and "csv" in endings:  # with no caption, it says so over an empty column
             files[Path(f"{stem}.csv")] = csv_bytes(table.assign(**{left_out: ""}))
         return write_outputs(files, force)
@@ -155,7 +154,7 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
     for name in formats:
         require_choice("format", name, FORMATS)
         buffer = BytesIO()
-        with rc_context(SAVING), fonts_read_once():
+        with rc_context(SAVING):
             figure.savefig(buffer, format=name, dpi=DPI, metadata=METADATA[name], **_OPTIONS[name])
         content = buffer.getvalue()
         if name == "svg":  # matplotlib copies each label into a comment

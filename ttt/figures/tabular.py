@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from html import unescape
 from math import floor, log10
 from numbers import Integral
 from pathlib import Path
@@ -9,12 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.io.formats.style import Styler
 from tabulate import tabulate
 
 from ttt.errors import TooLargeError, require_choice
-from ttt.output.language import localised, translated
+from ttt.output.language import localised
 from ttt.output.markup import render
-from ttt.output.spreadsheet import csv_bytes, with_row_labels
+from ttt.output.spreadsheet import csv_bytes, with_named_rows, with_row_labels
 from ttt.plots.canvas import Format
 from ttt.plots.styles import Style
 
@@ -23,6 +25,8 @@ MAX_TYPESET_ROWS = 10_000
 Formats = Format | Mapping[Any, Format]
 
 _MOST_DECIMALS = 6
+_LEAST_GROUPED = 10_000  # a table with no larger number separates no thousands
+_YEARS = 1900, 2100
 _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"}
 _LATEX |= {"[": "{[}", "*": "{*}", "\xa0": "\\,", "\u202f": "\\,", "`": "\\textasciigrave{}"}
 _LATEX |= {"\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}"}
@@ -49,22 +53,33 @@ class _Column(NamedTuple):
 
 
 def as_table(given: Any) -> pd.DataFrame | None:
-    """A DataFrame, a Series, or the table of a Styler. None for anything else."""
-    table = given if isinstance(given, pd.DataFrame | pd.Series) else getattr(given, "data", None)
-    if isinstance(table, pd.Series):
-        return table.to_frame("value" if table.name is None else table.name)
-    return table if isinstance(table, pd.DataFrame) else None
+    """A DataFrame, a Series, or as much of its table as a Styler shows. None for anything else."""
+    if isinstance(given, pd.Series):
+        return with_named_rows(given.to_frame("value" if given.name is None else given.name))
+    if not isinstance(given, Styler):
+        return given if isinstance(given, pd.DataFrame) else None
+    shown = _shown_by(given)
+    table: pd.DataFrame = vars(given)["data"].iloc[shown.index, shown.columns]
+    return table if 'class="row_heading' in given.to_html() else table.reset_index(drop=True)
+
+
+def _shown_by(styler: Styler) -> pd.DataFrame:
+    """Its cells' texts, labelled by their places. Only its HTML makes them public."""
+    cells = re.findall(r'(?s)class="data row(\d+) col(\d+)[^>]*>(.*?)</td>', styler.to_html())
+    texts = pd.DataFrame(cells, columns=["row", "col", "text"]).astype({"row": int, "col": int})
+    return texts.pivot(index="row", columns="col", values="text").map(unescape)
 
 
 def table_files(
-    table: pd.DataFrame,
+    given: Any,
     stem: Path,
     endings: tuple[str, ...],
     caption: str,
     style: Style,
     fmt: Formats = None,
 ) -> dict[Path, bytes]:
-    files = {}
+    files, table = {}, pd.DataFrame(as_table(given))
+    texts = _shown_by(given) if isinstance(given, Styler) and fmt is None else None
     for ending in endings:
         if ending == "csv":
             files[Path(f"{stem}.csv")] = csv_bytes(table)
@@ -75,47 +90,67 @@ def table_files(
                 f"{MAX_TYPESET_ROWS:,}. Save the table as .csv."
             )
         write = {"tex": _latex, "md": _markdown, "html": _html}[ending]
-        text = write(_columns(table, style, fmt), _one_line(caption), stem.name)
+        text = write(_columns(table, style, fmt, texts), _one_line(caption), stem.name)
         files[Path(f"{stem}.{ending}")] = text.encode()
     return files
 
 
-def _columns(table: pd.DataFrame, style: Style, fmt: Formats) -> list[_Column]:
-    flat, words = with_row_labels(table), style.look.get("words") or {}
+def _columns(
+    table: pd.DataFrame, style: Style, fmt: Formats, shown: pd.DataFrame | None
+) -> list[_Column]:
+    """`shown` has a Styler's texts, which take the place of any format of ours."""
+    flat, words = with_row_labels(table).infer_objects(), style.look.get("words") or {}
     labels = flat.shape[1] - table.shape[1]
     for name in fmt if isinstance(fmt, Mapping) else ():
         require_choice("each column in fmt", name, flat.columns)
+    is_large = any(abs(n) >= _LEAST_GROUPED for n in table.to_numpy(object).flat if _is_number(n))
     columns = []
     for place, (name, values) in enumerate(flat.items()):
         parts = name if isinstance(name, tuple) else (name,)
         heading = ", ".join(str(part) for part in parts if part != "")
-        values = values.infer_objects()
-        is_numeric = values.dtype.kind in "iuf"
         own = fmt.get(name) if isinstance(fmt, Mapping) else fmt if place >= labels else None
-        write = _number_format(values, own, is_label=place < labels) if is_numeric else _text
-        texts = ["" if pd.isna(value) is True else write(value) for value in values.tolist()]
-        if is_numeric:
-            texts = [localised(each, style.look.get("locale")).replace("-", "−") for each in texts]
-        else:
-            texts = [words.get(each, each) for each in texts]
-        columns.append(_Column(_one_line(translated(heading, words)), texts, is_numeric))
+        is_label = place < labels or bool(re.search(r"(?i)(\b|_)id\b", heading))
+        write = _number_format(values, own, is_large and not is_label)
+        styled = None if shown is None or place < labels else shown.iloc[:, place - labels].tolist()
+        texts = []
+        for row, value in enumerate(values.tolist()):
+            if pd.isna(value) is True and not (styled and styled[row] != str(value)):
+                texts.append("")
+            elif _is_number(value):
+                text = _one_line(styled[row]) if styled else write(value)
+                texts.append(localised(text, style.look.get("locale")).replace("-", "−"))
+            else:
+                style.hear(text := _text(styled[row] if styled else value), is_sentence=True)
+                texts.append(words.get(text, text))
+        is_numeric = all(map(_is_number, values.dropna())) and values.notna().any()
+        columns.append(_Column(_one_line(style.say(heading, False)), texts, bool(is_numeric)))
     return columns
 
 
-def _number_format(values: "pd.Series[Any]", fmt: Format, is_label: bool) -> Callable[[Any], str]:
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Integral | float) and not isinstance(value, bool)
+
+
+def _number_format(values: "pd.Series[Any]", fmt: Format, is_grouped: bool) -> Callable[[Any], str]:
     """Whole numbers in full. Others get three figures, with as many decimals all down a column."""
     if fmt is not None:
         return fmt if callable(fmt) else lambda value: format(value, fmt)
-    sizes = np.abs(values.to_numpy(float, na_value=0))
+    sizes = np.abs(np.array([*filter(_is_number, values.tolist())], float))
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-    decimals = max(2 - floor(log10(np.median(sizes))), 0) if len(sizes) else 0
-    if len(sizes):
-        decimals = max(decimals, 1 - floor(log10(sizes.min())))  # even the least keeps two
-    if decimals > _MOST_DECIMALS:
-        return lambda value: f"{value:.3g}"
+    group = "," if is_grouped and not all(_YEARS[0] <= size <= _YEARS[1] for size in sizes) else ""
+    decimals = 0
+    if len(sizes):  # even the least keeps two figures
+        decimals = max(2 - floor(log10(np.median(sizes))), 1 - floor(log10(sizes.min())), 0)
+    is_mixed = sizes.max(initial=0) >= _LEAST_GROUPED and sizes.min() < 1  # counts among shares
+    if decimals > _MOST_DECIMALS or is_mixed or values.dtype == object:
+        return lambda n: f"{n:{group}}" if isinstance(n, Integral) else rounded(n, group)
     decimals = next((n for n in range(decimals) if (sizes.round(n) == sizes).all()), decimals)
-    group = "" if is_label or sizes.max(initial=0) < 10_000 else ","  # ids and years stay whole
     return lambda n: f"{n:{group}}" if isinstance(n, Integral) else f"{n:{group}.{decimals}f}"
+
+
+def rounded(number: float, group: str = "") -> str:
+    """To three figures, but with all of its whole part."""
+    return f"{number:{group}.0f}" if abs(number) >= 100 else f"{number:.3g}"
 
 
 def _text(value: Any) -> str:
@@ -123,7 +158,7 @@ def _text(value: Any) -> str:
         return ", ".join(map(_text, value))
     if isinstance(value, pd.Timestamp) and value == value.normalize():
         return str(value.date())
-    return f"{value:.4g}" if isinstance(value, float) else _one_line(str(value))
+    return rounded(value) if isinstance(value, float) else _one_line(str(value))
 
 
 def _one_line(text: str) -> str:

@@ -13,8 +13,6 @@ from platformdirs import user_cache_path
 PathLike = str | os.PathLike[str]
 PACKAGE = Path(__file__).resolve().parents[1]
 IS_INSTALLED = (PACKAGE / "notebooks").is_dir()  # a checkout keeps them beside the package
-NOTEBOOKS = (PACKAGE if IS_INSTALLED else PACKAGE.parent) / "notebooks"
-TEMPLATE = NOTEBOOKS / "templates" / "my_analysis.ipynb"
 LEDGER = ".ttt-written"
 
 
@@ -23,18 +21,6 @@ def data_folder() -> Path:
     if chosen := os.environ.get("TTT_DATA"):
         return Path(chosen).expanduser()
     return user_cache_path("ttt", appauthor=False) if IS_INSTALLED else PACKAGE.parent / "data"
-
-
-def notebook_paths(place: Path | None = None) -> list[Path]:
-    """One notebook, or those in a folder; by default the project's own."""
-    place = place or NOTEBOOKS
-    if not (paths := [place] if place.is_file() else sorted(place.glob("[!.]*.ipynb"))):
-        raise FileNotFoundError(f"there are no notebooks in {place}")
-    return paths
-
-
-def not_a_notebook(path: Path) -> ValueError:
-    return ValueError(f"{path.name} is not a notebook, or is damaged")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -68,10 +54,10 @@ def write_outputs(
     for path in changed:
         if path.parent.is_file():
             raise NotADirectoryError(f"{path.parent} is a file, not a folder")
-        if path in old and not force and not _is_in_ledger(path, old[path]):
+        if path in old and not force and not is_in_ledger(path, old[path]):
             raise not_ours(path)
     for path, content in contents.items():
-        if not _is_in_ledger(path, content):
+        if not is_in_ledger(path, content):
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.with_name(LEDGER).open("ab") as ledger:
                 ledger.write(_checksum(content))
@@ -89,9 +75,14 @@ def write_outputs(
             )
         undo.pop_all()
     for path in set(outdated) - set(contents):
-        if path.is_file() and _is_in_ledger(path, path.read_bytes()):
+        if is_ours(path):
             path.unlink()
     return list(contents)
+
+
+def is_ours(path: Path) -> bool:
+    """Whether there is such a file, and it is as ttt wrote it."""
+    return path.is_file() and is_in_ledger(path, path.read_bytes())
 
 
 def not_ours(path: Path) -> FileExistsError:
@@ -105,6 +96,6 @@ def _checksum(content: bytes) -> bytes:
     return sha256(content).hexdigest().encode() + b"\n"
 
 
-def _is_in_ledger(path: Path, content: bytes) -> bool:
+def is_in_ledger(path: Path, content: bytes) -> bool:
     ledger = path.with_name(LEDGER)
     return ledger.is_file() and _checksum(content) in ledger.read_bytes()

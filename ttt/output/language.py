@@ -4,8 +4,12 @@ import re
 from collections.abc import Mapping
 from copy import copy
 from decimal import Decimal
+from functools import lru_cache
+from itertools import groupby
 from typing import Any
+from warnings import warn
 
+_WORD = re.compile(r"[a-z]{2}|MAX|MIN")
 _NUMBER = re.compile(r"(?<![\w.,])(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?(%?)(?![.,]?\d)")
 
 
@@ -14,12 +18,43 @@ def translated(text: str, words: Mapping[str, str], locale: str | None = None) -
 
     With a `locale`, the numbers in the rest of the text are rewritten.
     """
-    spaced = {" ".join(old.split()): new for old, new in words.items() if old.strip()}
-    phrases = [r"\s+".join(map(re.escape, old.split())) for old in sorted(spaced, key=len)[::-1]]
-    parts = re.split(rf"(?<![\w-])({'|'.join(phrases)})(?![\w-]|'s)", text) if spaced else [text]
+    spaced, pattern = _prepared(tuple(words.items()))
+    parts = pattern.split(text) if spaced else [text]
     parts[::2] = [localised(rest, locale) for rest in parts[::2]]
     parts[1::2] = [spaced[" ".join(phrase.split())] for phrase in parts[1::2]]
     return "".join(parts)
+
+
+@lru_cache(maxsize=8)
+def _prepared(words: tuple[tuple[str, str], ...]) -> tuple[dict[str, str], re.Pattern[str]]:
+    spaced = {" ".join(old.split()): new for old, new in words if old.strip()}
+    phrases = [r"\s+".join(map(re.escape, old.split())) for old in sorted(spaced, key=len)[::-1]]
+    return spaced, re.compile(rf"(?<![\w-])({'|'.join(phrases)})(?![\w-]|'s)")
+
+
+def is_covered(text: str, words: Mapping[str, str]) -> bool:
+    """Whether `words` leave none of its English."""
+    return not _WORD.search(translated(text, dict.fromkeys(words, "")))
+
+
+def phrases_in(heard: Mapping[str, bool]) -> list[str]:
+    """Each sentence whole, and of each label the runs of words between its numbers."""
+    found = []
+    for text, is_sentence in heard.items():
+        runs = groupby(text.split(), lambda token: any(map(str.isalpha, token)))
+        found += [text] if is_sentence else [" ".join(tokens) for _, tokens in runs]
+    return list(dict.fromkeys(filter(_WORD.search, found)))
+
+
+def warn_of_gaps(heard: Mapping[str, bool], words: Mapping[str, str]) -> None:
+    spaced, pattern = _prepared(tuple(words.items()))
+    matches = {text: pattern.findall(text) for text in heard if spaced}
+    half = [text for text in matches if matches[text] and not is_covered(text, words)]
+    unused = sorted(spaced.keys() - set().union(*matches.values()))
+    for problem, texts in (("matched nothing", unused), ("cover only a part of", half)):
+        if texts:
+            advice = "`ttt figures --phrases` lists them all"
+            warn(f"the words {problem}: {', '.join(map(repr, texts))}. {advice}.", stacklevel=3)
 
 
 def localised(text: str, locale: str | None) -> str:

@@ -5,16 +5,16 @@ from typing import Any
 import pandas as pd
 
 
+def with_named_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """For a table whose row labels are data, even if they are 0, 1, 2 and have no name."""
+    return table.rename_axis([name if name is not None else "name" for name in table.index.names])
+
+
 def with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
-    """The index as the first columns, unless it only numbers the rows."""
-    names = [
-        name if name is not None or pd.api.types.is_integer_dtype(level) else "name"
-        for name, level in zip(
-            table.index.names, getattr(table.index, "levels", [table.index]), strict=True
-        )
-    ]
-    levels = [place for place, name in enumerate(names) if name is not None]
-    return table.rename_axis(names).reset_index(levels, allow_duplicates=True) if levels else table
+    """The index as the first columns, unless it only numbers the rows from 0."""
+    if table.index.names == [None] and table.index.equals(pd.RangeIndex(len(table))):
+        return table
+    return with_named_rows(table).reset_index(allow_duplicates=True)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from ttt.engine.meaning import LISTED, PLAIN, listed_under, ways_played
+from ttt.output.spreadsheet import with_named_rows
 from ttt.output.wording import count_words, left_out_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots.canvas import (
@@ -140,7 +141,7 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
     """
     frame = pd.DataFrame(table)
     label, values = formatter(frame, fmt, unit), frame.to_numpy(float, na_value=np.nan)
-    with canvas(ax, frame) as ax:
+    with canvas(ax, with_named_rows(frame)) as ax:
         # Empty bars take no room, so that each group stays centred on its label.
         present = np.nan_to_num(values) != 0
         slots = present.cumsum(axis=1) - (present.sum(axis=1, keepdims=True) + 1) / 2
@@ -272,7 +273,7 @@ def lines(
     3
     """
     frame = pd.DataFrame(table)
-    with canvas(ax, frame) as ax:
+    with canvas(ax, with_named_rows(frame)) as ax:
         looks = cycle(zip("os^Dv", ["-", "--", ":", "-.", "-"], strict=True))
         others = cycle(OTHER_LINES)
         is_named = frame.index.dtype.kind not in "iufM"

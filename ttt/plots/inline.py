@@ -20,7 +20,7 @@ from matplotlib.patches import FancyBboxPatch, Patch
 from matplotlib.spines import Spine
 from matplotlib.text import Text
 
-from ttt.plots.styles import STYLES
+from ttt.plots.styles import STYLES, active
 from ttt.plots.titles import title_of
 
 UNCHECKED = "unchecked"  # as a figure's gid, leaves out of the digest what changes on every run
@@ -30,7 +30,7 @@ def set_up(shell: Any) -> None:
     shell.run_line_magic("matplotlib", "inline")
     shell.run_line_magic("config", "InlineBackend.print_figure_kwargs = {'bbox_inches': None}")
     plt.uninstall_repl_displayhook()  # it would draw each chart once more, for nobody to see
-    mpl.rcParams.update(STYLES["report"].rc)
+    mpl.rcParams.update((active.get() or STYLES["report"]).rc)
     ignore_notices()
     # nbval cannot compare what pandas has left out.
     pd.set_option("display.max_columns", 40, "display.max_colwidth", 120, "display.width", 120)

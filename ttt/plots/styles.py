@@ -15,7 +15,7 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.style import context
 
 from ttt.errors import require_choice
-from ttt.output.language import is_number, locale_named, translated
+from ttt.output.language import is_covered, is_number, locale_named, translated
 from ttt.palette import COLOURS, FAINT, INK, MUTED, OTHER_LINES
 
 SMALL = 0.88  # the size of labels on marks, in ems: just over 6 pt in a column
@@ -51,22 +51,28 @@ class Style(NamedTuple):
     grey: bool = False
     look: Look = {}  # noqa: RUF012 - what the user chose; never changed in place
     colours: Mapping[str, str] = dict(COLOURS)
+    heard: dict[str, bool] | None = None  # each text that it has said, and whether as a sentence
 
     def size(self, height_ems: float) -> tuple[float, float]:
         return self.width, self.height or round(height_ems * self.font_size / 72, 1)
 
     def say(self, text: str, is_ours: bool = True) -> str:
         """A label in the user's words. Numbers in a sentence of their own stay as they are."""
+        self.hear(text, is_sentence=False)
         is_clear = is_ours or is_number(text) or not re.search(r"\d[.,]\d", text)
         locale = self.look.get("locale") if is_clear else None
         return translated(text, self.look.get("words") or {}, locale)
 
     def say_whole(self, sentence: str, is_ours: bool = True) -> str:
         """A sentence is left in English unless `words` has all of it: a mixture is worse."""
-        rest = translated(sentence, dict.fromkeys(self.look.get("words") or (), ""))
-        is_covered = not re.search(r"[a-z]{2}", rest)
-        style = self if is_covered else self._replace(look=self.look | {"words": {}})
+        self.hear(sentence, is_sentence=True)
+        is_whole = is_covered(sentence, self.look.get("words") or {})
+        style = self if is_whole else self._replace(look=self.look | {"words": {}})
         return style.say(sentence, is_ours)
+
+    def hear(self, text: str, is_sentence: bool) -> None:
+        if self.heard is not None:
+            self.heard.setdefault(" ".join(text.split()), is_sentence)
 
     @property
     def rc(self) -> dict[Any, Any]:
@@ -146,6 +152,7 @@ def style_named(name: str, look: Look | None = None, base: Style | None = None) 
         font_size=_within("font_size", given.get("font_size", chosen.font_size), _FONT_SIZES, "pt"),
         colours={**chosen.colours, **_colours(given.get("colours", {}))},
         look=given,
+        heard=outer.heard if (outer := active.get()) else {},
     )
 
 

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?!\w)%?")
+ANSWER = re.compile(r"(?s)```.*?```")  # the tests run it, and compare its output
 NOT_PROSE = re.compile(r"`[^`]*`|\]\([^)]*\)")
 
 
@@ -18,7 +19,8 @@ def unsupported(notebook):
         else:
             if cell.source.startswith("## "):
                 sections.append({"prose": "", "evidence": ""})
-            sections[-1]["prose"] += " " + NOT_PROSE.sub("", cell.source)
+            sections[-1]["evidence"] += " ".join(["", *ANSWER.findall(cell.source)])
+            sections[-1]["prose"] += " " + NOT_PROSE.sub("", ANSWER.sub("", cell.source))
     everything = " ".join(section["evidence"] for section in sections)
     missing = []
     for section in sections:

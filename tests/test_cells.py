@@ -182,7 +182,7 @@ def test_a_fixed_title_gives_way_over_other_games(games):
     assert (every.get_suptitle(), every.axes[0].get_title()) == ("", "X leads")
     assert (some.get_suptitle(), some.axes[0].get_title()) == ("Mine", "")
     figures.export(out="out", games=games[-9:], notebooks=folder, formats=[])
-    assert Path("out/mine.txt").read_text().startswith("Mine. 9 games")
+    assert Path("out/mine.txt").read_text().startswith("Mine. Wins. 9 games")
 
 
 def test_a_title_of_ones_own_or_none():

@@ -22,6 +22,7 @@ from .games import with_chances as with_chances
 from .matches import best_response as best_response
 from .matches import odds as odds
 from .matches import simulate as simulate
+from .moves import list_lines as list_lines
 from .moves import list_moves as list_moves
 from .positions import generate_positions as generate_positions
 from .positions import solve as solve

@@ -1,4 +1,4 @@
-"""The moves table: one row for every move of some games, with its tactics and what it cost."""
+"""Games taken apart: a row for every move, with its tactics and its cost, or for every line."""
 
 from warnings import warn
 
@@ -10,7 +10,7 @@ from ttt.engine.bitboards import NO_MOVE, Array
 from ttt.engine.graph import graph_of, moves_that_keep
 from ttt.engine.replaying import positions_after
 from ttt.engine.resolver import rules_of
-from ttt.engine.schema import SIDE_DTYPE, categorical, moves_of
+from ttt.engine.schema import LINE_JOINT, SIDE_DTYPE, categorical, moves_of, require_columns
 from ttt.rules import Rules
 
 
@@ -26,13 +26,7 @@ def list_moves(games: pd.DataFrame) -> pd.DataFrame:
     >>> moves.query("forks")[["number", "side", "board", "move"]].to_numpy().tolist()
     [[5, 'X', 'XO..X...O', 3]]
     """
-    if not isinstance(games, pd.DataFrame):
-        raise ValueError(f"games must be a games table, not a {type(games).__name__}")
-    if not games.index.is_unique:
-        advice = "Number the games afresh with games.reset_index(drop=True)"
-        warn(f"row labels repeat, so `game` does not tell the games apart. {advice}.", stacklevel=2)
-    rules = rules_of(games)
-    moves = moves_of(games, rules)
+    rules, moves = _taken_apart(games)
     is_played = (moves != NO_MOVE).T.copy()
     numbers = np.tile(np.arange(1, rules.cells + 1, dtype=np.int8), (len(games), 1))[is_played]
 
@@ -60,6 +54,37 @@ def list_moves(games: pd.DataFrame) -> pd.DataFrame:
         **{name: values.take(move_codes) for name, values in facts.items()},
     }
     return pd.DataFrame(columns, copy=False)
+
+
+def list_lines(games: pd.DataFrame) -> pd.DataFrame:
+    """Every completed line of a games table, one a row. A double win has two, and a draw none.
+
+    After the game's own columns come `game`, its index label; `line`; and `last_move`, the cell
+    that completed the line. A column of yours with one of those names is kept as `file_NAME`.
+
+    >>> lines = ttt.list_lines(ttt.generate_games(start=[0, 1, 2, 3, 6, 5, 8, 7, 4]))
+    >>> lines[["game", "line", "last_move"]].to_numpy().tolist()
+    [[0, 'main diagonal', 4], [0, 'anti-diagonal', 4]]
+    """
+    rules, moves = _taken_apart(games)
+    last_moves = moves[(moves != NO_MOVE).sum(axis=0) - 1, np.arange(len(games))]
+    require_columns(games, "winning_line")
+    codes, names = pd.factorize(games["winning_line"])
+    completes = [[line in name.split(LINE_JOINT) for line in rules.line_masks] for name in names]
+    rows, lines = np.array([*completes, [False] * len(rules.line_masks)])[codes].nonzero()
+    line = categorical(lines, pd.CategoricalDtype(list(rules.line_masks)))
+    new = {"game": games.index[rows], "line": line, "last_move": last_moves[rows]}
+    own = games.iloc[rows].rename(columns={name: f"file_{name}" for name in new})
+    return own.reset_index(drop=True).assign(**new)
+
+
+def _taken_apart(games: pd.DataFrame) -> tuple[Rules, Array]:
+    if not isinstance(games, pd.DataFrame):
+        raise ValueError(f"games must be a games table, not a {type(games).__name__}")
+    if not games.index.is_unique:
+        advice = "Number the games afresh with games.reset_index(drop=True)"
+        warn(f"row labels repeat, so `game` does not tell the games apart. {advice}.", stacklevel=3)
+    return (rules := rules_of(games)), moves_of(games, rules)
 
 
 def _as_numbers(rules: Rules, moves: Array) -> Array:

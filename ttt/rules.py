@@ -77,6 +77,13 @@ class Rules:
             return dict(zip(_LINE_NAMES, found, strict=True))
         return {"-".join(map(str, line)): line for line in found}
 
+    @property
+    def diagonals(self) -> list[str]:
+        """The names of the lines that are in no one row or column."""
+        rows = {name: {cell // self.cols for cell in line} for name, line in self.lines.items()}
+        cols = {name: {cell % self.cols for cell in line} for name, line in self.lines.items()}
+        return [name for name in rows if len(rows[name]) > 1 and len(cols[name]) > 1]
+
     @cached_property
     def symmetries(self) -> tuple[tuple[int, ...], ...]:
         """Where each rotation or reflection sends each cell. The identity comes first."""

@@ -6,6 +6,7 @@ from .canvas import panels as panels
 from .charts import bars as bars
 from .charts import first_moves as first_moves
 from .charts import heatmap as heatmap
+from .charts import label_bars as label_bars
 from .charts import lengths as lengths
 from .charts import lines as lines
 from .charts import outcomes as outcomes
@@ -15,6 +16,7 @@ from .nested import strategy as strategy
 from .on_board import board as board
 from .on_board import boards as boards
 from .on_board import cell_map as cell_map
+from .on_board import cell_maps as cell_maps
 from .on_board import game as game
 from .on_board import move_map as move_map
 from .on_board import winning_lines as winning_lines

@@ -188,6 +188,10 @@ def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -
     )
 
 
+def group_of(bar: Any) -> int:
+    return round(float(bar.get_x() + bar.get_width() / 2))
+
+
 def write_values(ax: Axes, words: list[list[str]], group_ems: float, width: float) -> None:
     """Over the bars if they fit there; else in rows under the axis; else turned, if few."""
     series: list[Any] = ax.containers[len(ax.containers) - len(words) :]
@@ -208,8 +212,9 @@ def write_values(ax: Axes, words: list[list[str]], group_ems: float, width: floa
     elif needed < bar_ems or (bar_ems > 1.05 and np.count_nonzero(words) <= _MOST_TURNED_LABELS):
         turn, headroom = (0, headroom) if needed < bar_ems else (90, 1.1 * needed + 0.5)
         for drawn, texts in zip(series, words, strict=True):
-            ax.bar_label(drawn, texts, padding=2, size=small(), rotation=turn)
-    ax.margins(x=0.02, y=headroom / max(ems(ax)[1] - 7 - headroom, 3))
+            labels = [texts[group_of(bar)] for bar in drawn]
+            ax.bar_label(drawn, labels, padding=2, size=small(), rotation=turn)
+    ax.margins(y=headroom / max(ems(ax)[1] - 7 - headroom, 3))
 
 
 def name_groups(ax: Axes, names: list[str], group_ems: float) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import rgb_to_hsv, to_rgb
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from ttt.engine.meaning import LISTED, PLAIN, listed_under, ways_played
@@ -22,6 +23,8 @@ from ttt.plots.canvas import (
     colour_of,
     ems,
     formatter,
+    group_of,
+    keep,
     legend_above,
     name_groups,
     plain,
@@ -140,30 +143,76 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
     [24516, 24516]
     """
     frame = pd.DataFrame(table)
-    label, values = formatter(frame, fmt, unit), frame.to_numpy(float, na_value=np.nan)
     with canvas(ax, with_named_rows(frame)) as ax:
-        # Empty bars take no room, so that each group stays centred on its label.
-        present = np.nan_to_num(values) != 0
-        slots = present.cumsum(axis=1) - (present.sum(axis=1, keepdims=True) + 1) / 2
-        width = 0.84 / present.sum(axis=1).max(initial=1)
         for index, (name, column) in enumerate(frame.items()):
-            heights = values[:, index] if column.hasnans else column
-            places = np.arange(len(frame)) + slots[:, index] * present[:, index] * width
-            ax.bar(places, heights, width, color=colour_of(name, index), label=plain(name))
-        value_axis(ax, frame, label, unit)
-        ax.tick_params(axis="x", length=0)
-        group_ems = (ems(ax)[0] - 6) / max(len(frame), 1)
-        words = [
-            ["" if pd.isna(n) or not n else label(n) for n in column] for _, column in frame.items()
-        ]
-        write_values(ax, words, group_ems, width)
-        if not (values < 0).any():
-            ax.set_ylim(bottom=0)
-        name_groups(ax, [plain(name) for name in frame.index], group_ems)
-        if frame.shape[1] > 1:
-            legend_above(ax, ax.containers[-frame.shape[1] :], _series_names(frame))
+            heights = column.to_numpy(float, na_value=np.nan) if column.hasnans else column
+            ax.bar(range(len(frame)), heights, color=colour_of(name, index), label=plain(name))
+        _finish_bars(ax, frame, frame.astype(float).fillna(0) != 0, unit, fmt)
         note_unfinished(ax, table)
     return ax
+
+
+def label_bars(ax: Axes, *, x: str | None = None, y: str | None = None, fmt: Format = None) -> Axes:
+    """Finish the bars that seaborn or pandas drew, as `bars` does: numbers, key and colours.
+
+    `x` and `y` label the axes, and `fmt` is as in `bars`. A palette that you chose is kept.
+
+    >>> ax = ttt.by_length("3x3k3").plot.bar()
+    >>> ttt.plots.label_bars(ax, y="games").texts[0].get_text()
+    '1,440'
+    """
+    heights = _heights(ax).rename_axis(ax.get_xlabel() if x is None else x)
+    are_counts = (heights % 1).sum().sum() == 0 and (heights.to_numpy() > 1).any()
+    frame = heights.fillna(0).astype(int) if are_counts else heights
+    first = ax.patches[0].get_facecolor() if ax.patches else "C0"
+    if np.isclose(*rgb_to_hsv([to_rgb(first), to_rgb("C0")])[:, 0]):  # by hue: seaborn dulls it
+        for index, (name, drawn) in enumerate(zip(frame, ax.containers, strict=True)):
+            for bar in drawn:
+                bar.set_facecolor(colour_of(name, index))
+    with canvas(ax, frame):
+        _finish_bars(ax, frame, heights.notna(), ax.get_ylabel() if y is None else y, fmt)
+    keep(ax, frame, was_empty=True)
+    return ax
+
+
+def _heights(ax: Axes) -> pd.DataFrame:
+    """A column for each series that has bars. The others leave the Axes."""
+    series: list[Any] = list(ax.containers)
+    names = [n.get_text() for n in key.texts] if (key := ax.get_legend()) else [ax.get_ylabel()]
+    has_lines = any(np.isfinite(line.get_ydata()).any() for line in ax.lines)
+    if has_lines or len(names) < len(series) or any(b.get_y() for each in series for b in each):
+        raise ValueError("label_bars takes upright bars side by side, with no error bars")
+    ax.containers[:] = filter(None, series)
+    named = {name: bars for name, bars in zip(names, series, strict=False) if bars}
+    heights = {name: {group_of(bar): bar.get_height() for bar in named[name]} for name in named}
+    groups = [each.get_text() for each in ax.get_xticklabels() if named]
+    labels = [int(each) if each.isdecimal() else each for each in groups]
+    return pd.DataFrame(heights, range(len(groups))).set_axis(labels)
+
+
+def _finish_bars(ax: Axes, frame: pd.DataFrame, is_shown: Any, unit: str, fmt: Format) -> None:
+    """The Axes' last bars are those of `frame`."""
+    label, present = formatter(frame, fmt, unit), np.asarray(is_shown, bool)
+    series: list[Any] = ax.containers[len(ax.containers) - frame.shape[1] :]
+    # Empty bars take no room, so that each group stays centred on its label.
+    slots = (present.cumsum(axis=1) - (present.sum(axis=1, keepdims=True) + 1) / 2) * present
+    width = 0.84 / present.sum(axis=1).max(initial=1)
+    for index, bar in ((index, bar) for index, drawn in enumerate(series) for bar in drawn):
+        bar.set(x=group_of(bar) + (slots[group_of(bar), index] - 0.5) * width, width=width)
+    value_axis(ax, frame, label, unit)
+    ax.tick_params(axis="x", length=0, labelrotation=0)
+    group_ems = (ems(ax)[0] - 6) / max(len(frame), 1)
+    words = [
+        [label(n) if present[row, index] else "" for row, n in enumerate(column)]
+        for index, (_, column) in enumerate(frame.items())
+    ]
+    write_values(ax, words, group_ems, width)
+    ax.set_xlim(-0.52, len(frame) - 0.48)
+    if not (frame.astype(float).to_numpy() < 0).any():
+        ax.set_ylim(bottom=0)
+    name_groups(ax, [plain(name) for name in frame.index], group_ems)
+    if frame.shape[1] > 1 or ax.get_legend():
+        legend_above(ax, series, _series_names(frame))
 
 
 def shares(table: Any, *, ax: Axes | None = None) -> Axes:
@@ -174,6 +223,8 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
     ['60.5%', '21.7%', '17.8%']
     """
     table = table.to_frame().T if isinstance(table, pd.Series) else table
+    if table.index.nlevels > 1:
+        table = table.iloc[pd.factorize(table.index.get_level_values(0))[0].argsort(kind="stable")]
     known = table.astype(float).fillna(0)
     parts = known.div(known.sum(axis=1), axis=0)  # a row with no games has no shares
     places = np.arange(len(parts), dtype=float)

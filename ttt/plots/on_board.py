@@ -25,6 +25,7 @@ from ttt.plots.canvas import (
     ems,
     formatter,
     page_ems,
+    panels,
     plain,
     said,
     shading,
@@ -32,6 +33,7 @@ from ttt.plots.canvas import (
     write_on,
 )
 from ttt.plots.charts import note_unfinished
+from ttt.plots.titles import note as write_note
 from ttt.positions import solve
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
 from ttt.tables import Source, Weights, by_winning_line, rules_of_source
@@ -62,13 +64,16 @@ def boards(
     *,
     captions: Sequence[str] | None = None,
     highlights: Sequence[Collection[int]] | None = None,
+    rules: RulesLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Boards side by side, wrapped into rows, each with a caption and highlighted cells.
 
+    `rules` are needed for boards that are given as text, and are not 3x3.
+
     >>> ax = ttt.plots.boards(["X........", "....X...."], captions=["corner", "centre"])
     """
-    shown = [Board(each) for each in boards]
+    shown = [Board(each, rules) for each in boards]
     captions = [""] * len(shown) if captions is None else list(captions)
     numbers = {"board": [str(each) for each in shown], "caption": captions}
     with canvas(ax, numbers, height=11 * ceil(len(shown) / 6) or 4) as ax:
@@ -77,6 +82,8 @@ def boards(
             shown, corners, highlights or [()] * len(shown), strict=True
         ):
             draw_board(ax, each.rules, str(each), corner, highlight=cells)
+        if not shown:
+            ax.set_title("There are no such boards.")
     return ax
 
 
@@ -134,6 +141,43 @@ def cell_map(
     ends = series.agg(["max", "min"]).dropna()
     swatches = {label(value): shade(scale(float(value))) for value in ends}
     return _tiles(board, given, fills, labels, highlight, ax, Key(key, swatches) if key else None)
+
+
+def cell_maps(
+    table: pd.DataFrame,
+    *,
+    rules: RulesLike | None = None,
+    after: Iterable[Any] | None = None,
+    titles: str | None = None,
+    note: str = "",
+    **options: Any,
+) -> list[Axes]:
+    """A board for each column of a table whose rows are cells, in a new figure, on a common scale.
+
+    - `rules`: needed if the board is not 3x3, unless the table is one of ttt's.
+    - `after`: for each column, the move or moves that are already on its board.
+    - `titles`: such as "share of {}'s wins", where {} is the column's name.
+    - `note`: says what the numbers are, at the foot.
+    - `options`: those of `cell_map`. The columns X, O and draw have their own colours.
+
+    >>> axes = ttt.plots.cell_maps(ttt.by_first_move("3x3k3", normalize="index"))
+    >>> [(ax.get_title(), ax.texts[4].get_text()) for ax in axes]
+    [('X wins', '60.5%'), ('O wins', '21.7%'), ('draw', '17.8%')]
+    """
+    axes, rules = panels(table.shape[1]), rules or table.attrs.get("rules")
+    numbers = table.to_numpy(float, na_value=np.nan)
+    options = {"limits": _from_zero(numbers[~np.isnan(numbers)]), **options}
+    openings: Any = [[]] * len(axes) if after is None else after
+    for ax, (name, values), moves in zip(axes, table.items(), openings, strict=True):
+        board = Board.from_moves(np.ravel(moves).tolist(), rules or STANDARD)
+        values = values.reindex(values.index.union([*range(board.rules.cells)]))  # others are blank
+        own: Any = {"board": board, "colour": name if name in COLOURS else NEUTRAL}
+        cell_map(values.rename(name if name in COLOURS else None), ax=ax, **own | options)
+        title = titles.format(*np.ravel(name)) if titles else LABELS.get(name, name)  # type: ignore[call-overload]
+        ax.set_title(plain(title))
+    if note:
+        write_note(note)
+    return axes
 
 
 def move_map(board: BoardLike = None, *, key: bool = False, ax: Axes | None = None) -> Axes:
@@ -254,7 +298,7 @@ def _board_for(cells: set[Any], stated: str | None, given: BoardLike) -> Board:
     return board
 
 
-def _from_zero(values: "pd.Series[Any]") -> tuple[float, float]:
+def _from_zero(values: Any) -> tuple[float, float]:
     low, high = min([0, *values]), max([0, *values])
     return float(low), float(high if high > low else 1)
 

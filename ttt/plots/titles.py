@@ -39,23 +39,30 @@ def title(text: str, *, ax: Axes | None = None) -> None:
 
 
 def finding(
-    text: str, games: pd.DataFrame, *, about: pd.DataFrame | None = None, ax: Axes | None = None
+    text: str,
+    games: pd.DataFrame,
+    *,
+    otherwise: str | None = None,
+    about: pd.DataFrame | None = None,
+    ax: Axes | None = None,
 ) -> None:
-    """Replace the title by a finding about some games, if `games` is those very games.
+    """Head the figure with a finding about some games, if `games` is those very games.
 
-    They are all the games of 3x3, or else the table `about`. Over any other games the title
-    stays, and a note at the foot says which games they are.
+    They are all the games of 3x3, or else the table `about`. Over any other games the title is
+    `otherwise`, or with none stays as it is, and a note at the foot says which games they are.
 
     >>> quick = ttt.load_games().query("length == 5")
     >>> ax = ttt.plots.outcomes(quick)
-    >>> ttt.plots.finding("X wins just over half of all games", quick)
+    >>> ttt.plots.finding("X wins just over half of all games", quick, otherwise="Outcomes")
     >>> ax.figure.get_suptitle(), ax.figure.get_supxlabel()
-    ('', '1,440 games, a selection: shares and chances are among these only. ...')
+    ('Outcomes', '1,440 games, a selection: shares and chances are among these only. ...')
     """
     figure = _figure(ax)
     if is_every_game(games) if about is None else are_the_same(games, about):
         head(figure, text, is_ours=True)
         return
+    if otherwise is not None:
+        head(figure, otherwise)
     if not any(map(_shows_something, figure.axes)):
         for each in figure.axes:
             each.set_visible(False)

@@ -34,4 +34,5 @@ def result(path, code):
         *others, last = ast.parse(code).body
         exec(compile(ast.Module(others, []), "<answer>", "exec"), names)
         value = eval(compile(ast.Expression(last.value), "<answer>", "eval"), names)
+    plt.close("all")
     return "\n".join(line.rstrip() for line in str(value).splitlines())

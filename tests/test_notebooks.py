@@ -7,14 +7,17 @@ import sys
 from copy import deepcopy
 from pathlib import Path
 
+import claims
+import exercises
 import nbformat
 import pytest
 from matplotlib.ticker import PercentFormatter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from prose import unsupported
+from prose import NOT_PROSE, NUMBER, unsupported
 
 import ttt
 from ttt import publishing
+from ttt.figures.labelled import labelled_cells
 from ttt.output.notebooks import TEMPLATE, notebook_paths
 from ttt.plots.inline import describe
 
@@ -41,6 +44,61 @@ def test_each_notebook(path):
         r"(?i)nbval[-_](skip|ignore)|\d+ rows [x×] \d+ columns|Warning", text.replace("iVBOR", "")
     )
     assert all((path.parent / link).exists() for link in re.findall(r"\]\((\S+?\.ipynb)\)", text))
+
+
+def unclaimed(path, notebook):
+    """The claims that its prose lacks, and the numbers in its opening that no claim covers."""
+    opening, number = notebook.cells[0].source, path.name[:2]
+    prose = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    lacking = [each for each in claims.ELSEWHERE.get(number, ()) if each not in prose]
+    for claim in claims.OPENINGS.get(number, ()):
+        lacking += [] if claim in opening else [claim]
+        opening = opening.replace(claim, "")
+    return lacking + NUMBER.findall(NOT_PROSE.sub("", opening))
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+def test_each_number_stands_in_its_own_claim(path):
+    assert unclaimed(path, read(path)) == []
+
+
+@pytest.mark.parametrize(
+    ("place", "true", "false"),
+    [
+        (15, "31.1% of the time and O 17.4%", "17.4% of the time and O 31.1%"),
+        (15, "before move 7", "before move 5"),
+        (2, "52.8% and an edge with 48.1%", "48.1% and an edge with 52.8%"),
+    ],
+)
+def test_numbers_that_change_places_fail(place, true, false):
+    notebook = nbformat.reads(PATHS[place].read_text("utf-8").replace(true, false), 4)
+    assert len(unclaimed(PATHS[place], notebook)) > 0
+
+
+@pytest.mark.parametrize("path", PATHS[1:], ids=lambda path: path.stem)
+def test_each_thing_to_try_has_an_answer_that_works(path):
+    answers = exercises.answers(path)
+    assert len(answers) >= 2
+    for answer in answers:
+        result = exercises.result(path, answer["python"])
+        assert result == answer.get("text", result)
+
+
+def test_the_first_exercise_has_the_reference_answer():
+    assert exercises.answers(PATHS[1])[0]["text"] == "(50112, 29952)"
+
+
+def test_a_second_run_all_prints_nothing_new():
+    nbformat.write(new_notebook(cells=[new_code_cell("%load_ext ttt") for _ in "12"]), "2.ipynb")
+    assert [cell.outputs for cell in publishing.run(Path("2.ipynb").resolve()).cells] == [[], []]
+
+
+def test_the_start_page_draws_its_own_games_and_lists_each_theme_in_order():
+    cells, start = labelled_cells(), PATHS[0].read_text("utf-8")
+    for name, given in re.findall(r'figures.draw\(\\"([\w-]+)\\"(.*?)\)', start):
+        assert cells[name].takes_games == (given == ", games=games")
+    themes = [re.findall(r"\((\d\d)_", row) for row in start.splitlines() if "→" in row]
+    assert len(themes) == 5 and all(numbers == sorted(numbers) for numbers in themes)
 
 
 def test_the_map_links_every_notebook():

@@ -83,8 +83,8 @@ def phrases(
     """
     table = _games_table(games)
     style = styles.style_named("report", {"locale": "en"})  # with a locale, every text is said
-    for name, cell in _chosen(_cells(notebooks), names, table).items():
-        _exported(cell, Path(name), table, [], style)
+    for cell in _chosen(_cells(notebooks), names, table).values():
+        _exported(cell, Path(os.devnull), table, [], style)
     return {each: each for each in phrases_in(style.heard or {})}
 
 
@@ -235,6 +235,7 @@ def _attempt(
 def _exported(
     cell: Cell, stem: Path, games: pd.DataFrame | None, formats: list[str], style: styles.Style
 ) -> Exported:
+    formats = [each for each in FORMATS if each in formats or is_ours(Path(f"{stem}.{each}"))]
     with styles.using(style), running(cell, games) as (result, shown):
         which = "" if shown is None or is_every_game(shown) else described(shown)
         if not cell.is_table:
@@ -247,7 +248,6 @@ def _exported(
             exhibit, files = Exhibit("", caption, cell.heading), companions(stem, table, caption)
             files |= table_files(result, stem, endings, caption, style)
         else:
-            formats = [n for n in FORMATS if n in formats or is_ours(Path(f"{stem}.{n}"))]
             exhibit = Exhibit(title_of(result), caption, cell.heading)
             files = figure_files(result, exhibit, stem, formats)
     return exhibit, files, style.heard or {}

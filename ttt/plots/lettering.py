@@ -55,9 +55,9 @@ def _reword(root: Artist, style: Style) -> None:
             reword(text, before, _said(before, style, "ttt_own" in vars(text)))
 
 
-def _said(text: str, style: Style, is_own: bool) -> str:
+def _said(text: object, style: Style, is_own: bool) -> str:
     words = {old: new.replace("$", r"\$") for old, new in (style.look.get("words") or {}).items()}
-    return style._replace(look=style.look | {"words": words}).say(text, is_own)
+    return style._replace(look=style.look | {"words": words}).say(str(text), is_own)
 
 
 class Reworded(Formatter):

@@ -14,11 +14,10 @@ from matplotlib.figure import Figure
 from ttt.engine import parquet
 from ttt.engine.schema import require_columns
 from ttt.errors import DataError, Refusal, require_choice, require_whole
-from ttt.figures.gallery import Exhibit, figure_files, files_named, index_page
 from ttt.figures.labelled import Cell, labelled_cells
 from ttt.figures.restyling import fitted, retitle
 from ttt.figures.running import CellError, running
-from ttt.figures.saving import FORMATS, companions
+from ttt.figures.saving import FORMATS, Exhibit, companions, figure_files, files_named, index_page
 from ttt.figures.tabular import MAX_TYPESET_ROWS, TABLE_FORMATS, as_table, table_files
 from ttt.figures.workers import results
 from ttt.games import is_every_game

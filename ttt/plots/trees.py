@@ -68,13 +68,8 @@ def _numbers(grown: Tree, blank: bool) -> pd.DataFrame:
 
 class _Picture:
     def __init__(self, ax: Axes, grown: Tree, windows: bool, values: bool, blank: bool) -> None:
-        self.ax, self.tree, self.windows, self.values, self.blank = (
-            ax,
-            grown,
-            windows,
-            values,
-            blank,
-        )
+        self.ax, self.tree = ax, grown
+        self.windows, self.values, self.blank = windows, values, blank
         self.width, self.height = ems(ax)
         self.column = (self.width - _MARGIN) / len(grown.leaves)
         text = _LABEL + 1.2 * windows

@@ -27,8 +27,7 @@ from ttt.readers.detect.board_columns import (
     symbols_of,
     without_overflow,
 )
-from ttt.readers.detect.columns import Columns, Source, find_layout
-from ttt.readers.detect.layout import Layout, NothingFound, settle
+from ttt.readers.detect.columns import Columns, Layout, NothingFound, Source, find_layout, settle
 from ttt.readers.formats.containers import FileOptions, attrs_of
 from ttt.readers.formats.sheets import SAMPLE, Column
 from ttt.readers.formats.unpacking import MAX_BYTES

@@ -19,8 +19,7 @@ from ttt.errors import Refusal, require_choice
 from ttt.output.wording import counted, left_out_words
 from ttt.readers.detect import cells
 from ttt.readers.detect.cells import LETTERS, PADDING, RESULT_WORDS, Notation
-from ttt.readers.detect.columns import Columns, Source, find_layout
-from ttt.readers.detect.layout import Layout, NothingInFile, name_of
+from ttt.readers.detect.columns import Columns, Layout, NothingInFile, Source, find_layout, name_of
 from ttt.readers.detect.move_columns import by_game, games_kind, tokens_of, without_labels
 from ttt.readers.formats.containers import FileOptions, attrs_of
 from ttt.readers.formats.sheets import Column

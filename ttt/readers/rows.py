@@ -12,7 +12,7 @@ from ttt.engine.bitboards import Array
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import OUTCOME_DTYPE
 from ttt.errors import Refusal
-from ttt.readers.detect.layout import Layout
+from ttt.readers.detect.columns import Layout
 from ttt.readers.formats.sheets import Column
 from ttt.rules import SIDES
 

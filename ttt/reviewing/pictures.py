@@ -1,9 +1,8 @@
 """The figures of a review."""
 
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt import plots
@@ -11,35 +10,19 @@ from ttt.board import Board
 from ttt.engine.bitboards import is_small
 from ttt.engine.resolver import rules_of
 from ttt.errors import require_choice
-from ttt.figures.gallery import Exhibit, figure_files, index_page
 from ttt.figures.restyling import Painting
-from ttt.figures.saving import FORMATS
+from ttt.figures.saving import FORMATS, Exhibit, figure_files, index_page
 from ttt.output.wording import cell_words
 from ttt.plots import styles
+
+if TYPE_CHECKING:
+    from ttt.reviewing.report import Review
 
 MOST_BOARDS = 6
 MOST_GROUPS = 15
 
 
-class Reviewed(Protocol):
-    """What the figures need of a Review."""
-
-    @property
-    def kind(self) -> str: ...
-    @property
-    def table(self) -> pd.DataFrame: ...
-    @property
-    def outcomes(self) -> pd.DataFrame: ...
-    @property
-    def openings(self) -> pd.DataFrame: ...
-    @property
-    def mistakes(self) -> pd.DataFrame: ...
-    @property
-    def by(self) -> str | None: ...
-    def accuracy(self) -> pd.DataFrame: ...
-
-
-def draw(review: Reviewed, name: str, style: str, look: Any) -> Figure:
+def draw(review: "Review", name: str, style: str, look: Any) -> Figure:
     paintings = _paintings(review)
     require_choice("name", name, paintings)
     with styles.style(style, **look) as chosen:
@@ -47,7 +30,7 @@ def draw(review: Reviewed, name: str, style: str, look: Any) -> Figure:
 
 
 def exported(
-    review: Reviewed, folder: Path, style: str, look: Any, intro: str
+    review: "Review", folder: Path, style: str, look: Any, intro: str
 ) -> dict[Path, bytes]:
     files: dict[Path, bytes] = {}
     exhibits = {}
@@ -61,7 +44,7 @@ def exported(
     return files | {folder / "index.html": index_page("Review", exhibits, named, intro)}
 
 
-def _paintings(review: Reviewed) -> dict[str, Painting]:
+def _paintings(review: "Review") -> dict[str, Painting]:
     def outcomes(fig: Figure) -> None:
         plots.shares(review.outcomes, ax=fig.subplots())
 

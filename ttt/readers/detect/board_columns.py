@@ -14,7 +14,7 @@ from ttt.engine.bitboards import Array
 from ttt.errors import NotationError
 from ttt.notation import read_marks, swap_marks
 from ttt.readers.detect.cells import PADDING, clean
-from ttt.readers.detect.layout import Kind, Layout, settle
+from ttt.readers.detect.columns import Kind, Layout, settle
 from ttt.readers.formats.sheets import SAMPLE, Column
 from ttt.rules import SIDES, Rules
 

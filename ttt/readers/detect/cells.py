@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ttt.errors import NotationError
-from ttt.readers.detect.layout import settle
+from ttt.readers.detect.columns import settle
 from ttt.readers.formats.plain_text import is_pair_list
 from ttt.rules import Rules
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ttt.engine.bitboards import Array
 from ttt.errors import NotationError
 from ttt.readers.detect import cells
-from ttt.readers.detect.layout import Kind, Layout
+from ttt.readers.detect.columns import Kind, Layout
 from ttt.readers.formats.plain_text import split_at
 from ttt.readers.formats.sheets import Column, Sheet, role_of
 from ttt.rules import SIDES, Rules

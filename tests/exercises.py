@@ -7,7 +7,7 @@ import textwrap
 from IPython.utils.capture import capture_output
 from matplotlib import pyplot as plt
 
-from ttt.figures.dependence import needed
+from ttt.figures.labelled import needed
 from ttt.output.notebooks import in_python, read_notebook
 
 BLOCK = re.compile(r"(?ms)^ *```(\w+)\n(.*?)\n *```")

@@ -42,6 +42,7 @@ def exported(*cells):
         ["from math import *", "y = [floor(10.5), 20]"],
         ["y = [10, 20]", "if not y:\n    y = 0"],
         ["y = pd.Series([10, None, 20])", "y.dropna(inplace=True)"],
+        ["n = 5", "y = pd.DataFrame({'a': [1, 10, 20]}).query('a > @n')['a']"],
         ["n = 1 / 0", "y = [10 * n for n in y]"],
         ["y = [10]", "for n in [20]:\n    y = [*y, n]"],
     ],

@@ -73,11 +73,8 @@ def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -
     paths = notebook_paths(source)
     names = {path.name: f"{path.stem}.html" for path in paths} | {paths[0].name: "index.html"}
     # The basic template is the bare cells; the others load scripts from the internet.
-    exporter = HTMLExporter(
-        template_name="basic",
-        exclude_input_prompt=True,
-        exclude_output_prompt=True,
-    )  # type: ignore[no-untyped-call]
+    no_prompts = {"exclude_input_prompt": True, "exclude_output_prompt": True}
+    exporter = HTMLExporter(template_name="basic", **no_prompts)  # type: ignore[no-untyped-call]
     titles, bodies = {}, {}
     for path in progress("Running", "notebooks", paths):
         notebook, page = run(path), names[path.name]

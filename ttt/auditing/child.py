@@ -15,8 +15,17 @@ from typing import IO, Any
 
 import numpy as np
 
-from ttt.auditing.loading import HIDDEN, AskedForInput, contents_of, find, load
-from ttt.auditing.subject import Answer, PrintSink, Subject, describe_failure
+from ttt.auditing.subject import (
+    HIDDEN,
+    Answer,
+    AskedForInput,
+    PrintSink,
+    Subject,
+    contents_of,
+    describe_failure,
+    find,
+    load,
+)
 
 MAX_MEMORY = 4 << 30
 

@@ -18,9 +18,8 @@ import pandas as pd
 
 from ttt.auditing.conventions import SHAPES, Convention
 from ttt.auditing.fitting import CannotCall, Fitting
-from ttt.auditing.loading import Contents, find
 from ttt.auditing.runners import CRASHED, TIMED_OUT, ChildRunner, Runner, ThreadRunner
-from ttt.auditing.subject import HELPERS, UNASKED, Answer, Patience, Question
+from ttt.auditing.subject import HELPERS, UNASKED, Answer, Contents, Patience, Question, find
 from ttt.auditing.verdict import Audit, Findings, conclude
 from ttt.board import Board
 from ttt.engine.graph import UNFOLDED, graph_from, graph_of

@@ -17,8 +17,7 @@ from typing import IO, Any
 
 import psutil
 
-from ttt.auditing.loading import Contents, contents_of
-from ttt.auditing.subject import Answer, PrintSink, Question, Subject
+from ttt.auditing.subject import Answer, Contents, PrintSink, Question, Subject, contents_of
 from ttt.output.files import PACKAGE
 
 TIMED_OUT = "runs out of time"

@@ -44,21 +44,13 @@ def parser() -> ArgumentParser:
     )
     add("--out", type=Path, metavar="DIR", help="default: the data folder")
 
-    add = command(
-        "figures",
-        "export the notebooks' labelled cells; this runs their code",
-        *_LOOK,
-        "--force",
-    )
+    summary = "export the notebooks' labelled cells; this runs their code"
+    add = command("figures", summary, *_LOOK, "--force")
     add("names", nargs="*", metavar="NAME", help="default: all")
     add("--out", type=Path, default=Path("figures"), metavar="DIR", help="default: figures")
     add("--format", default="png,svg,pdf", help="default: png,svg,pdf")
     add("--list", action="store_true", help="print each name and title, and run nothing")
-    add(
-        "--phrases",
-        action="store_true",
-        help="print the phrases to translate for --words",
-    )
+    add("--phrases", action="store_true", help="print the phrases to translate for --words")
     add("--games", type=Path, metavar="FILE", help="draw these games instead of all the games")
     add("--notebooks", type=Path, metavar="DIR", help="default: ttt's own, or their copy here")
     add("--workers", type=int, metavar="N", help="how many processes draw (default: one a core)")
@@ -108,11 +100,8 @@ def parser() -> ArgumentParser:
     add("--max-bytes", type=int, metavar="N", help="raise the size limit")
 
     add = command("play", "play a game in the terminal", "--rules")
-    add(
-        "--opponent",
-        default="perfect",
-        help="random, win-or-block, highest-share, depth-N, perfect or fastest",
-    )
+    opponents = "random, win-or-block, highest-share, depth-N, perfect or fastest"
+    add("--opponent", default="perfect", help=opponents)
     add("--side", choices=("X", "O"), type=str.upper, default="X", help="your side (default: X)")
     add("--hint", action="store_true", help="show the best moves at every turn")
     add("--seed", type=int, help="make the opponent's choices repeatable")

@@ -3,7 +3,7 @@
 The moves of many games are a matrix: a row a ply, a column a game.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -54,20 +54,14 @@ class Segment(NamedTuple):
         return cls([cells], first_mistake, earlier.take(index), same.take(index))
 
     def take(self, games: Array) -> "Segment":
-        return Segment(
-            [cells.take(games) for cells in self.moves],
-            self.first_mistake.take(games),
-            self.earlier.take(games),
-            self.same.take(games),
-        )
+        return self._each(lambda array: array.take(games))
 
     def repeat(self, counts: Array) -> "Segment":
-        return Segment(
-            [cells.repeat(counts) for cells in self.moves],
-            self.first_mistake.repeat(counts),
-            self.earlier.repeat(counts),
-            self.same.repeat(counts),
-        )
+        return self._each(lambda array: array.repeat(counts))
+
+    def _each(self, change: Callable[[Array], Array]) -> "Segment":
+        moves, *others = self
+        return Segment([*map(change, moves)], *map(change, others))  # type: ignore[arg-type]
 
     def then(self, more: "Segment") -> "Segment":
         return Segment(

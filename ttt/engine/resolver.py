@@ -1,7 +1,6 @@
 """A table's rules: those in its attrs, or else 3x3, and in either case only if the rows fit."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,7 +38,7 @@ def _misfits(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterator[str
     if (extra := f"move_{rules.cells + 1}") in table and table[extra].notna().any():
         yield f"it has a {extra}"
     if "winning_line" in table:
-        _, joined = _coded(table["winning_line"])
+        _, joined = pd.factorize(table["winning_line"])
         names = {name for each in joined for name in str(each).split(LINE_JOINT)}
         yield from (f"{name!r} is not a line" for name in sorted(names - set(rules.line_masks)))
     column = "final_board" if "move_1" in table or "final_board" in table else "board"
@@ -56,7 +55,7 @@ def _misfits(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterator[str
 def _misfit_boards(
     table: pd.DataFrame, boards: "pd.Series[str]", rules: Rules, is_stated: bool
 ) -> Iterator[str]:
-    codes, distinct = _coded(boards)
+    codes, distinct = pd.factorize(boards)
     texts, rows = [str(each) for each in distinct.tolist()], table
     yield from (f"{text} has {len(text)} cells" for text in texts if len(text) != rules.cells)
     if (codes < 0).any():
@@ -73,7 +72,7 @@ def _misfit_boards(
 def _misfit_outcomes(table: pd.DataFrame, right: Array, is_stated: bool) -> Iterator[str]:
     if "outcome" not in table:
         return
-    codes, names = _coded(table["outcome"])
+    codes, names = pd.factorize(table["outcome"])
     known = [OUTCOMES.index(name) if name in OUTCOMES else GOES_ON for name in names.tolist()]
     given = np.array([*known, GOES_ON], np.int8).take(codes)
     wrong = (given != right) & (given != GOES_ON)
@@ -107,16 +106,6 @@ def _misfit_moves(table: pd.DataFrame, rules: Rules) -> Iterator[str]:
     yield from _misfit_outcomes(rows, outcomes_of(rules, keys), is_stated=False)
     if "first_mistake" in rows:
         yield from _differing(rows, "first_mistake", games.first_mistake)
-
-
-def _coded(column: "pd.Series[Any]") -> tuple[Array, "pd.Index[Any]"]:
-    """Like `pd.factorize`, which would hash each row even of a column that has codes already."""
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        return pd.factorize(column)
-    codes, names = column.array.codes, column.dtype.categories
-    is_used = np.zeros(len(names) + 1, bool)  # the last is for a missing value
-    is_used[codes] = True
-    return (codes, names) if is_used[:-1].all() else pd.factorize(column)
 
 
 def _differing(table: pd.DataFrame, column: str, right: Array) -> Iterator[str]:

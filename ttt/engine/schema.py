@@ -1,11 +1,8 @@
 """What marks a DataFrame as one of the package's tables, and the games table's columns."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import DTypeLike
 
 from ttt.board import Board
 from ttt.engine import bitboards
@@ -18,7 +15,6 @@ from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules
 FORMAT_VERSION = 1
 OUTCOME_DTYPE = pd.CategoricalDtype(list(OUTCOMES))
 SIDE_DTYPE = pd.CategoricalDtype(list(SIDES))
-_BYTES_BESIDE_MOVES = 24  # a row of the games table needs fewer, but untouched memory is free
 LINE_JOINT = " + "  # between the names of lines that one move completes
 
 
@@ -57,15 +53,11 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
     boards = bitboards.texts(rules, keys)
     order = boards.argsort()
 
-    new_column = _one_allocation(len(played.endings), rules.cells + _BYTES_BESIDE_MOVES)
-
     def per_game(per_position: Array) -> Array:
-        column = new_column(per_position.dtype)
-        # Only a mode that cannot raise lets NumPy write straight into `out`.
-        return per_position.take(distinct).take(played.endings, out=column, mode="clip")
+        return per_position.take(distinct).take(played.endings)
 
     def nullable(values: Array, missing: int) -> pd.arrays.IntegerArray:
-        return pd.arrays.IntegerArray(values, np.equal(values, missing, out=new_column(bool)))
+        return pd.arrays.IntegerArray(values, values == missing)
 
     def categories(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
         narrowest = np.min_scalar_type(-len(dtype.categories) - 2)  # what pandas would choose
@@ -96,23 +88,6 @@ def _dtype(names: list[str]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(pd.Index(pa.array(names, pa.large_string()), dtype="str"))
 
 
-def _one_allocation(rows: int, bytes_per_row: int) -> Callable[[DTypeLike], Array]:
-    """A function that cuts columns from one block of memory.
-
-    The system takes many small blocks back once they are freed, and touching fresh memory costs
-    more than filling it. That matters when table follows table, as in a dataset.
-    """
-    aligned = (rows + 7) // 8 * 8
-    free = np.empty(aligned * bytes_per_row, np.uint8)
-
-    def cut(dtype: DTypeLike) -> Array:
-        nonlocal free
-        column, free = np.split(free, [aligned * np.dtype(dtype).itemsize])
-        return column.view(dtype)[:rows]
-
-    return cut
-
-
 def _shared_endings(rules: Rules) -> Array:
     """On small boards every finished board is a category, so that all tables share dtypes."""
     if rules.cells > STANDARD.cells:
@@ -131,11 +106,8 @@ def outcomes_of(rules: Rules, keys: Array) -> Array:
 
 def _openings(rules: Rules, first_moves: Array) -> pd.Categorical:
     names = list(dict.fromkeys(rules.openings))
-    # Translating bytes is several times faster than indexing, which first widens each one.
-    # NO_MOVE is the last byte, and stays as it is: the code of a missing value.
-    code_of_cell = bytes(map(names.index, rules.openings)).ljust(256, b"\xff")
-    codes = bytearray(first_moves.tobytes()).translate(code_of_cell)
-    return categorical(np.frombuffer(codes, np.int8), _dtype(names))
+    codes = np.array([*map(names.index, rules.openings), -1], np.int8)  # the last is for NO_MOVE
+    return categorical(codes.take(first_moves), _dtype(names))
 
 
 def _line_names(rules: Rules, lines: Array) -> tuple[Array, pd.CategoricalDtype]:

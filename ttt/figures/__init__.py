@@ -1,6 +1,6 @@
 """Figures and tables as files. Each of the project's own is a labelled cell of a notebook.
 
-`labelled` finds those, `dependence` the cells that each needs, and `running` runs them.
+`labelled` finds those and the cells that each needs, and `running` runs them.
 `catalogue` draws and exports them by name. `saving` exports any chart at all.
 """
 

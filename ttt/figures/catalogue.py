@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 from warnings import warn
 
 import pandas as pd
@@ -31,6 +31,7 @@ from ttt.store import load_games
 
 Games = pd.DataFrame | PathLike | None
 Notebooks = PathLike | list[Path] | None
+Job = tuple[str, Cell]  # with its name
 Exported = tuple[Exhibit, dict[Path, bytes], dict[str, bool]]  # and the texts that it holds
 
 
@@ -52,7 +53,7 @@ def draw(
     notebooks: PathLike | None = None,
     **look: Unpack[styles.Look],
 ) -> Figure:
-    """Run the cell labelled fig-`name`, after its notebook's set-up, and return its figure.
+    """Run the cell labelled fig-`name`, after those that it needs, and return its figure.
 
     `title` replaces the cell's own, and "" leaves it out. The rest is as in `export`.
 
@@ -82,8 +83,8 @@ def phrases(
     """
     table = _games_table(games)
     style = styles.style_named("report", {"locale": "en"})  # with a locale, every text is said
-    for cell in _chosen(_cells(notebooks), names, table).values():
-        _exported(cell, Path(os.devnull), table, [], style)
+    for job in _chosen(_cells(notebooks), names, table).items():
+        _exported(Path(os.devnull), table, [], style, job)
     return {each: each for each in phrases_in(style.heard or {})}
 
 
@@ -138,13 +139,13 @@ def export(
         else:
             failures.append(str(attempt))
     # The page also keeps what earlier exports left of other figures, under their own captions.
-    earlier = files_named(folder, every.keys() - exhibits.keys())
-    shown = {
-        name: exhibits.get(name) or _as_exported(name, cell, earlier)
-        for name, cell in every.items()
-    }
+    earlier, shown = files_named(folder, every.keys() - exhibits.keys()), {}
+    for name, cell in every.items():
+        caption = earlier.get(f"{name}.txt", b"").decode("utf-8", "replace")
+        shown[name] = exhibits.get(name) or Exhibit("", caption, cell.heading)
     page = index_page("Tic-tac-toe figures", shown, earlier | {p.name: files[p] for p in files})
-    outdated = [folder / name for name in files_named(folder, exhibits)]
+    endings = {name: TABLE_FORMATS if cells[name].is_table else ("csv",) for name in exhibits}
+    outdated = [folder / f"{name}.{each}" for name in endings for each in endings[name]]
     write_outputs(files | {folder / "index.html": page}, force, outdated)
     warn_of_gaps(heard, chosen.look.get("words") or {})
     if failures:
@@ -217,23 +218,17 @@ def _finished(
     return fitted(figure, style)
 
 
-def _attempt(
-    folder: Path,
-    games: pd.DataFrame | None,
-    formats: list[str],
-    style: styles.Style,
-    named: tuple[str, Cell],
-) -> Exported | CellError:
-    name, cell = named
+def _attempt(*arguments: Any) -> Exported | CellError:
     try:
-        return _exported(cell, folder / name, games, formats, style)
+        return _exported(*arguments)
     except CellError as error:
         return error
 
 
 def _exported(
-    cell: Cell, stem: Path, games: pd.DataFrame | None, formats: list[str], style: styles.Style
+    folder: Path, games: pd.DataFrame | None, formats: list[str], style: styles.Style, job: Job
 ) -> Exported:
+    stem, cell = folder / job[0], job[1]
     formats = [each for each in FORMATS if each in formats or is_ours(Path(f"{stem}.{each}"))]
     with styles.using(style), running(cell, games) as (result, shown):
         which = "" if shown is None or is_every_game(shown) else described(shown)
@@ -241,16 +236,12 @@ def _exported(
             result = _finished(result, cell, style, shown, games is not None)
             which = games_shown(result) or which
         caption = sentences(style.say_whole(cell.caption, is_ours=False), style.say_whole(which))
+        exhibit = Exhibit("" if cell.is_table else title_of(result), caption, cell.heading)
         if cell.is_table:
             table = pd.DataFrame(as_table(result))
             endings = TABLE_FORMATS if len(table) <= MAX_TYPESET_ROWS else ("csv",)
-            exhibit, files = Exhibit("", caption, cell.heading), companions(stem, table, caption)
+            files = companions(stem, table, caption)
             files |= table_files(result, stem, endings, caption, style)
         else:
-            exhibit = Exhibit(title_of(result), caption, cell.heading)
             files = figure_files(result, exhibit, stem, formats)
     return exhibit, files, style.heard or {}
-
-
-def _as_exported(name: str, cell: Cell, files: Mapping[str, bytes]) -> Exhibit:
-    return Exhibit("", files.get(f"{name}.txt", b"").decode("utf-8", "replace"), cell.heading)

@@ -19,7 +19,7 @@ from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
 from ttt.palette import MUTED
 from ttt.plots import styles
-from ttt.plots.lettering import letter
+from ttt.plots.canvas import letter
 
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11)}  # inches
 MAX_SHEETS, MAX_LEAVES, MAX_LEVELS = 500, 27, 5
@@ -109,13 +109,8 @@ def _page(tree: Any, number: int, size: tuple[float, ...], algorithm: str, blank
             Line2D([start / width, right / width], [y / height] * 2, color=MUTED, lw=0.5)
         )
 
-    write(
-        left,
-        top - 0.2,
-        f"{'Sheet' if blank else 'Key to sheet'} {number}",
-        size="x-large",
-        weight="bold",
-    )
+    heading = f"{'Sheet' if blank else 'Key to sheet'} {number}"
+    write(left, top - 0.2, heading, size="x-large", weight="bold")
     if blank:
         write(right - 3.1, top - 0.2, "Name", ha="right")
         rule(right - 3, top - 0.22)

@@ -23,8 +23,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Wedge
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
-from ttt.plots.canvas import is_our_chart, kept, marks_on
-from ttt.plots.lettering import Reworded, original
+from ttt.output.spreadsheet import with_named_rows, with_row_labels
+from ttt.plots.canvas import Reworded, is_our_chart, kept, marks_on, original
 
 
 def numbers(drawn: Any) -> pd.DataFrame:
@@ -74,22 +74,11 @@ def _numbers_on(ax: Axes) -> pd.DataFrame:
 
 def _joined(panels: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """One table, in which each row keeps its panel and its own label."""
-    labelled = {name: _with_named_rows(table) for name, table in panels.items()}
-    if len({tuple(table.index.names) for table in labelled.values()}) > 1:
-        labelled = {
-            name: table.reset_index(drop=not any(table.index.names), allow_duplicates=True)
-            for name, table in labelled.items()
-        }
-        labelled = {name: table.convert_dtypes() for name, table in labelled.items()}  # 1, not 1.0
-    joined = pd.concat(labelled, names=["panel"])
+    tables = [each if "series" in each else with_named_rows(each) for each in panels.values()]
+    if len({tuple(table.index.names) for table in tables}) > 1:
+        tables = [with_row_labels(table).convert_dtypes() for table in tables]  # 1, not 1.0
+    joined = pd.concat(tables, keys=panels, names=["panel"])
     return joined.droplevel(1) if joined.index.names == ["panel", None] else joined
-
-
-def _with_named_rows(table: pd.DataFrame) -> pd.DataFrame:
-    if table.index.names == [None] and isinstance(table.index, pd.RangeIndex) and "series" in table:
-        return table
-    names = [name or f"row{level or ''}" for level, name in enumerate(table.index.names)]
-    return table.rename_axis(names)
 
 
 class Unknown(Exception):
@@ -152,9 +141,10 @@ class _Chart:
         known = {*(part for each in errors for part in (*each[1], *each[2]))}
         known |= {bar for group in self.bars for bar in group}
         self.marks = [each for each in marks_on(ax) if each not in known and _has_size(each)]
+        self.lines = [each for each in self.marks if isinstance(each, Line2D)]
         legend = ax.get_legend() or next(iter(ax.figure.legends), None)
         keys = zip(legend.legend_handles, legend.texts, strict=False) if legend else []
-        self.named = {_rgba(_colour(key)): original(text) for key, text in keys if key}
+        self.named = {_rgba(hue_of(key)): original(text) for key, text in keys if key}
         self.uses = Counter[str]()
 
     def points(self) -> Iterator[tuple[Any, ...]]:
@@ -198,11 +188,7 @@ class _Chart:
 
     def _refuse_areas(self) -> None:
         """A band of error lies round its line. An area lies under it, and may be stacked."""
-        lines = [
-            {*map(tuple, np.asarray(each.get_xydata()).tolist())}
-            for each in self.marks
-            if isinstance(each, Line2D)
-        ]
+        lines = [{*map(tuple, np.asarray(each.get_xydata()).tolist())} for each in self.lines]
         for area in self.ax.collections:
             if isinstance(area, FillBetweenPolyCollection) and _has_size(area):
                 corners = {
@@ -212,22 +198,25 @@ class _Chart:
                     raise Unknown("its areas may be stacked")
 
     def _refuse_derived_lines(self) -> None:
-        lines = [each for each in self.marks if isinstance(each, Line2D)]
-        is_stepped = sum(line.get_drawstyle() != "default" for line in lines) > 1
-        if is_stepped or _is_stacked(self.ax) or (len(lines) > 1 and not _stacks_can_be_told()):
+        is_stepped = sum(line.get_drawstyle() != "default" for line in self.lines) > 1
+        if (
+            is_stepped
+            or _is_stacked(self.ax)
+            or (len(self.lines) > 1 and not _stacks_can_be_told())
+        ):
             raise Unknown("its lines may be stacked")
-        is_unnamed = (not self._series(_colour(line), line.get_label()) for line in lines)
+        is_unnamed = (not self._series(hue_of(line), line.get_label()) for line in self.lines)
         if any(is_unnamed) and any(isinstance(each, PathCollection) for each in self.marks):
             raise Unknown("the line through its points may be a fit")
 
     def _bars(self, group: BarContainer) -> Iterator[tuple[Any, ...]]:
         is_upright = group.orientation == "vertical"
         scale = self.x if is_upright else self.y
-        suffix = self._suffix(self._series(_colour(group[0]), group.get_label())) if group else ""
+        suffix = self._suffix(self._series(hue_of(group[0]), group.get_label())) if group else ""
         for bar, size in zip(group, group.datavalues, strict=False):  # type: ignore[arg-type]
             middle = bar.get_center()[0 if is_upright else 1]
             place = scale.value(round(middle) if round(middle) in scale.names else middle)
-            name = self._series(_colour(bar), group.get_label()) + suffix
+            name = self._series(hue_of(bar), group.get_label()) + suffix
             yield name, *((place, size) if is_upright else (size, place))
 
     def _line(self, line: Line2D) -> Iterator[tuple[Any, ...]]:
@@ -240,7 +229,7 @@ class _Chart:
                 return
             if len(points) == 2 or steps[:, 1].any():
                 raise Unknown("its error bars cannot be told from its data")
-        name = self._series(_colour(line), line.get_label())
+        name = self._series(hue_of(line), line.get_label())
         name += self._suffix(name)
         for x, y in points:
             if not np.isnan(y):
@@ -298,7 +287,7 @@ def _has_size(mark: Any) -> bool:
     return not isinstance(mark, FillBetweenPolyCollection) or bool(mark.get_paths())
 
 
-def _colour(artist: Any) -> Any:
+def hue_of(artist: Any) -> Any:
     return artist.get_facecolor() if hasattr(artist, "get_facecolor") else artist.get_color()
 
 

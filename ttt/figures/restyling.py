@@ -17,9 +17,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
+from ttt.figures.plotted import hue_of
 from ttt.palette import FAINT
-from ttt.plots.canvas import PAPER, is_our_chart, lightness, write_on
-from ttt.plots.lettering import letter
+from ttt.plots.canvas import PAPER, is_our_chart, letter, lightness, write_on
 from ttt.plots.styles import SANS, SMALL, STYLES, Style, family_named
 from ttt.plots.titles import head, rewrap
 
@@ -44,6 +44,10 @@ def fitted(figure: Figure, style: Style) -> Figure:
     width, height = figure.get_size_inches()
     if (width, height) != (style.width, style.height or height) or not figure.get_suptitle():
         return restyled(figure, style)
+    return _finished(figure, style)
+
+
+def _finished(figure: Figure, style: Style) -> Figure:
     letter(figure, style)
     if style.grey:
         turn_grey(figure)
@@ -110,28 +114,21 @@ def _resize(figure: Figure, style: Style, scale: float) -> None:
 
 
 def _lay_out(figure: Figure) -> None:
-    titles = {
-        text: 0.9
-        for text in figure.texts
-        if text.get_rotation() == 0 and "ttt_title" not in vars(text)
-    }
+    level = (text for text in figure.texts if text.get_rotation() == 0)
+    titles = {text: 0.9 for text in level if "ttt_title" not in vars(text)}
     titles |= {ax.title: 0.75 * max(ax.get_position().width / 0.8, 0.2) for ax in figure.axes}
     for title, share in titles.items():
-        letters = (
-            min(share, 0.9) * figure.get_figwidth() * 72 / (0.55 * float(title.get_fontsize()))
-        )
-        title.set_text(
-            "\n".join(fill(line, max(int(letters), 12)) for line in title.get_text().split("\n"))
-        )
+        ems = min(share, 0.9) * figure.get_figwidth() * 72 / float(title.get_fontsize())
+        lines = title.get_text().split("\n")
+        title.set_text("\n".join(fill(line, max(int(ems / 0.55), 12)) for line in lines))
     for legend in filter(None, (ax.get_legend() for ax in figure.axes)):
         if legend._loc == 0:  # type: ignore[attr-defined]
             legend.set_loc("upper left")  # the "best" place may cover data at the new size
             legend.set_bbox_to_anchor((1, 1))
-    if figure.get_layout_engine() is None and any(
-        ax.get_label() == "<colorbar>" for ax in figure.axes
-    ):
+    has_colour_bar = any(ax.get_label() == "<colorbar>" for ax in figure.axes)
+    if has_colour_bar and figure.get_layout_engine() is None:
         figure.set_layout_engine("tight")  # the constrained engine cannot adopt a colour bar
-    elif not any(ax.get_label() == "<colorbar>" for ax in figure.axes):
+    elif not has_colour_bar:
         figure.set_layout_engine("constrained")
         for legend in figure.legends:  # seaborn's grids keep theirs in a margin that is now gone
             legend.set_bbox_to_anchor(None)
@@ -177,9 +174,8 @@ def _recolour(figure: Figure, change: Change) -> None:
         for name in properties:
             colours = change(to_rgba_array(getattr(artist, f"get_{name}")()).copy())
             if len(colours) and colours[:, 3].any():
-                artist.set(
-                    **{name: colours if isinstance(artist, Collection) else tuple(colours[0])}
-                )
+                has_several = isinstance(artist, Collection)
+                artist.set(**{name: colours if has_several else tuple(colours[0])})
 
     for artist in dict.fromkeys(figure.findobj()):
         if isinstance(artist, ColorizingArtist) and artist.get_array() is not None:
@@ -202,16 +198,11 @@ def _recolour(figure: Figure, change: Change) -> None:
 
 def _spread_lightness(parents: list[Any]) -> None:
     """Give series whose colours are equally light, as the default ones are, different greys."""
-    marks = [
-        mark
-        for parent in parents
-        for mark in parent.findobj(lambda a: isinstance(a, Line2D | Patch | PathCollection))
-    ]
+    kinds = Line2D | Patch | PathCollection
+    marks = [mark for parent in parents for mark in parent.findobj(lambda a: isinstance(a, kinds))]
 
     def colour(mark: Any) -> tuple[float, ...]:
-        colours = to_rgba_array(
-            mark.get_color() if isinstance(mark, Line2D) else mark.get_facecolor()
-        )
+        colours = to_rgba_array(hue_of(mark))
         return tuple(colours[0, :3].round(3)) if len(colours) == 1 else (0, 0, 0)
 
     series = sorted({each for each in map(colour, marks) if np.ptp(each) > 0.02}, key=lightness)
@@ -247,7 +238,4 @@ class Painting(NamedTuple):
         head(figure, self.title)
         figure.set_size_inches(style.size(self.height))
         self.paint(figure)
-        letter(figure, style)
-        if style.grey:
-            turn_grey(figure)
-        return figure
+        return _finished(figure, style)

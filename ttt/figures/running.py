@@ -198,6 +198,6 @@ def _pandas_options(group: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def _restore_pandas(before: dict[str, Any]) -> None:
-    for name, value in _pandas_options(pd.options).items():
-        if before.get(name, value) is not value:
-            pd.set_option(name, before[name])
+    now = _pandas_options(pd.options)
+    for name in (name for name in before if before[name] is not now[name]):
+        pd.set_option(name, before[name])

@@ -1,4 +1,4 @@
-"""Figures as files: the exact size, embedded fonts, the same bytes each time, and a page of them."""
+"""Figures as files: the exact size, embedded fonts, the same bytes each time, and a gallery."""
 
 import csv
 import re

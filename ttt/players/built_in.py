@@ -10,17 +10,9 @@ from typing import Any
 from ttt.board import Board
 from ttt.engine.ply import Ply
 from ttt.errors import require_choice, require_whole
-from ttt.players import ratings
+from ttt.players import policy, ratings
 from ttt.players.answers import Chance, Player, PlayerLike
-from ttt.players.policy import (
-    Chances,
-    Policy,
-    Wrapped,
-    is_symmetric,
-    name_of,
-    require_player,
-    weigh,
-)
+from ttt.players.policy import Chances, Policy, Wrapped, weigh
 from ttt.players.ratings import ByScores
 
 
@@ -107,9 +99,9 @@ def noisy(player: PlayerLike | str, epsilon: Chance) -> Player:
     if not isinstance(epsilon, Real) or not 0 <= epsilon <= 1:
         raise ValueError(f"epsilon is a chance from 0 to 1, not {epsilon!r}")
     player = chosen(player)
-    require_player(player)
-    name = f"noisy({name_of(player)}, {epsilon})"
-    return Policy(name, _Noise(player, epsilon), is_symmetric(player))
+    policy.require_player(player)
+    name = f"noisy({policy.name_of(player)}, {epsilon})"
+    return Policy(name, _Noise(player, epsilon), policy.is_symmetric(player))
 
 
 def from_scores(
@@ -132,10 +124,11 @@ def from_scores(
     >>> ttt.players.from_scores(lambda board: [0, 0, 0, 0, 9, 0, 0, 5, 5])("....X....")
     {7: Fraction(1, 2), 8: Fraction(1, 2)}
     """
-    require_player(scores)
+    policy.require_player(scores)
     if not isinstance(temperature, Real) or not 0 <= temperature < inf:
         raise ValueError(f"temperature is a number of at least 0, not {temperature!r}")
-    return Policy(f"from_scores({name_of(scores)})", ByScores(scores, temperature), symmetric)
+    name = f"from_scores({policy.name_of(scores)})"
+    return Policy(name, ByScores(scores, temperature), symmetric)
 
 
 BUILT_IN: dict[str, Player] = {

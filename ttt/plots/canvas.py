@@ -4,25 +4,25 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from math import ceil
-from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import FillBetweenPolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import Formatter
 
 from ttt.output import svg
 from ttt.output.wording import count_words
 from ttt.palette import COLOURS as COLOURS
 from ttt.palette import INK, OTHER_FILLS
-from ttt.plots.lettering import claim, letter
-from ttt.plots.styles import SMALL, STYLES, active, style
+from ttt.plots.styles import SMALL, STYLES, Style, active, fallbacks, style
 
 Format = str | Callable[[Any], str] | None
 LABELS = {"X": "X wins", "O": "O wins", "draw": "draw"}
@@ -34,9 +34,6 @@ _SHARE = re.compile(
 PAPER = "#f6f7f9"  # the palest shade
 _LARGEST_PANEL = 18  # ems
 _TITLE_HEIGHT = 3
-_MOST_TURNED_LABELS = 12
-_LETTER = 0.58  # the width of a letter, in ems; a small digit takes DIGIT
-DIGIT = 0.52
 
 
 @contextmanager
@@ -188,75 +185,6 @@ def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -
     )
 
 
-def group_of(bar: Any) -> int:
-    return round(float(bar.get_x() + bar.get_width() / 2))
-
-
-def write_values(ax: Axes, words: list[list[str]], group_ems: float, width: float) -> None:
-    """Over the bars if they fit there; else in rows under the axis; else turned, if few."""
-    series: list[Any] = ax.containers[len(ax.containers) - len(words) :]
-    bar_ems = group_ems * width
-    needed = DIGIT * max((len(said(each)) for row in words for each in row), default=0)
-    headroom = 1.6
-    if needed >= bar_ems and needed < group_ems and len(words) <= 4:
-        for row, (drawn, texts) in enumerate(zip(series, words, strict=True)):
-            below: dict[str, Any] = {"textcoords": "offset fontsize", "va": "top", "size": small()}
-            drop = -0.75 - 1.25 * row
-            colour = drawn[0].get_facecolor()
-            ax.annotate("■", (0, 0), (-1.1, drop), "axes fraction", color=colour, **below)
-            for group, text in enumerate(texts):
-                ax.annotate(
-                    text, (group, 0), (0, drop), ("data", "axes fraction"), ha="center", **below
-                )
-        ax.tick_params(axis="x", pad=(1.2 + 1.25 * len(words)) * small())
-    elif needed < bar_ems or (bar_ems > 1.05 and np.count_nonzero(words) <= _MOST_TURNED_LABELS):
-        turn, headroom = (0, headroom) if needed < bar_ems else (90, 1.1 * needed + 0.5)
-        for drawn, texts in zip(series, words, strict=True):
-            labels = [texts[group_of(bar)] for bar in drawn]
-            ax.bar_label(drawn, labels, padding=2, size=small(), rotation=turn)
-    ax.margins(y=headroom / max(ems(ax)[1] - 7 - headroom, 3))
-
-
-def name_groups(ax: Axes, names: list[str], group_ems: float) -> None:
-    letters = max(int(group_ems / _LETTER), 1)
-    wrapped = [fill(name, letters, break_long_words=False) for name in names]
-    if all(len(line) <= letters for name in wrapped for line in said(name).split("\n")):
-        ax.set_xticks(range(len(names)), wrapped)
-        return
-    every = ceil(1.9 / group_ems)  # slanted names need so much room each
-    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-    ax.set_xticks(range(0, len(names), every), names[::every], **slant)
-
-
-def tick_whole_numbers(ax: Axes, places: Any) -> None:
-    """A tick at each, if even the closest two have room."""
-    digits = max((len(str(each)) for each in places), default=1)
-    closest = np.diff(places).min() / np.ptp(places) if len(places) > 1 else 1
-    if closest * (ems(ax)[0] - 8) > 0.7 * digits + 0.6:
-        ax.set_xticks(places)
-    else:
-        ax.xaxis.set_major_locator(MaxNLocator(int(ems(ax)[0] / (digits + 3)), integer=True))
-
-
-def value_axis(ax: Axes, frame: pd.DataFrame, label: Any, unit: str) -> None:
-    percent = label(1).endswith("%")
-    whole = all(map(pd.api.types.is_integer_dtype, frame.dtypes))
-    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
-    ax.yaxis.set_major_formatter(
-        FuncFormatter(lambda n, _: f"{100 * n:g}%" if percent else label(n))
-    )
-    ax.set(xlabel=plain(frame.index.name or ""), ylabel=plain(unit))
-    ax.grid(axis="y")
-    ax.tick_params(axis="y", length=0)
-    ax.spines["left"].set_visible(False)
-
-
-def row_labels(ax: Axes, places: Any, names: list[str]) -> None:
-    ax.set_yticks(places, names)
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
-
-
 def keep(ax: Axes, table: pd.DataFrame, was_empty: bool) -> None:
     """If the Axes held another plot already, no one table is what it shows."""
     vars(ax)["ttt_numbers"] = table if was_empty else None, marks_on(ax), list(ax.texts[:1])
@@ -284,3 +212,69 @@ def marks_on(ax: Axes) -> list[Any]:
         *(each for each in ax.collections if not isinstance(each, FillBetweenPolyCollection)),
         *ax.images,
     ]
+
+
+def claim(*texts: Text) -> None:
+    """Mark texts as the package's own. Numbers in a user's sentence stay as they are."""
+    for text in texts:
+        vars(text)["ttt_own"] = True
+
+
+def letter(root: Artist, style: Style) -> None:
+    """It may be done again, in this style or another: each text remembers its original."""
+    if style.look.get("words") or style.look.get("locale"):
+        _reword(root, style)
+    texts = root.findobj(Text)
+    axes: list[Any] = root.findobj(Axis)
+    for axis in axes:
+        texts += axis.get_majorticklabels() if axis.get_units() is not None else []
+    letters = {letter for text in texts for letter in text.get_text()}
+    families = {tuple(text.get_fontfamily()) for text in texts}
+    more = {each: fallbacks(letters, list(each)) for each in families}
+    for text in texts:
+        if extra := more.get(tuple(text.get_fontfamily())):
+            text.set_fontfamily([*text.get_fontfamily(), *extra])
+
+
+def original(text: Text) -> str:
+    before, after = vars(text).get("ttt_wording", (None, None))
+    return before if after == text.get_text() else text.get_text()
+
+
+def reword(text: Text, before: str, after: str) -> None:
+    text.set_text(after)
+    vars(text)["ttt_wording"] = before, after
+
+
+def _reword(root: Artist, style: Style) -> None:
+    ticks = set()
+    for axis in root.findobj(Axis):
+        formatter = axis.get_major_formatter()
+        inner = formatter.inner if isinstance(formatter, Reworded) else formatter
+        axis.set_major_formatter(Reworded(inner, style))
+        ticks |= set(axis.get_majorticklabels())
+    for text in set(root.findobj(Text)) - ticks:
+        before = original(text)
+        if "ttt_title" not in vars(text):  # that one is wrapped after it is translated
+            reword(text, before, _said(before, style, "ttt_own" in vars(text)))
+
+
+def _said(text: object, style: Style, is_own: bool) -> str:
+    words = {old: new.replace("$", r"\$") for old, new in (style.look.get("words") or {}).items()}
+    return style._replace(look=style.look | {"words": words}).say(str(text), is_own)
+
+
+class Reworded(Formatter):
+    """Tick labels are made afresh at each drawing, so it is their formatter that must change."""
+
+    def __init__(self, inner: Formatter, style: Style) -> None:
+        self.inner, self.style = inner, style
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return _said(self.inner(x, pos), self.style, False)
+
+    def format_ticks(self, values: Any) -> list[str]:
+        return [_said(text, self.style, False) for text in self.inner.format_ticks(values)]
+
+    def get_offset(self) -> str:
+        return self.inner.get_offset()

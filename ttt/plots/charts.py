@@ -1,7 +1,7 @@
 """Bars, lines, heat maps and the pie."""
 
 from itertools import cycle
-from math import floor, log10
+from math import ceil, floor, log10
 from textwrap import fill
 from typing import Any
 
@@ -11,46 +11,34 @@ from matplotlib.axes import Axes
 from matplotlib.colors import rgb_to_hsv, to_rgb
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from ttt import tables
 from ttt.engine.meaning import LISTED, PLAIN, listed_under, ways_played
 from ttt.output.spreadsheet import with_named_rows
 from ttt.output.wording import count_words, left_out_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots.canvas import (
-    DIGIT,
     LABELS,
     Format,
     canvas,
+    claim,
     colour_of,
     ems,
     formatter,
-    group_of,
     keep,
     legend_above,
-    name_groups,
     plain,
-    row_labels,
     said,
     shading,
     small,
-    tick_whole_numbers,
-    value_axis,
     write_on,
-    write_values,
 )
-from ttt.plots.lettering import claim
-from ttt.tables import (
-    Normalize,
-    Source,
-    Weights,
-    by_first_move,
-    by_length,
-    by_outcome,
-    root_of,
-    wants_shares,
-)
+from ttt.tables import Normalize, Source, Weights
 
 _THINNEST_LABELLED_SLICE = 0.15
 _LETTERS_ON_AN_AXIS = 32
+_MOST_TURNED_LABELS = 12
+_LETTER = 0.58  # the width of a letter, in ems; a small digit takes _DIGIT
+_DIGIT = 0.52
 
 
 def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
@@ -59,7 +47,7 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
     >>> ttt.plots.outcomes(ttt.load_games()).texts[0].get_text()
     'X wins\\n131,184 (51.4%)'
     """
-    totals = by_outcome(source, weights)
+    totals = tables.by_outcome(source, weights)
     with canvas(ax, totals, height=24) as ax:
         shown = totals[totals > 0]
         labels = [
@@ -112,9 +100,9 @@ def first_moves(
     >>> len(ttt.plots.first_moves(ttt.load_games()).patches)
     27
     """
-    root = None if isinstance(source, pd.DataFrame) else root_of(source)
+    root = None if isinstance(source, pd.DataFrame) else tables.root_of(source)
     move = f"{root.turn}'s next move" if root and root.ply else "X's first move"
-    table = by_first_move(source, weights, normalize).rename_axis(f"{move} (cell)")
+    table = tables.by_first_move(source, weights, normalize).rename_axis(f"{move} (cell)")
     return bars(table, unit=_unit(source, weights, normalize), ax=ax)
 
 
@@ -126,7 +114,7 @@ def lengths(
     >>> ttt.plots.lengths("3x3k3", weights="probability").get_ylabel()
     'probability under random play'
     """
-    table = by_length(source, weights, normalize).rename_axis("length (moves)")
+    table = tables.by_length(source, weights, normalize).rename_axis("length (moves)")
     return bars(table, unit=_unit(source, weights, normalize), ax=ax)
 
 
@@ -181,10 +169,11 @@ def _heights(ax: Axes) -> pd.DataFrame:
     names = [n.get_text() for n in key.texts] if (key := ax.get_legend()) else [ax.get_ylabel()]
     has_lines = any(np.isfinite(line.get_ydata()).any() for line in ax.lines)
     if has_lines or len(names) < len(series) or any(b.get_y() for each in series for b in each):
-        raise ValueError("label_bars takes upright bars side by side, with no error bars")
+        advice = "For others, leave it out; ax.bar_label(ax.containers[0]) writes their numbers"
+        raise ValueError(f"label_bars takes upright bars side by side, no error bars. {advice}.")
     ax.containers[:] = filter(None, series)
     named = {name: bars for name, bars in zip(names, series, strict=False) if bars}
-    heights = {name: {group_of(bar): bar.get_height() for bar in named[name]} for name in named}
+    heights = {name: {_group_of(bar): bar.get_height() for bar in named[name]} for name in named}
     groups = [each.get_text() for each in ax.get_xticklabels() if named]
     labels = [int(each) if each.isdecimal() else each for each in groups]
     return pd.DataFrame(heights, range(len(groups))).set_axis(labels)
@@ -198,19 +187,19 @@ def _finish_bars(ax: Axes, frame: pd.DataFrame, is_shown: Any, unit: str, fmt: F
     slots = (present.cumsum(axis=1) - (present.sum(axis=1, keepdims=True) + 1) / 2) * present
     width = 0.84 / present.sum(axis=1).max(initial=1)
     for index, bar in ((index, bar) for index, drawn in enumerate(series) for bar in drawn):
-        bar.set(x=group_of(bar) + (slots[group_of(bar), index] - 0.5) * width, width=width)
-    value_axis(ax, frame, label, unit)
+        bar.set(x=_group_of(bar) + (slots[_group_of(bar), index] - 0.5) * width, width=width)
+    _value_axis(ax, frame, label, unit)
     ax.tick_params(axis="x", length=0, labelrotation=0)
     group_ems = (ems(ax)[0] - 6) / max(len(frame), 1)
     words = [
         [label(n) if present[row, index] else "" for row, n in enumerate(column)]
         for index, (_, column) in enumerate(frame.items())
     ]
-    write_values(ax, words, group_ems, width)
+    _write_values(ax, words, group_ems, width)
     ax.set_xlim(-0.52, len(frame) - 0.48)
     if not (frame.astype(float).to_numpy() < 0).any():
         ax.set_ylim(bottom=0)
-    name_groups(ax, [plain(name) for name in frame.index], group_ems)
+    _name_groups(ax, [plain(name) for name in frame.index], group_ems)
     if frame.shape[1] > 1 or ax.get_legend():
         legend_above(ax, series, _series_names(frame))
 
@@ -246,7 +235,7 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
             left += column.to_numpy()
         top = -1.4 if parts.index.nlevels > 1 else -0.6
         ax.set(xlim=(0, 1), ylim=(places.max(initial=0) + 0.5, top), xticks=[])
-        row_labels(ax, places, names)
+        _row_labels(ax, places, names)
         legend_above(ax, ax.containers, _series_names(parts))
         note_unfinished(ax, table)
     return ax
@@ -280,7 +269,7 @@ def ranking(
         names, rows = [plain(name) for name in values.index], np.arange(len(values))
         room = ems(ax)[0] - 0.55 * max((len(said(name)) for name in names), default=0)
         spare = 0.62 * max((len(said(each)) for each in words), default=0) + 1.5
-        row_labels(ax, rows, names)
+        _row_labels(ax, rows, names)
         if log:
             _draw_dots(ax, numbers, words, room / max(room - spare, 1))
         else:
@@ -335,12 +324,12 @@ def lines(
             values = column.to_numpy(float, na_value=np.nan)
             ax.plot(places, values, color=colour, marker=marker, ls=dashes, markevery=every)
         if is_named:
-            name_groups(
+            _name_groups(
                 ax, [plain(name) for name in frame.index], (ems(ax)[0] - 6) / max(len(frame), 1)
             )
         elif pd.api.types.is_integer_dtype(frame.index):
-            tick_whole_numbers(ax, np.sort(frame.index.unique()))
-        value_axis(ax, frame, formatter(frame, fmt, unit), unit)
+            _tick_whole_numbers(ax, np.sort(frame.index.unique()))
+        _value_axis(ax, frame, formatter(frame, fmt, unit), unit)
         if log:
             ax.set_yscale("log")
             ax.yaxis.set_minor_locator(NullLocator())
@@ -366,9 +355,9 @@ def heatmap(
         palest = np.nanmin(values, initial=0)
         mesh = ax.pcolormesh(values, cmap=shading(colour), vmin=palest, edgecolor="white", lw=1)
         longest = max((len(said(str(name))) for name in table.index), default=0)
-        room = ems(ax)[0] - 2 - DIGIT * longest
+        room = ems(ax)[0] - 2 - _DIGIT * longest
         words = {place: label(n) for place, n in np.ndenumerate(values) if not np.isnan(n)}
-        needed = DIGIT * max((len(said(each)) for each in words.values()), default=0)
+        needed = _DIGIT * max((len(said(each)) for each in words.values()), default=0)
         for (row, col), each in words.items() if needed * table.shape[1] < room else ():
             text = ax.text(
                 col + 0.5, row + 0.5, each, size=small(), ha="center", va="center_baseline"
@@ -380,7 +369,7 @@ def heatmap(
         names = [fill(plain(name), letters, break_long_words=False) for name in table.columns]
         ax.set_xticks(np.arange(table.shape[1]) + 0.5, names)
         ax.tick_params(labelsize=small())
-        row_labels(ax, np.arange(len(table)) + 0.5, [plain(name) for name in table.index])
+        _row_labels(ax, np.arange(len(table)) + 0.5, [plain(name) for name in table.index])
         ax.set(xlabel=plain(table.columns.name or ""), ylabel=plain(table.index.name or ""))
         ax.invert_yaxis()
     return ax
@@ -395,7 +384,7 @@ def _unit(source: Source, weights: Weights, normalize: Normalize) -> str:
     if weights:
         play = listed_under(_ways(source)) or "random play"
         return fill(f"probability under {play}", _LETTERS_ON_AN_AXIS)
-    return "share" if wants_shares(normalize) else "games"
+    return "share" if tables.wants_shares(normalize) else "games"
 
 
 def _ways(source: Source) -> list[str]:
@@ -404,3 +393,72 @@ def _ways(source: Source) -> list[str]:
 
 def _series_names(frame: pd.DataFrame) -> list[str]:
     return [LABELS.get(name, plain(name)) for name in frame.columns]
+
+
+def _group_of(bar: Any) -> int:
+    return round(float(bar.get_x() + bar.get_width() / 2))
+
+
+def _write_values(ax: Axes, words: list[list[str]], group_ems: float, width: float) -> None:
+    """Over the bars if they fit there; else in rows under the axis; else turned, if few."""
+    series: list[Any] = ax.containers[len(ax.containers) - len(words) :]
+    bar_ems = group_ems * width
+    needed = _DIGIT * max((len(said(each)) for row in words for each in row), default=0)
+    headroom = 1.6
+    if needed >= bar_ems and needed < group_ems and len(words) <= 4:
+        for row, (drawn, texts) in enumerate(zip(series, words, strict=True)):
+            below: dict[str, Any] = {"textcoords": "offset fontsize", "va": "top", "size": small()}
+            drop = -0.75 - 1.25 * row
+            colour = drawn[0].get_facecolor()
+            ax.annotate("■", (0, 0), (-1.1, drop), "axes fraction", color=colour, **below)
+            for group, text in enumerate(texts):
+                ax.annotate(
+                    text, (group, 0), (0, drop), ("data", "axes fraction"), ha="center", **below
+                )
+        ax.tick_params(axis="x", pad=(1.2 + 1.25 * len(words)) * small())
+    elif needed < bar_ems or (bar_ems > 1.05 and np.count_nonzero(words) <= _MOST_TURNED_LABELS):
+        turn, headroom = (0, headroom) if needed < bar_ems else (90, 1.1 * needed + 0.5)
+        for drawn, texts in zip(series, words, strict=True):
+            labels = [texts[_group_of(bar)] for bar in drawn]
+            ax.bar_label(drawn, labels, padding=2, size=small(), rotation=turn)
+    ax.margins(y=headroom / max(ems(ax)[1] - 7 - headroom, 3))
+
+
+def _name_groups(ax: Axes, names: list[str], group_ems: float) -> None:
+    letters = max(int(group_ems / _LETTER), 1)
+    wrapped = [fill(name, letters, break_long_words=False) for name in names]
+    if all(len(line) <= letters for name in wrapped for line in said(name).split("\n")):
+        ax.set_xticks(range(len(names)), wrapped)
+        return
+    every = ceil(1.9 / group_ems)  # slanted names need so much room each
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(range(0, len(names), every), names[::every], **slant)
+
+
+def _tick_whole_numbers(ax: Axes, places: Any) -> None:
+    """A tick at each, if even the closest two have room."""
+    digits = max((len(str(each)) for each in places), default=1)
+    closest = np.diff(places).min() / np.ptp(places) if len(places) > 1 else 1
+    if closest * (ems(ax)[0] - 8) > 0.7 * digits + 0.6:
+        ax.set_xticks(places)
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(int(ems(ax)[0] / (digits + 3)), integer=True))
+
+
+def _value_axis(ax: Axes, frame: pd.DataFrame, label: Any, unit: str) -> None:
+    percent = label(1).endswith("%")
+    whole = all(map(pd.api.types.is_integer_dtype, frame.dtypes))
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
+    ax.yaxis.set_major_formatter(
+        FuncFormatter(lambda n, _: f"{100 * n:g}%" if percent else label(n))
+    )
+    ax.set(xlabel=plain(frame.index.name or ""), ylabel=plain(unit))
+    ax.grid(axis="y")
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+
+
+def _row_labels(ax: Axes, places: Any, names: list[str]) -> None:
+    ax.set_yticks(places, names)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)

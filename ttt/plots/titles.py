@@ -17,8 +17,7 @@ from ttt.engine.resolver import rules_of
 from ttt.games import are_the_same, is_every_game
 from ttt.output.wording import counted, left_out_words
 from ttt.palette import MUTED
-from ttt.plots.canvas import fixed_height, is_our_chart, kept, plain
-from ttt.plots.lettering import letter
+from ttt.plots.canvas import fixed_height, is_our_chart, kept, letter, plain
 from ttt.plots.styles import SMALL, STYLES, Style, active
 from ttt.rules import STANDARD
 
@@ -102,11 +101,8 @@ def head(figure: Figure, text: str, is_ours: bool = False) -> None:
     """Set the title, or with no text remove it."""
     size = _body_size(figure)
     width = figure.get_figwidth() * 72 / size
-    most_letters, source, text = (
-        int(width / _BOLD_LETTER),
-        text,
-        _style_of(figure).say_whole(text, is_ours),
-    )
+    most_letters, source = int(width / _BOLD_LETTER), text
+    text = _style_of(figure).say_whole(source, is_ours)
     even_letters = len(text) // max(ceil(len(text) / most_letters), 1) + 8
     wrapped, before = fill(text, min(even_letters, most_letters)), figure.get_suptitle()
     heading = figure.suptitle(plain(wrapped), x=0.5 / width, ha="left", weight="bold")
@@ -145,9 +141,8 @@ def _figure(ax: Axes | None) -> Figure:
 
 def _body_size(figure: Figure) -> float:
     """In points. The figure may have been drawn in a style that is no longer in force."""
-    return float(
-        figure.axes[0].xaxis.label.get_fontsize() if figure.axes else rcParams["font.size"]
-    )
+    size = figure.axes[0].xaxis.label.get_fontsize() if figure.axes else rcParams["font.size"]
+    return float(size)
 
 
 def _grow(figure: Figure, points: float) -> None:

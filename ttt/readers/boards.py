@@ -3,50 +3,79 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ttt.board import Board, why_impossible
 from ttt.engine.bitboards import Array, require_small
 from ttt.engine.schema import SIDE_DTYPE
 from ttt.errors import NotationError, require_choice
+from ttt.notation import read_marks, swap_marks
 from ttt.output.wording import counted
 from ttt.positions import positions_table
-from ttt.readers.detect.board_columns import (
-    Coding,
-    Marks,
-    Position,
-    boards_kind,
-    choose_coding,
-    fewest_bad_rows,
-    in_order_of_squares,
-    position,
-    stated_marks,
-    symbol_of,
-    symbols_of,
-    without_overflow,
+from ttt.readers.detect.cells import PADDING, clean
+from ttt.readers.detect.columns import (
+    Columns,
+    Kind,
+    Layout,
+    NothingFound,
+    Source,
+    find_layout,
+    settle,
 )
-from ttt.readers.detect.columns import Columns, Layout, NothingFound, Source, find_layout, settle
-from ttt.readers.formats.containers import FileOptions, attrs_of
+from ttt.readers.formats.containers import MAX_BYTES, FileOptions, attrs_of
 from ttt.readers.formats.sheets import SAMPLE, Column
-from ttt.readers.formats.unpacking import MAX_BYTES
-from ttt.readers.rows import (
-    EITHER,
-    FIRSTS,
-    SWAPPED,
-    advice_on_first,
-    hand_back,
-    kept_places,
-    require_assumed_rules,
-    unreadable,
-)
+from ttt.readers.rows import EITHER, FIRSTS, SWAPPED, advice_on_first, hand_back, kept_places
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
 _MOST_LABEL_COLUMNS = 20  # before the board's own
 _TURN_NAME = re.compile(
     r"(?i)((side|player)[\W_]*)?to[\W_]*(move|play)|(whose[\W_]*)?turn|next[\W_]*player"
 )
+_WHOLE_NAME = re.compile(r"(?i)(final|game)?.?(board|position|state|grid)(.?state)?")
+_PART_NAME = re.compile(r"(?i)(?:cell|square|pos|position)[\W_]*(\d{1,3})")
+_SQUARE_NAME = re.compile(r"(t|top|m|middle|b|bottom).?(l|left|m|middle|r|right)(.?square)?")
+_EMPTY = (PADDING - {"?"}) | {".", "b", "blank", "e", "empty"}
+# Each cell becomes one of these symbols first; a coding then says what the numbers mean.
+# "m" stands for -1. In place of a board's symbols, a leading "!" gives the reason it has none.
+_SYMBOLS = {"x": "x", "o": "o", "0": "0", "1": "1", "2": "2", "-1": "m"}
+_FAULTY_BOARD = re.compile(r"(?i)(?=.*[xo])([xob._/| -]{4,}|(?=.{7})[xo._/| -]*.[xo._/| -]*)")
+_MOST_LETTERS_PER_CELL = 40
+
+Marks = Mapping[str, str]
+_NUMBERS = {"0": "0", "1": "1", "2": "2", "m": "-1"}
+
+
+class Coding(NamedTuple):
+    """The symbols for X, for O and for an empty cell. A blank is empty in any coding."""
+
+    x: str
+    o: str
+    empty: str
+
+    def __str__(self) -> str:
+        if self.x == "x":
+            return "x and o"
+        x, o, empty = (_NUMBERS.get(symbol, "a blank") for symbol in self)
+        x, o = ("+1" if each == "1" and "m" in self[:2] else each for each in (x, o))
+        return f"{x} for X, {o} for O and {empty} for empty"
+
+    def as_option(self) -> str:
+        meanings = zip(self, "XO.", strict=True)
+        pairs = [f'{_NUMBERS[symbol]}: "{mark}"' for symbol, mark in meanings if symbol != "."]
+        return f"marks={{{', '.join(pairs)}}}"
+
+
+class Position(NamedTuple):
+    """A board as the table holds it, with X as whoever began; or why there is none."""
+
+    key: int = -1
+    began: str | None = None  # for a board that is refused, the side that could have begun it
+    is_assumed: bool = False  # whether either side could have begun
+    why_not: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,19 +124,19 @@ def read_boards(
     require_small(rules)
     require_choice("x", x, (None, 1, 2, -1))
     require_choice("first", first, FIRSTS)
-    stated, how = stated_marks(marks), FileOptions(max_bytes, sheet, encoding)
+    stated, how = _stated_marks(marks), FileOptions(max_bytes, sheet, encoding)
     if stated and x is not None:
         raise ValueError("marks= already says which is X, so leave out x=")
     first = first if turn is None else "either"
-    layout = find_layout(path, how, boards_kind(rules, stated), columns, header)
-    layout, too_long = without_overflow(layout, rules)
+    layout = find_layout(path, how, _boards_kind(rules, stated), columns, header)
+    layout, too_long = _without_overflow(layout, rules)
     if not layout.certain and len(layout.chosen) > rules.cells:
         layout = _without_labels(layout, rules, x, stated, first)
     _require_whole_boards(layout, rules)
-    layout = in_order_of_squares(layout) if columns is None else layout
+    layout = _in_order_of_squares(layout) if columns is None else layout
 
-    symbols = symbols_of(layout, rules, stated)
-    coding = choose_coding(symbols, rules, x, first)
+    symbols = _symbols_of(layout, rules, stated)
+    coding = _choose_coding(symbols, rules, x, first)
     places, found = _positions(symbols, np.full(len(layout.rows), first), coding, rules)
     marked = "as marks= says" if stated else coding
     notes = [f"Boards are in {layout.chosen_words()}, row by row, marked {marked}."]
@@ -119,7 +148,7 @@ def read_boards(
 
     keys = np.array([each.key for each in found], np.int64).take(places)
     reasons = {row: _reason(found[places[row]], first) for row in np.flatnonzero(keys < 0).tolist()}
-    reasons |= dict.fromkeys(too_long, f"it has more than {rules.cells} cells") | unreadable(layout)
+    reasons |= dict.fromkeys(too_long, f"it has more than {rules.cells} cells")
     kept = kept_places(layout, reasons)
     table = positions_table(rules, keys[kept])
     if first == "O":
@@ -132,10 +161,7 @@ def read_boards(
                 f"Either side could be to move on {counted(assumed, 'board')}, and X is assumed "
                 "(turn= names a column that says)."
             )
-    rows = hand_back(layout, table, kept, reasons, notes)
-    if is_assumed:
-        require_assumed_rules(rows.table, ["outcome", "value"], layout)
-    return BoardsRead(*rows, first)
+    return BoardsRead(*hand_back(layout, table, reasons, notes, is_assumed), first)
 
 
 def _positions(
@@ -144,8 +170,8 @@ def _positions(
     """Each different board's position, and each row's place among those."""
     first_codes, distinct_firsts = pd.factorize(firsts)
     places, pairs = pd.factorize(symbols.codes.astype(int) * len(distinct_firsts) + first_codes)
-    found = [divmod(pair, len(distinct_firsts)) for pair in pairs.tolist()]
-    return places, [position(symbols.texts[n], coding, rules, distinct_firsts[m]) for n, m in found]
+    texts, found = symbols.texts, [divmod(pair, len(distinct_firsts)) for pair in pairs.tolist()]
+    return places, [_position(texts[n], coding, rules, distinct_firsts[m]) for n, m in found]
 
 
 def _reason(found: Position, first: str) -> str:
@@ -168,9 +194,9 @@ def _turns(column: Column, coding: Coding, marks: Marks) -> Array:
     sides = {"x": "X", "o": "O", coding.x: "X", coding.o: "O"}
 
     def turn_of(text: str) -> str:
-        if side := sides.get(symbol_of(text, marks)) or sides.get(symbol_of(text, {})):
+        if side := sides.get(_symbol_of(text, marks)) or sides.get(_symbol_of(text, {})):
             return f"to move: {side}"
-        if symbol_of(text, {}) != ".":
+        if _symbol_of(text, {}) != ".":
             raise NotationError(f"cannot read {text[:40]!r} as the side to move: write X or O")
         return "either"
 
@@ -205,9 +231,207 @@ def _without_labels(
     rows, scores = layout.rows[:: len(layout.rows) // SAMPLE + 1], {}
     for start in range(min(len(layout.chosen) - rules.cells + 1, _MOST_LABEL_COLUMNS)):
         sample = replace(layout, rows=rows, chosen=layout.chosen[start : start + rules.cells])
-        scores[sample.chosen] = fewest_bad_rows(symbols_of(sample, rules, marks), rules, x, first)
+        scores[sample.chosen] = _fewest_bad_rows(_symbols_of(sample, rules, marks), rules, x, first)
     doubt = NotationError(
         f"{len(layout.chosen)} columns look like cells, not {rules.cells}: choose with columns=",
         options={"columns": ()},
     )
     return replace(layout, chosen=settle(scores, doubt))
+
+
+def _boards_kind(rules: Rules, marks: Marks) -> Kind:
+    def whole_score(text: str) -> float:
+        if len(text) > _MOST_LETTERS_PER_CELL * rules.cells:
+            return 0
+        if not _field_symbols(text, rules, marks).startswith("!"):
+            return 1
+        return 0.5 if _FAULTY_BOARD.fullmatch(text) else 0
+
+    def is_part(text: str) -> bool:
+        return _symbol_of(text, marks) != "?"
+
+    def is_blank(text: str) -> bool:
+        return not text.strip()
+
+    return Kind("boards", rules, is_part, is_blank, whole_score, _WHOLE_NAME, _PART_NAME)
+
+
+def _without_overflow(layout: Layout, rules: Rules) -> tuple[Layout, list[int]]:
+    """Drops extra columns that most rows leave empty, and gives the rows that fill them."""
+    chosen, too_long = layout.chosen, np.zeros(len(layout.rows), bool)
+    while len(chosen) > rules.cells and layout.is_unnamed(chosen[-1]):
+        filled = layout.column(chosen[-1]).filled()
+        if filled.mean() > 0.5:
+            break
+        chosen, too_long = chosen[:-1], too_long | filled
+    return replace(layout, chosen=chosen), np.flatnonzero(too_long).tolist()
+
+
+def _in_order_of_squares(layout: Layout) -> Layout:
+    """Columns called top-left to bottom-right, or TL to BR, may have been sorted by name."""
+    found = [_SQUARE_NAME.fullmatch(layout.names[index].lower()) for index in layout.chosen]
+    places = [("tmb".index(each[1][0]), "lmr".index(each[2][0])) for each in found if each]
+    if not len(set(places)) == len(layout.chosen) == 9:
+        return layout
+    ordered = sorted(zip(places, layout.chosen, strict=True))
+    return replace(layout, chosen=tuple(index for _, index in ordered))
+
+
+def _symbols_of(layout: Layout, rules: Rules, marks: Marks) -> Column:
+    """Each row's board as a string of symbols."""
+    columns = [layout.column(index) for index in layout.chosen]
+    if len(columns) == 1:
+        codes, used = columns[0].used()
+        return Column.of([_field_symbols(text, rules, marks) for text in used.texts]).take(codes)
+    alphabet, packed = "xo012m.?", np.zeros(len(layout.rows), np.int64)
+    # Where empty cells are spelled out, a blank field means that the row is cut short.
+    seen = {_symbol_of(t, marks) for each in columns for t in each.used()[1].texts if t.strip()}
+    spelled = "." in seen or ("0" in seen and not seen <= {"0", "1"})
+    for column in columns:
+        packed = packed << 3 | column.map(
+            lambda text: alphabet.index(
+                "?" if spelled and not text.strip() else _symbol_of(text, marks)
+            )
+        )
+    codes, distinct = pd.factorize(packed)
+    texts = ["".join(alphabet[int(digit)] for digit in f"{n:0{len(columns)}o}") for n in distinct]
+    return Column.of(texts).take(codes)
+
+
+def _symbol_of(text: str, marks: Marks) -> str:
+    """One of _SYMBOLS' values, "." for an empty cell, or "?"."""
+    word = _word(text)
+    if marks:
+        return marks.get(word, "." if word in _EMPTY else "?")
+    return "." if word in _EMPTY else _SYMBOLS.get(word, "?")
+
+
+def _stated_marks(marks: Mapping[Any, str] | None) -> Marks:
+    """The user's own coding, as a symbol for each word."""
+    if marks is None:
+        return {}
+    meanings = [str(each).upper() for each in marks.values()] if isinstance(marks, Mapping) else []
+    if not set(SIDES) <= set(meanings) <= {*SIDES, "."}:
+        raise ValueError(
+            'marks says which of the file\'s marks are "X", "O" and "." (empty), as in '
+            f'{{1: "X", 0: "O", -1: "."}}, not {marks!r}'
+        )
+    return {_word(str(mark)): each.lower() for mark, each in zip(marks, meanings, strict=True)}
+
+
+def _word(text: str) -> str:
+    # scipy leaves ARFF values as bytes, and NumPy writes whole numbers with decimals.
+    word = clean(re.sub(r"^b'|(?<=\d)\.0+(e\+0+)?$", "", text.strip().lower()))
+    return "1" if word == "+1" else word
+
+
+def _field_symbols(text: str, rules: Rules, marks: Marks) -> str:
+    """A whole board's symbols; or "!" and why there are none."""
+    words = re.findall(r"""'[^']*'|"[^"]*"|[^\s,;/|\[\]()]+""", text)
+    for cells in (text, words, text.strip(), "".join(words)):
+        symbols = "".join(_symbol_of(cell, marks) for cell in cells)
+        is_signed = isinstance(cells, str) and "-1" in text
+        if len(symbols) == rules.cells and "?" not in symbols and not is_signed:
+            return symbols
+    if marks:
+        return f"!{text[:80]!r} is not {rules.cells} of the marks that were stated"
+    try:
+        return read_marks(text, rules).lower()
+    except NotationError as error:
+        return f"!{error}"
+
+
+def _position(symbols: str, coding: Coding, rules: Rules, first: str) -> Position:
+    """`first` is "X", "O" or "either"; or "to move: X" or "to move: O"."""
+    if symbols.startswith("!"):
+        return Position(why_not=symbols[1:])
+    meanings = dict(zip(coding, "XO.", strict=True)) | {".": "."}
+    marks = "".join(meanings.get(symbol, "?") for symbol in symbols)
+    if "?" in marks:
+        cell = marks.index("?")
+        return Position(why_not=f"cell {cell} holds none of the file's marks for X, O or empty")
+    causes = {"X": why_impossible(marks, rules), "O": why_impossible(swap_marks(marks), rules)}
+    boards = {
+        side: Board(marks if side == "X" else swap_marks(marks), rules)
+        for side in SIDES
+        if not causes[side]
+    }
+    if not boards or (first in SIDES and first not in boards):
+        side = first if first in SIDES else SIDES[marks.count("O") > marks.count("X")]
+        cause = causes["X"] if side == "X" else swap_marks(causes["O"] or "")
+        return Position(began=next(iter(boards), None), why_not=f"{marks} is impossible: {cause}")
+    if first in SIDES or first == "either":
+        began = first if first in SIDES else next(iter(boards))
+        return Position(boards[began].key, began, first == "either" and len(boards) > 1)
+    for began, board in boards.items():
+        turn = board.turn if began == "X" else swap_marks(board.turn)
+        if board.outcome or first.endswith(turn):  # on a finished board nobody is to move
+            return Position(board.key, began)
+    return Position(why_not=f"{first[-1]} cannot be the side to move on {marks}")
+
+
+def _choose_coding(symbols: Column, rules: Rules, x: int | None, first: str) -> Coding:
+    """A usual coding, unless another leaves far fewer boards impossible."""
+    usual = {each: _bad_rows(symbols, each, rules, first) for each in _usual(symbols, x)}
+    if better := _far_better(symbols, rules, x, first, min(usual.values())):
+        best, rival = sorted([*better, *usual], key=(better | usual).__getitem__)[:2]
+        doubt = NotationError(
+            f"the boards could be marked {best}, or {rival}: say which with "
+            f"{best.as_option()} or {rival.as_option()}",
+            options={"marks": ()},
+        )
+        if 2 * min(usual.values()) < len(_sample(symbols)):  # the usual one fits most rows too
+            raise doubt
+        return settle(better, doubt)
+    doubt = NotationError(
+        "the boards fit both 1 and 2 as X's mark: say which with x=1 or x=2", options={"x": (1, 2)}
+    )
+    return settle(usual, doubt)
+
+
+def _fewest_bad_rows(symbols: Column, rules: Rules, x: int | None, first: str) -> int:
+    fewest = min(_bad_rows(symbols, each, rules, first) for each in _usual(symbols, x))
+    return min(_far_better(symbols, rules, x, first, fewest).values(), default=fewest)
+
+
+def _far_better(
+    symbols: Column, rules: Rules, x: int | None, first: str, to_beat: int
+) -> dict[Coding, int]:
+    """Codings in which 0 is not empty. Exchanging just X and O is a matter of who began."""
+    seen = _symbol_counts(symbols)
+    if not to_beat or _usual(symbols, x)[0].x == "x":
+        return {}
+    numbers = [symbol for symbol in _NUMBERS if seen[symbol]]
+    codings = [Coding(*each) for each in permutations([*numbers, "."], 3)]
+    fitting = {
+        each: _bad_rows(symbols, each, rules, first)
+        for each in codings
+        if "0" in each[:2] and "." not in each[:2] and x in (None, int(_NUMBERS[each.x]))
+        if (each.empty == ".") == (len(numbers) < 3)
+    }
+    return {each: bad for each, bad in fitting.items() if 2 * bad < to_beat}
+
+
+def _usual(symbols: Column, x: int | None) -> list[Coding]:
+    seen = _symbol_counts(symbols)
+    if seen["x"] + seen["o"] >= seen["1"] + seen["2"] + seen["m"]:
+        return [Coding("x", "o", ".")]
+    if x == -1 or (seen["m"] >= seen["2"] and x != 2):
+        return [Coding("m", "1", "0") if x == -1 else Coding("1", "m", "0")]
+    return [Coding(*each) for each in ("120", "210") if x is None or each[0] == str(x)]
+
+
+def _bad_rows(symbols: Column, coding: Coding, rules: Rules, first: str) -> int:
+    """How many of a sample of the rows are no position."""
+    codes, counts = np.unique(_sample(symbols), return_counts=True)
+    keys = [_position(symbols.texts[code], coding, rules, first).key for code in codes]
+    return int(counts[np.array(keys) < 0].sum())
+
+
+def _sample(symbols: Column) -> Array:
+    return symbols.codes[:: len(symbols.codes) // (20 * SAMPLE) + 1]
+
+
+def _symbol_counts(symbols: Column) -> dict[str, int]:
+    texts = "".join(text for code in _sample(symbols) if (text := symbols.texts[code])[0] != "!")
+    return {symbol: texts.count(symbol) for symbol in "xo012m"}

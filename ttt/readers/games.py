@@ -6,12 +6,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from warnings import warn
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
+from ttt.engine import meaning
 from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
 from ttt.engine.replaying import legality, replay
 from ttt.engine.schema import SIDE_DTYPE, categorical, games_table
@@ -21,20 +23,9 @@ from ttt.readers.detect import cells
 from ttt.readers.detect.cells import LETTERS, PADDING, RESULT_WORDS, Notation
 from ttt.readers.detect.columns import Columns, Layout, NothingInFile, Source, find_layout, name_of
 from ttt.readers.detect.move_columns import by_game, games_kind, tokens_of, without_labels
-from ttt.readers.formats.containers import FileOptions, attrs_of
+from ttt.readers.formats.containers import MAX_BYTES, FileOptions, attrs_of
 from ttt.readers.formats.sheets import Column
-from ttt.readers.formats.unpacking import MAX_BYTES
-from ttt.readers.rows import (
-    EITHER,
-    FIRSTS,
-    SWAPPED,
-    advice_on_first,
-    hand_back,
-    keep_meaning,
-    kept_places,
-    require_assumed_rules,
-    unreadable,
-)
+from ttt.readers.rows import EITHER, FIRSTS, SWAPPED, advice_on_first, hand_back, kept_places
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
 _STARTER_NAME = re.compile(r"(?i)(began|first|start(s|er|ing)?)[\W_]*(player|mover|mark)?")
@@ -150,19 +141,18 @@ def read_games(
 
     began = _starters(layout, readings[notation].began.take(places))
     reasons = _reasons(tokens, readings[notation], places)
-    reasons |= _wrong_starters(began, first) | unreadable(layout)
+    reasons |= _wrong_starters(began, first)
     kept = kept_places(layout, reasons)
     games = _table(rules, readings[notation].moves, places[kept])
-    taken, chances = keep_meaning(games, layout, layout.rows[kept], attrs, is_ours)
+    taken, chances = _keep_meaning(games, layout, layout.rows[kept], attrs, is_ours)
     if first == "either":
         games["began"] = categorical(began[kept], SIDE_DTYPE)
     if results is not None:
         games["result"] = pd.Series(results[kept], dtype="str")
     notes = _notes(layout, notation, games, first)
-    rows = hand_back(replace(layout, chosen=layout.chosen + taken), games, kept, reasons, notes)
+    layout = replace(layout, chosen=layout.chosen + taken)
+    rows = hand_back(layout, games, reasons, notes, is_assumed)
     rows.table["probability"] = chances
-    if is_assumed:
-        require_assumed_rules(rows.table, ["outcome", "final_board", "first_mistake"], layout)
     return GamesRead(*rows, first, notation.base)
 
 
@@ -171,6 +161,41 @@ def _table(rules: Rules, moves: Array, wanted: Array) -> pd.DataFrame:
     is_used = np.bincount(wanted, minlength=moves.shape[1]) > 0
     places = is_used.cumsum() - 1
     return games_table(rules, replay(rules, moves.compress(is_used, axis=1), places[wanted]))
+
+
+def _keep_meaning(
+    games: pd.DataFrame, layout: Layout, rows: Array, attrs: dict[Any, Any], is_ours: bool
+) -> tuple[tuple[int, ...], "pd.Series[float]"]:
+    """Give `games` the file's `how_played`. A file that says nothing of the kind is a record.
+
+    Returns the column that this has used up, if any, and each game's probability.
+    """
+    places = {name: place for place, name in enumerate(layout.names)}
+    how, chances = (
+        pd.Series(layout.sheet.values(places[name], rows) if name in places else None, games.index)
+        for name in ("how_played", "probability")
+    )
+    chances = pd.to_numeric(chances, errors="coerce").astype(float)
+    is_stated = how.notna().any() and all(map(meaning.is_statement, how.dropna().unique()))
+    has_attrs, is_whole = attrs.get("table") == "games", abs(chances.sum() - 1) < meaning.ROUNDING
+    if is_stated:
+        games["how_played"] = how.astype("category")
+    elif has_attrs or (is_ours and is_whole):  # only a whole listing adds up to 1
+        claimed = games.assign(probability=chances)
+        claimed.attrs = attrs | games.attrs
+        if (way := meaning.ways_played(claimed)[0]) not in (meaning.PLAIN, meaning.ASSUMED):
+            meaning.state(games, way)
+    else:
+        meaning.state(games, meaning.READ)
+        if is_ours and chances.notna().any():
+            message = "this table does not say how its games were played, so they are taken as read"
+            warn(f"{message}, and each counts the same. {meaning.HOW_TO_STATE}", stacklevel=3)
+    listings = {each for each in meaning.ways_played(games) if each.startswith(meaning.LISTED)}
+    if not listings and (origin := attrs.get("origin") if has_attrs else "read"):
+        games.attrs["origin"] = origin
+    is_named = games.get("how_played", how).isin(listings - {meaning.PLAIN})
+    taken = (places["how_played"],) if is_stated else ()
+    return taken, chances.where(is_named, games["probability"])
 
 
 def _require_some_ending(

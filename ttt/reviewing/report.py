@@ -348,12 +348,8 @@ def openings_compared(games: pd.DataFrame) -> pd.DataFrame:
     }
     if is_small(rules):
         columns["perfect play"] = _opening_chances(players.perfect, rules)
-    return (
-        pd.DataFrame(columns)
-        .reindex(list(dict.fromkeys(rules.openings)))
-        .fillna(0)
-        .rename_axis("opening")
-    )
+    openings = list(dict.fromkeys(rules.openings))
+    return pd.DataFrame(columns).reindex(openings).fillna(0).rename_axis("opening")
 
 
 def _opening_chances(player: Any, rules: Rules) -> "pd.Series[float]":

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from ttt.errors import TooLargeError, require_whole
 from ttt.search.problems import Evaluation, Order, Problem, orderer, pose, without_mirrors
-from ttt.search.tracing import Step, Tracer, bound_of
-from ttt.search.transpositions import Table
+from ttt.search.tracing import Step, Table, Tracer, bound_of
 
 MAX_NODES = 5_000_000
 
@@ -157,16 +156,8 @@ def alphabeta(
         raise ValueError(f"window must be (alpha, beta) with alpha < beta, not {window!r}")
     problem = pose(root, depth, evaluate, prefer_faster, symmetry)
     problem = _ordered(problem, order, seed, symmetry and not cache, max_nodes)
-    return _run(
-        problem,
-        max_nodes,
-        prune=True,
-        cache=cache,
-        trace=trace,
-        window=window,
-        fail_soft=fail_soft,
-        fresh_window=fresh_window,
-    )
+    pruning: Any = {"window": window, "fail_soft": fail_soft, "fresh_window": fresh_window}
+    return _run(problem, max_nodes, prune=True, cache=cache, trace=trace, **pruning)
 
 
 class _Extras(NamedTuple):

@@ -1,6 +1,6 @@
-"""Watches a search from outside, and writes down every step."""
+"""What can be laid over the bare search: a trace of its steps, and a transposition table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, NamedTuple
@@ -109,3 +109,25 @@ class Tracer:
 
     def _window(self) -> tuple[float, float]:
         return (self.open[-1].alpha, self.open[-1].beta) if self.open else self.first_window
+
+
+class Table:
+    """Keeps a lower and an upper bound on each node's score. They are equal once it is exact."""
+
+    def __init__(self, key: Callable[[Any], Hashable]) -> None:
+        self.key, self.hits = key, 0
+        self.bounds: dict[Hashable, tuple[float, float]] = {}
+
+    def recall(self, node: Any, depth: int, alpha: float, beta: float) -> tuple[float, str] | None:
+        """A score and its kind of bound, if that settles this window."""
+        low, high = self.bounds.get((self.key(node), depth), (-inf, inf))
+        if low < high and low < beta and high > alpha:
+            return None
+        self.hits += 1
+        score = low if low >= beta else high
+        return score, "exact" if low == high else bound_of(score, alpha, beta)
+
+    def remember(self, node: Any, depth: int, score: float, bound: str) -> None:
+        key = self.key(node), depth
+        low, high = self.bounds.get(key, (-inf, inf))
+        self.bounds[key] = low if bound == "upper" else score, high if bound == "lower" else score

@@ -12,9 +12,7 @@ from ttt.players import win_or_block
 from ttt.positions import generate_positions, solve
 from ttt.rules import OUTCOMES, SIDES, VALUES
 from ttt.search.traced import Node, grow
-from ttt.widgets.drawing import TreeDrawing
-from ttt.widgets.examples import TEACHING_BOARD
-from ttt.widgets.view import View
+from ttt.widgets.view import TEACHING_BOARD, TreeDrawing, View
 
 LIVES = 3
 WARM_UPS = 2

@@ -4,8 +4,7 @@ from math import factorial, log10
 
 from ttt.output import svg
 from ttt.output.wording import count_words, power_of_ten
-from ttt.widgets.examples import tree_sizes
-from ttt.widgets.view import View
+from ttt.widgets.view import View, tree_sizes
 
 _WIDTH = 460  # pixels, which a narrow window still has
 

@@ -7,9 +7,7 @@ from ttt.positions import solve
 from ttt.rules import VALUES
 from ttt.search import Step
 from ttt.search.traced import Node, grow
-from ttt.widgets.drawing import TreeDrawing
-from ttt.widgets.examples import TEXTBOOK_TREE
-from ttt.widgets.view import View
+from ttt.widgets.view import TEXTBOOK_TREE, TreeDrawing, View
 
 
 def stepper(root: Any = TEXTBOOK_TREE, **options: Any) -> "Stepper":

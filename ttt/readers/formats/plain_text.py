@@ -17,18 +17,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ttt.errors import DataError
-from ttt.readers.formats.sheets import (
-    SAMPLE,
-    Column,
-    Sheet,
-    UnreadLayout,
-    columns_of,
-    from_frame,
-    require_filled,
-    require_shape,
-    role_of,
-)
-from ttt.readers.formats.unpacking import reading_as
+from ttt.readers.formats import sheets
+from ttt.readers.formats.sheets import SAMPLE, Column, Sheet, UnreadLayout
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _ENCLOSED = re.compile(r'"[^"]*"|\[.*\]|\([^()]*\)')
@@ -92,12 +82,8 @@ def _ways_to_split(name: str, text: str) -> Iterator[Sheet]:
     # In "0,0 1,1" the commas are inside the moves, unless a header has them too.
     if is_split and (2 * len(others) >= len(sample) or "".join(others[:1]).count(delimiter) > 1):
         if '"' not in "".join(sample) and "[" in "".join(sample):  # lists written without quotes
-            yield _delimited(
-                name,
-                re.sub(r"(\[(?:[^][\n]|\[[^][\n]*+\])*+\])", r'"\1"', text),
-                delimiter,
-                shown=text,
-            )
+            quoted = re.sub(r"(\[(?:[^][\n]|\[[^][\n]*+\])*+\])", r'"\1"', text)
+            yield _delimited(name, quoted, delimiter, shown=text)
         else:
             yield _delimited(name, text, delimiter)
     elif all(line.startswith('"') for line in sample[-2:]):  # one quoted column
@@ -137,7 +123,7 @@ def _delimited(name: str, text: str, delimiter: str, shown: str = "") -> Sheet:
     fields = pc.split_pattern(lines.distinct, delimiter)
     starts, words = fields.offsets.to_numpy(), fields.flatten()
     widths = np.diff(starts)
-    require_shape(len(lines.codes), widths.max())
+    sheets.require_shape(len(lines.codes), widths.max())
     columns = []
     for index in range(widths.max()):
         column = Column.of(words.take(pa.array(starts[:-1] + index, mask=widths <= index)))
@@ -151,11 +137,13 @@ def _quoted(name: str, text: str, delimiter: str, note: str, source: str) -> She
     broken = _mend_quotes(lines, delimiter)
     bare = re.sub(rf'(?<![^\n{delimiter}])"(?:[^"]|"")*+"', "", "\n".join(lines)).split("\n")
     width = max(line.count(delimiter) for line in bare) + 1
-    require_shape(len(bare), width)
+    sheets.require_shape(len(bare), width)
     options: dict[str, Any] = {"sep": delimiter, "header": None}
     options |= {"dtype": "str", "na_filter": False, "skip_blank_lines": False, "index_col": False}
-    with reading_as(name, "delimited text"):
-        columns = columns_of(pd.read_csv(StringIO("\n".join(lines)), names=range(width), **options))
+    with sheets.reading_as(name, "delimited text"):
+        columns = sheets.columns_of(
+            pd.read_csv(StringIO("\n".join(lines)), names=range(width), **options)
+        )
     spans = np.ones(len(columns[0].codes), int)
     if len(spans) < len(lines) - (not lines[-1]):  # some quoted field holds a line break
         spans += sum(column.map(lambda field: field.count("\n")) for column in columns)
@@ -186,7 +174,7 @@ def from_json(path: Path, text: str) -> Sheet | None:
     except (ValueError, RecursionError) as error:
         first = text.lstrip().split("\n", 1)[0].strip()
         if first.startswith("{") and first != "{" and "\n" in text.strip():
-            with reading_as(path.name, "JSON Lines"):
+            with sheets.reading_as(path.name, "JSON Lines"):
                 return _from_json_lines(text)
         if first in ("{", "[") or first.startswith(("{", "[{")):
             raise DataError(f"{path.name} is not valid JSON: {error}") from None
@@ -201,9 +189,9 @@ def from_json(path: Path, text: str) -> Sheet | None:
             "boards. To make a player of it, map each board to a score for every cell, and pass "
             "that to ttt.players.from_scores."
         )
-    with reading_as(path.name, "a JSON table"):
+    with sheets.reading_as(path.name, "a JSON table"):
         frame = _json_frame(document, path.suffix in (".jsonl", ".ndjson"))
-        return from_frame(frame, "JSON; lines count its records from 1.")
+        return sheets.from_frame(frame, "JSON; lines count its records from 1.")
 
 
 def _holds_scores(document: dict[str, Any]) -> bool:
@@ -222,7 +210,7 @@ def _holds_scores(document: dict[str, Any]) -> bool:
 
 def _records(records: list[dict[str, Any]]) -> pd.DataFrame:
     names = {name for record in records for name in record}
-    require_filled(len(records), len(names), sum(map(len, records)))
+    sheets.require_filled(len(records), len(names), sum(map(len, records)))
     return pd.DataFrame(records)
 
 
@@ -240,7 +228,7 @@ def _json_frame(document: Any, is_one_record: bool) -> pd.DataFrame:
             names = {name for each in values for name in each}
             by_column = all(name.isdecimal() for name in names)
             shape = (len(names), len(values)) if by_column else (len(values), len(names))
-            require_filled(*shape, sum(map(len, values)))
+            sheets.require_filled(*shape, sum(map(len, values)))
             return pd.DataFrame.from_dict(
                 document, "columns" if by_column else "index"
             ).reset_index(drop=by_column)
@@ -264,7 +252,8 @@ def _json_frame(document: Any, is_one_record: bool) -> pd.DataFrame:
 def _is_one_game(moves: Any) -> bool:
     """Whether it is a list of objects that are each one move."""
     return isinstance(moves, list) and any(
-        isinstance(each, dict) and {"row", "cell"} & set(map(role_of, each)) for each in moves[:1]
+        isinstance(each, dict) and {"row", "cell"} & set(map(sheets.role_of, each))
+        for each in moves[:1]
     )
 
 
@@ -286,4 +275,4 @@ def _from_json_lines(text: str) -> Sheet:
             if not isinstance(records[number], dict):
                 records[number], broken[number] = {}, "the line is not a JSON object"
     frame = _records(list(records.values()))
-    return from_frame(frame, "JSON Lines.", list(records), source=text, broken=broken)
+    return sheets.from_frame(frame, "JSON Lines.", list(records), source=text, broken=broken)

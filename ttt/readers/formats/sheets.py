@@ -1,7 +1,8 @@
 """Any container as rows of text fields, each row with its line number."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -93,6 +94,17 @@ class Sheet:
     broken: dict[int, str] = field(default_factory=dict)  # why a line is unreadable, by number
     comments: frozenset[int] = frozenset()  # lines that are left blank, as they were never data
 
+    def values(self, index: int, rows: Array) -> Any:
+        """A column in its own type. Text gives numbers where nothing is lost, unlike in 007."""
+        if self.frame is not None:
+            return self.frame.iloc[rows, index].array
+        codes, used = self.columns[index].take(rows).used()
+        texts = pd.Series(used.distinct, dtype="str").str.strip()
+        texts = texts.where(texts != "")
+        if texts.dropna().str.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.0|\.[0-9]*[1-9])?").all():
+            texts = pd.to_numeric(texts)
+        return texts.array.take(codes)
+
     def texts(self, rows: Array) -> list[str]:
         """Rows as the file has them."""
         if self.source is None or not len(rows):
@@ -102,6 +114,17 @@ class Sheet:
         ends = np.append(self.lines[1:], len(source) + 1)
         spans = zip(self.lines[rows].tolist(), ends[rows].tolist(), strict=True)
         return ["\n".join(source[start - 1 : end - 1]).rstrip("\n") for start, end in spans]
+
+
+@contextmanager
+def reading_as(name: str, kind: str) -> Iterator[None]:
+    """Other libraries fail on a damaged file in many ways; to the user they are all one."""
+    try:
+        yield
+    except (DataError, TooLargeError):
+        raise
+    except Exception as error:
+        raise DataError(f"{name} is not readable as {kind}: {error}") from error
 
 
 def _text(value: Any) -> str:

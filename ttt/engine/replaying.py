@@ -61,7 +61,7 @@ class Segment(NamedTuple):
 
     def _each(self, change: Callable[[Array], Array]) -> "Segment":
         moves, *others = self
-        return Segment([*map(change, moves)], *map(change, others))  # type: ignore[arg-type]
+        return Segment([*map(change, moves)], *map(change, others))
 
     def then(self, more: "Segment") -> "Segment":
         return Segment(

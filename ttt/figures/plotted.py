@@ -199,11 +199,8 @@ class _Chart:
 
     def _refuse_derived_lines(self) -> None:
         is_stepped = sum(line.get_drawstyle() != "default" for line in self.lines) > 1
-        if (
-            is_stepped
-            or _is_stacked(self.ax)
-            or (len(self.lines) > 1 and not _stacks_can_be_told())
-        ):
+        may_be_stacked = len(self.lines) > 1 and not _stacks_can_be_told()
+        if is_stepped or may_be_stacked or _is_stacked(self.ax):
             raise Unknown("its lines may be stacked")
         is_unnamed = (not self._series(hue_of(line), line.get_label()) for line in self.lines)
         if any(is_unnamed) and any(isinstance(each, PathCollection) for each in self.marks):

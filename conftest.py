@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+import core
 import pandas as pd
 import pytest
 from hypothesis import settings
@@ -32,6 +33,13 @@ def pytest_configure(config):
     config.option.loadscopereorder = False
     if sys.platform == "linux":  # elsewhere a copy of a process is not safe
         local_provisioner.launch_kernel = WarmKernel
+
+
+def pytest_runtest_call(item):
+    """Notebooks 01 to 04 need only the core, so their kernels can import no tool."""
+    if item.path.match("notebooks/0[1-4]*.ipynb") and item.cell_num == 0:
+        reply = item.parent.kernel.kc.execute_interactive(core.BLOCK, silent=True)
+        assert reply["content"]["status"] == "ok"
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -88,9 +88,7 @@ def figures() -> Work:
     """The whole command, with its start-up."""
     shutil.rmtree("figures", ignore_errors=True)
     command = [sys.executable, "-m", "ttt", "figures"]
-    work: Any = partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
-    work.units = len(ttt.figures.titles())
-    return work
+    return partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
 
 
 def _new_folder() -> Path:

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 HERE = Path(__file__).parent
-RELEASE = "fea3c94"  # version 1.0
+FIRST, SECOND = "fea3c94", "b7b6eb7"  # the releases of version 1.0
 # This process imports nothing large, since a child starts with its parent's peak memory.
 _DESCRIBE_THE_MACHINE = """
 import pandas, ttt.selfplay
@@ -26,7 +26,7 @@ print(f"{ttt.selfplay.machine()}, pandas {pandas.__version__}\\n", flush=True)
 class Contender(NamedTuple):
     title: str
     call: str  # a module here, one of its functions, and any arguments
-    in_release: bool = False
+    release: str = ""  # a commit to run in place of this checkout
     scale: float = 1  # multiplies its times, to compare per unit of work
 
 
@@ -50,17 +50,17 @@ RACES = {
     "moves": race(
         9,
         Contender("the moves of all 3x3 games", "ours moves"),
-        Contender("a review's `moves` in 1.0", "ours reviewed_moves", in_release=True),
+        Contender("a review's `moves` in 1.0", "ours reviewed_moves", release=FIRST),
     ),
     "softmax": race(
         9,
         Contender("score a table, by softmax", "ours score_table 1"),
-        Contender("a plain function in 1.0", "ours score_function 1", in_release=True),
+        Contender("a plain function in 1.0", "ours score_function 1", release=FIRST),
     ),
     "greedy": race(
         9,
         Contender("score a table, by its best cell", "ours score_table 0"),
-        Contender("a plain function in 1.0", "ours score_function 0", in_release=True),
+        Contender("a plain function in 1.0", "ours score_function 0", release=FIRST),
     ),
     "count_3x4": race(
         5,
@@ -73,7 +73,7 @@ RACES = {
         Contender(
             "4x4k4 in 1.0, scaled to as many positions",
             "ours solve_and_count 4x4k4",
-            in_release=True,
+            release=FIRST,
             scale=674_794_169 / 9_722_011,
         ),
     ),
@@ -88,9 +88,9 @@ RACES = {
         Contender("all of 3x3k3", "ours late 3x3k3 9"),
     ),
     "figures": race(
-        9,
-        Contender("`ttt figures`, per figure", "ours figures"),
-        Contender("the same in 1.0", "ours figures", in_release=True),
+        5,
+        Contender("`ttt figures`", "ours figures"),
+        Contender(f"the same in {SECOND}", "ours figures", release=SECOND),
     ),
     "stream": race(
         3,
@@ -123,8 +123,8 @@ RACES = {
 def measure(contender: Contender, scratch: Path) -> tuple[float, float]:
     """Seconds, and the peak memory in MB."""
     environment = os.environ | {"TQDM_DISABLE": "1"}
-    if contender.in_release:
-        environment["PYTHONPATH"] = str(scratch / "release")
+    if contender.release:
+        environment["PYTHONPATH"] = str(scratch / contender.release)
     command = [sys.executable, HERE / "once.py", *contender.call.split()]
     seconds, peak = json.loads(subprocess.check_output(command, cwd=scratch, env=environment))
     return seconds * contender.scale, peak
@@ -132,7 +132,7 @@ def measure(contender: Contender, scratch: Path) -> tuple[float, float]:
 
 def unpack_release(folder: Path) -> None:
     folder.mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=HERE.parent)
+    archive = subprocess.check_output(["git", "archive", folder.name], cwd=HERE.parent)
     subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
     compile_dir(folder / "ttt", quiet=1)  # as `make` does for this version
 
@@ -166,7 +166,8 @@ def main(names: list[str]) -> None:
     print("| Work | ttt | Peak memory | Against | Its time | ttt's speed |")
     print("|---|---|---|---|---|---|")
     with TemporaryDirectory() as scratch:
-        unpack_release(Path(scratch, "release"))
+        for commit in (FIRST, SECOND):
+            unpack_release(Path(scratch, commit))
         for name in (name for name in RACES if not names or name in names):
             print_rows(RACES[name], Path(scratch))
     if not names or "clicks" in names:

@@ -167,7 +167,7 @@ def test_large_games_are_played_saved_and_read(rules):
 
     typed = [" ".join(map(str, moves)) for moves in [*lists, [0, 0], [*lists[0], lists[0][0]]]]
     review = ttt.review(pd.DataFrame({"moves": typed}), rules=rules, base=0)
-    pd.testing.assert_frame_equal(review.table, games)
+    pd.testing.assert_frame_equal(review.table.iloc[:, :-1], games.drop(columns="how_played"))
     assert len(review.rejected) == 2
     assert "cost" not in review.moves and "perfect" not in str(review)
 

@@ -75,7 +75,17 @@ def test_numbers_that_change_places_fail(place, true, false):
     assert len(unclaimed(PATHS[place], notebook)) > 0
 
 
-@pytest.mark.parametrize("path", PATHS[1:], ids=lambda path: path.stem)
+SLOW_ANSWERS = ("06", "07", "08", "10", "14", "16", "17")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        pytest.param(path, marks=[pytest.mark.exhaustive] * path.name.startswith(SLOW_ANSWERS))
+        for path in PATHS[1:]
+    ],
+    ids=lambda path: path.stem,
+)
 def test_each_thing_to_try_has_an_answer_that_works(path):
     answers = exercises.answers(path)
     assert len(answers) >= 2

@@ -6,15 +6,12 @@ import re
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
-import nbformat
+import core
 import pytest
 import yaml
-from nbformat.v4 import new_code_cell, new_notebook
 
 import ttt
-from ttt import publishing
 
 CONDA_NAMES = {"jupyter_client": "jupyter-client", "python-duckdb": "duckdb"}
 
@@ -35,22 +32,14 @@ def test_the_layers_hold(root):
     assert report.returncode == 0, report.stdout
 
 
-def test_the_first_notebooks_need_only_the_core(root):
-    """With every module that the core may not import made impossible to import."""
-    project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))
-    blocked = project["tool"]["importlinter"]["contracts"][0]["forbidden_modules"]
-    assert {"ttt.figures", "psutil", "babel", "jinja2", "nbformat"} <= set(blocked)
-    block = f"import sys; sys.modules.update(dict.fromkeys({blocked}))"
-    notebook = new_notebook(cells=[new_code_cell(block)])
-    for path in sorted(root.glob("notebooks/0[1-4]*.ipynb")):
-        cells = nbformat.read(path, 4).cells
-        notebook.cells += [new_code_cell(each.source) for each in cells if "outputs" in each]
-    notebook.cells.append(new_code_cell("ttt.solve(rules='4x4k3').plies_left"))
-    nbformat.write(notebook, "core.ipynb")
-    cells = publishing.run(Path("core.ipynb").resolve()).cells
-    figures = [cell for cell in cells if "label: fig-" in cell.source]
-    assert len(figures) > 20 and all("image/png" in cell.outputs[-1].data for cell in figures)
-    assert cells[-1].outputs[0].data["text/plain"] == "5"
+def test_the_core_solves_with_the_tools_blocked():
+    """nbval runs notebooks 01 to 04 in the same way: see conftest.py."""
+    assert all(name in core.BLOCK for name in ("ttt.figures", "psutil", "babel", "jinja2"))
+    code = f"{core.BLOCK}; import ttt; print(ttt.solve(rules='4x4k3').plies_left, ttt.figures)"
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "import of ttt.figures halted" in ran.stderr
+    code = code.replace(", ttt.figures)", ")")
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "5\n"
 
 
 def test_the_reading_order_names_all_of_the_top_level(root):

@@ -42,7 +42,7 @@ def exported(*cells):
         ["from math import *", "y = [floor(10.5), 20]"],
         ["y = [10, 20]", "if not y:\n    y = 0"],
         ["y = pd.Series([10, None, 20])", "y.dropna(inplace=True)"],
-        ["n = 5", "y = pd.DataFrame({'a': [1, 10, 20]}).query('a > @n')['a']"],
+        ["n = 5", "y = pd.DataFrame({'a': [1, 10, 20]}).query('a > @n')['a'].values"],
         ["n = 1 / 0", "y = [10 * n for n in y]"],
         ["y = [10]", "for n in [20]:\n    y = [*y, n]"],
     ],
@@ -124,7 +124,7 @@ def test_inside_a_copy_the_command_runs_the_copy_and_nothing_else(monkeypatch, c
     path.write_text(path.read_text("utf-8").replace("Here a corner loses", "Mine loses"), "utf-8")
     assert main(["figures", "fork", "--format", "svg"]) == 0
     assert Path("figures/fork.txt").read_text().startswith("Mine loses")
-    assert f"Running 10_check_your_ai.ipynb in {Path.cwd()}." in capsys.readouterr().out
+    assert f"Ran 10_check_your_ai.ipynb in {Path.cwd()}." in capsys.readouterr().out
 
 
 def test_a_figures_files_never_mix_two_versions(games):

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ttt.players.answers import PlayerLike
 
 MAX_ROWS = 20_000_000
+_OBSERVED = "observed play"
 
 
 def generate_games(
@@ -118,7 +119,7 @@ def with_chances(games: pd.DataFrame) -> pd.DataFrame:
     finished = finished.assign(chance=weights / weights.sum())
     finished.attrs |= {
         "rules": str(rules_of(games)),
-        "play": play_of(games),
+        "play": play or _OBSERVED,
         "unfinished": games.attrs.get("unfinished", 0) + len(games) - len(finished),
     }
     return finished
@@ -130,7 +131,7 @@ def play_of(games: pd.DataFrame) -> str:
     >>> ttt.play_of(ttt.generate_games(x="perfect")), ttt.play_of(ttt.simulate("random", "random"))
     ('perfect X vs random O', 'observed play')
     """
-    return meaning.listed_under(meaning.ways_played(games)) or "observed play"
+    return meaning.listed_under(meaning.ways_played(games)) or _OBSERVED
 
 
 def is_every_game(games: pd.DataFrame) -> bool:
@@ -145,6 +146,6 @@ def _every_game() -> pd.DataFrame:
 
 def are_the_same(games: pd.DataFrame, listed: pd.DataFrame) -> bool:
     """Whether a table is the `listed` games, in order and unedited. It may have more columns."""
+    one, other = (meaning.ways_played(each.filter(["how_played"])) for each in (games, listed))
     names = listed.columns.difference(["how_played"])  # a stored table may lack it
-    are_equal = all(name in games and games[name].equals(listed[name]) for name in names)
-    return are_equal and meaning.ways_played(games) == meaning.ways_played(listed)
+    return one == other and all(n in games and games[n].equals(listed[n]) for n in names)

@@ -51,14 +51,14 @@ def figures(names: list[str], list: bool, phrases: bool, format: str, **options:
         found = ttt.figures.phrases(names, games=options["games"], notebooks=notebooks)
         print(json.dumps(found, ensure_ascii=False, indent=1))
         return
-    chosen = [cells[name] for name in names or cells if name in cells]
-    if paths := sorted({c.notebook for c in chosen if not options["games"] or c.takes_games}):
-        print(printable(f"Running {', '.join(p.name for p in paths)} in {paths[0].parent}."))
     formats = [each.strip().lower() for each in format.split(",")]
     look = _take_look(options)
     if options["workers"] is None:
         options["workers"] = _usable_cores()
     index = ttt.figures.export(names, formats=formats, **options, **look)
+    ran = [cells[name] for name in names or cells]
+    paths = sorted({cell.notebook for cell in ran if not options["games"] or cell.takes_games})
+    print(printable(f"Ran {', '.join(path.name for path in paths)} in {paths[0].parent}."))
     print(f"Exported the figures. Open {index} to see them.")
 
 

@@ -1,20 +1,27 @@
 """Figures as files: the exact size, embedded fonts, the same bytes each time, and a gallery."""
 
+import atexit
 import csv
 import re
 import warnings
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
+from functools import cache
 from io import BytesIO, StringIO
 from itertools import islice
 from pathlib import Path
+from shutil import rmtree
+from tempfile import mkdtemp
 from typing import Any, NamedTuple, Unpack
 from zlib import Z_RLE
 
 import pandas as pd
+from fontTools import subset
 from matplotlib import pyplot as plt
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.text import Text
 
 from ttt import plots
 from ttt.errors import require_choice
@@ -34,6 +41,8 @@ from ttt.search.problems import is_textbook_tree
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
+_USUAL_LETTERS = set(map(chr, range(32, 127))) - {"$"} | set("−×≤≥∞αβ■✂“”’")  # $ may be mathematics
+_WHOLE_GLYPHS = "--glyph-names", "--legacy-kern", "--drop-tables+=FFTM"
 _LANDSCAPE_PAGE = 11.7  # inches
 METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": "ttt"},
@@ -163,6 +172,8 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
     for name in formats:
         require_choice("format", name, FORMATS)
         buffer = BytesIO()
+        if name == "pdf":
+            use_slim_fonts(figure)
         with rc_context(SAVING):
             figure.savefig(buffer, format=name, dpi=DPI, metadata=METADATA[name], **_OPTIONS[name])
         content = buffer.getvalue()
@@ -170,6 +181,26 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
             content = svg.valid(content.decode()).encode()
         files[Path(f"{stem}.{name}")] = content
     return files
+
+
+def use_slim_fonts(figure: Figure) -> None:
+    """A PDF embeds a part of each font, and to cut that from the whole takes most of its time."""
+    for text in figure.findobj(Text):
+        font, letters = text.get_fontproperties().copy(), set(text.get_text()) - {"\n"}
+        if letters and letters <= _USUAL_LETTERS and (path := findfont(font)).endswith(".ttf"):
+            font.set_file(slim := _slim(str(path)))
+            if all(map(get_font(slim).get_char_index, map(ord, letters))):
+                text.set_fontproperties(font)
+
+
+@cache
+def _slim(path: str) -> str:
+    """A copy of a font with only the usual letters, which lasts as long as this process."""
+    slim = Path(folder := mkdtemp(), Path(path).name)
+    atexit.register(rmtree, folder)
+    letters = "".join(_USUAL_LETTERS)
+    subset.main([path, f"--text={letters}", f"--output-file={slim}", *_WHOLE_GLYPHS])
+    return str(slim)
 
 
 def _settle(figure: Figure) -> None:

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterable
 from typing import Any
+from warnings import catch_warnings
 
-from tqdm.auto import tqdm
+with catch_warnings(action="ignore"):  # with no ipywidgets it warns, and then draws a bar in text
+    from tqdm.auto import tqdm
 
 
 def progress(

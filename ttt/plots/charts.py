@@ -145,7 +145,8 @@ def label_bars(ax: Axes, *, x: str | None = None, y: str | None = None, fmt: For
 
     `x` and `y` label the axes, and `fmt` is as in `bars`. A palette that you chose is kept.
 
-    >>> ax = ttt.by_length("3x3k3").plot.bar()
+    >>> import seaborn as sns
+    >>> ax = sns.countplot(ttt.load_games(), x="length", hue="outcome")
     >>> ttt.plots.label_bars(ax, y="games").texts[0].get_text()
     '1,440'
     """
@@ -172,6 +173,8 @@ def _heights(ax: Axes) -> pd.DataFrame:
         advice = "For others, leave it out; ax.bar_label(ax.containers[0]) writes their numbers"
         raise ValueError(f"label_bars takes upright bars side by side, no error bars. {advice}.")
     ax.containers[:] = filter(None, series)
+    for patch in {each for each in ax.patches if not each.get_window_extent().width}:
+        patch.remove()  # seaborn's stand-ins for its key
     named = {name: bars for name, bars in zip(names, series, strict=False) if bars}
     heights = {name: {_group_of(bar): bar.get_height() for bar in named[name]} for name in named}
     groups = [each.get_text() for each in ax.get_xticklabels() if named]

@@ -1,7 +1,6 @@
 """Times one contender once: `python once.py MODULE FUNCTION [ARGUMENT...]`.
 
-The function prepares the inputs, and returns the work that is to be timed. If the work has
-`units`, its time is given for one of them.
+The function prepares the inputs, and returns the work that is to be timed.
 """
 
 import json
@@ -15,7 +14,7 @@ if __name__ == "__main__":
     work = getattr(import_module(module), function)(*arguments)
     started = perf_counter()
     result = work()  # kept, so that freeing it is not timed
-    seconds = (perf_counter() - started) / getattr(work, "units", 1)
+    seconds = perf_counter() - started
     processes = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
     peak = max(resource.getrusage(each).ru_maxrss for each in processes)
     print(json.dumps([seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)]))

@@ -115,7 +115,7 @@ def with_chances(games: pd.DataFrame) -> pd.DataFrame:
         message = "this table repeats a game, so its games are taken as played, not as listed"
         warn(f"{message}, and each row counts the same. {meaning.HOW_TO_STATE}", stacklevel=2)
     play, finished = meaning.listed_under(ways), games[games["outcome"].notna()]
-    weights = meaning.probabilities(finished) if play else np.ones(len(finished))
+    weights = meaning.probabilities(finished, ways) if play else np.ones(len(finished))
     finished = finished.assign(chance=weights / weights.sum())
     finished.attrs |= {
         "rules": str(rules_of(games)),

@@ -10,7 +10,7 @@ import pandas as pd
 from ttt.board import Board
 from ttt.engine import dense
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
-from ttt.engine.meaning import probabilities
+from ttt.engine.meaning import probabilities, ways_played
 from ttt.engine.schema import LINE_JOINT, require_columns
 from ttt.errors import require_choice
 from ttt.rules import OUTCOMES, Rules
@@ -49,7 +49,7 @@ def listed_endings(games: pd.DataFrame, rules: Rules, column: Column, as_chances
     for name in names.tolist():
         require_choice("outcome", name, OUTCOMES)
     outcomes = np.array([*map(OUTCOMES.index, names.tolist()), GOES_ON]).take(codes)
-    weights = probabilities(games) if as_chances else np.ones(len(games), np.int64)
+    weights = probabilities(games, ways_played(games)) if as_chances else np.ones(len(games), int)
     if column is None:
         groups = np.zeros(len(games), int)
     elif column == "winning_line":

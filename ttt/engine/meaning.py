@@ -76,10 +76,10 @@ def listed_under(ways: list[str]) -> str | None:
     return ways[0].removeprefix(LISTED)
 
 
-def probabilities(games: pd.DataFrame) -> Array:
+def probabilities(games: pd.DataFrame, ways: list[str]) -> Array:
     """Each row's own. The copies of a listed game share its probability."""
     require_columns(games, "probability")
-    chances, ways = games["probability"].to_numpy(float), ways_played(games)
+    chances = games["probability"].to_numpy(float)
     if listed_under(ways) is None:
         if ways != [READ] or repeats_a_game(games):
             raise ValueError(

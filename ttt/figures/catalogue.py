@@ -23,7 +23,6 @@ from ttt.figures.workers import results
 from ttt.games import is_every_game
 from ttt.output.files import PathLike, is_ours, write_outputs
 from ttt.output.language import phrases_in, warn_of_gaps
-from ttt.output.progress import progress
 from ttt.output.wording import counted
 from ttt.plots import styles
 from ttt.plots.titles import described, finding, games_shown, sentences, title_of
@@ -129,8 +128,7 @@ def export(
     files: dict[Path, bytes] = {}
     exhibits, failures, heard = {}, [], dict[str, bool]()
     work = partial(_attempt, folder, table, formats, chosen)
-    attempts = progress("Drawing", "figures", results(work, [*cells.items()], workers), len(cells))
-    for attempt, name in zip(attempts, cells, strict=True):
+    for name, attempt in zip(cells, results(work, [*cells.items()], workers), strict=True):
         if not isinstance(attempt, CellError):
             exhibits[name], more, said = attempt
             files, heard = files | more, heard | said

@@ -1,29 +1,26 @@
 """Figures as files: the exact size, embedded fonts, the same bytes each time, and a gallery."""
 
-import atexit
 import csv
 import re
 import warnings
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
-from functools import cache
 from io import BytesIO, StringIO
 from itertools import islice
 from pathlib import Path
-from shutil import rmtree
-from tempfile import mkdtemp
 from typing import Any, NamedTuple, Unpack
+from uuid import uuid4
 from zlib import Z_RLE
 
+import matplotlib as mpl
 import pandas as pd
 from fontTools import subset
 from matplotlib import pyplot as plt
-from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont, get_font
+from matplotlib.font_manager import findfont
 from matplotlib.text import Text
 
-from ttt import plots
+from ttt import __version__, plots
 from ttt.errors import require_choice
 from ttt.figures.plotted import figure_of, numbers
 from ttt.figures.restyling import restyled
@@ -42,7 +39,8 @@ from ttt.search.problems import is_textbook_tree
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
 _USUAL_LETTERS = set(map(chr, range(32, 127))) - {"$"} | set("−×≤≥∞αβ■✂“”’")  # $ may be mathematics
-_WHOLE_GLYPHS = "--glyph-names", "--legacy-kern", "--drop-tables+=FFTM"
+_FACES = "DejaVuSans.ttf", "DejaVuSans-Bold.ttf"  # these have their kerning in the old table too
+_CUTS = "--glyph-names", "--no-hinting", "--legacy-kern", "--drop-tables+=FFTM,MATH,GDEF,GPOS,GSUB"
 _LANDSCAPE_PAGE = 11.7  # inches
 METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": "ttt"},
@@ -174,7 +172,7 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
         buffer = BytesIO()
         if name == "pdf":
             use_slim_fonts(figure)
-        with rc_context(SAVING):
+        with mpl.rc_context(SAVING):
             figure.savefig(buffer, format=name, dpi=DPI, metadata=METADATA[name], **_OPTIONS[name])
         content = buffer.getvalue()
         if name == "svg":  # matplotlib copies each label into a comment
@@ -186,28 +184,26 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
 def use_slim_fonts(figure: Figure) -> None:
     """A PDF embeds a part of each font, and to cut that from the whole takes most of its time."""
     for text in figure.findobj(Text):
-        font, letters = text.get_fontproperties().copy(), set(text.get_text()) - {"\n"}
-        if letters and letters <= _USUAL_LETTERS and (path := findfont(font)).endswith(".ttf"):
-            font.set_file(slim := _slim(str(path)))
-            if all(map(get_font(slim).get_char_index, map(ord, letters))):
-                text.set_fontproperties(font)
+        letters, font = set(text.get_text()) - {"\n"}, text.get_fontproperties()
+        if letters and letters <= _USUAL_LETTERS and (path := Path(findfont(font))).name in _FACES:
+            font.set_file(_slim(path))
 
 
-@cache
-def _slim(path: str) -> str:
-    """A copy of a font with only the usual letters, which lasts as long as this process."""
-    slim = Path(folder := mkdtemp(), Path(path).name)
-    atexit.register(rmtree, folder)
-    letters = "".join(_USUAL_LETTERS)
-    subset.main([path, f"--text={letters}", f"--output-file={slim}", *_WHOLE_GLYPHS])
-    return str(slim)
+def _slim(font: Path) -> Path:
+    """A copy with only the usual letters. It is kept in matplotlib's cache, which is writable."""
+    slim = Path(mpl.get_cachedir(), f"ttt-{__version__}-{mpl.__version__}-{font.name}")
+    if not slim.exists():
+        draft, letters = slim.with_suffix(f".{uuid4().hex}"), "".join(_USUAL_LETTERS)
+        subset.main([str(font), f"--text={letters}", f"--output-file={draft}", *_CUTS])
+        draft.replace(slim)
+    return slim
 
 
 def _settle(figure: Figure) -> None:
     """Lay a figure out for good. With any engine, even "none", each saving would draw it twice."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)
-    with rc_context(SAVING):
+    with mpl.rc_context(SAVING):
         figure.set_layout_engine(None)
 
 

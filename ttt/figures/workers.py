@@ -2,35 +2,40 @@
 
 import os
 import signal
+import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from multiprocessing import get_context, parent_process
-from threading import RLock, Thread
+from threading import RLock, Thread, active_count
 from typing import Any
 
 from tqdm import tqdm
 
 from ttt.engine.garbage import collect_seldom
+from ttt.output.progress import progress
 
 _ITEMS_WORTH_A_PROCESS = 4
 
 
-def results(work: Callable[[Any], Any], items: Sequence[Any], workers: int) -> Iterator[Any]:
+def results(work: Callable[[Any], Any], items: Sequence[Any], workers: int) -> list[Any]:
     """The result for each item, from up to so many processes. Their warnings are given here."""
     if (workers := min(workers, len(items) // _ITEMS_WORTH_A_PROCESS)) < 2:
-        yield from map(work, items)
-        return
-    with ProcessPoolExecutor(workers, get_context("spawn"), _prepare) as pool:
+        return [*map(work, progress("Drawing", "figures", items))]
+    # A copy of this process need not import anything, but is safe only with no other thread.
+    start = "fork" if sys.platform == "linux" and active_count() == 1 else "spawn"
+    with ProcessPoolExecutor(workers, get_context(start), _prepare) as pool:
+        # The last items are the slowest, and would leave the other workers idle.
+        coming = pool.map(partial(_with_warnings, work), items[::-1])
         try:
-            for result, caught in pool.map(partial(_with_warnings, work), items):
-                for message, category in caught:
-                    warnings.warn(message, category, stacklevel=2)
-                yield result
+            done = [*progress("Drawing", "figures", coming, len(items))][::-1]
         except BrokenProcessPool:
             raise ValueError("a cell ended its whole process, so nothing was written") from None
+    for message, category in (each for _, caught in done for each in caught):
+        warnings.warn(message, category, stacklevel=3)
+    return [result for result, _ in done]
 
 
 def _prepare() -> None:

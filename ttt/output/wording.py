@@ -54,17 +54,14 @@ def board_lines(boards: Sequence[Position], numbered: bool = False) -> list[str]
     """Boards side by side, for a terminal. With `numbered`, empty cells show their numbers."""
     rules = boards[0].rules
     width = len(str(rules.cells - 1)) if numbered else 1
-    marks = [
-        [
-            (str(n) if numbered and mark == "." else mark).rjust(width)
-            for n, mark in enumerate(str(board))
-        ]
-        for board in boards
-    ]
-    return [
-        "  " + "    ".join(" ".join(each[start : start + rules.cols]) for each in marks)
-        for start in range(0, rules.cells, rules.cols)
-    ]
+
+    def cells(board: Position) -> list[str]:
+        marks = (str(n) if numbered and mark == "." else mark for n, mark in enumerate(str(board)))
+        return [each.rjust(width) for each in marks]
+
+    starts, marks = range(0, rules.cells, rules.cols), [*map(cells, boards)]
+    rows = ([" ".join(each[start : start + rules.cols]) for each in marks] for start in starts)
+    return ["  " + "    ".join(row) for row in rows]
 
 
 def printable(text: str) -> str:

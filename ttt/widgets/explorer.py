@@ -145,13 +145,8 @@ class Explorer(View):
         while board.legal_moves and count_games(board.play(board.legal_moves[0])) >= PREVIEW_ROWS:
             opening.append(board.legal_moves[0])
             board = board.play(opening[-1])
-        self.preview = (
-            generate_games(self.rules, opening)
-            .head(PREVIEW_ROWS)
-            .drop(columns=["probability", "canonical", "opening"])
-            .astype(object)
-            .fillna("")
-        )
+        first = generate_games(self.rules, opening).head(PREVIEW_ROWS).astype(object).fillna("")
+        self.preview = first.drop(columns=["probability", "canonical", "opening"])
         self.preview.columns = self.preview.columns.str.removeprefix("move_")
         count = count_games(self.board)
         self.message = f"The first {PREVIEW_ROWS} of {count:,} games."

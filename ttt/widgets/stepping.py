@@ -97,11 +97,8 @@ class Stepper(View):
         for node in nodes:
             if past := [step for n, step in node.steps.items() if n <= self.place]:
                 last = past[-1]
-                is_number = (
-                    not tree.on_boards
-                    and last.kind == "leaf"
-                    and not isinstance(node.state, list | tuple)
-                )
+                is_leaf = last.kind == "leaf" and not isinstance(node.state, list | tuple)
+                is_number = is_leaf and not tree.on_boards
                 value = tree.value(last) + ("…" if last.kind in ("enter", "update", "cut") else "")
                 labels[node] = (
                     [] if is_number else [value, tree.window(last)][: 1 + bool(node.children)]

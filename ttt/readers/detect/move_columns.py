@@ -129,11 +129,8 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
     }
     broken |= _doubtful(games, order, numbers, first_lines, is_named=game is not None)
     where = [repr(layout.names[index]) for index in holders]
-    note = "Each row is one move, " + (
-        f"in {where[0]}"
-        if len(where) == 1
-        else f"with its row in {where[0]} and its column in {where[1]}"
-    )
+    place = f"with its row in {where[0]} and its column in {where[-1]}"
+    note = "Each row is one move, " + (f"in {where[0]}" if len(where) == 1 else place)
     if "game" in roles:
         note += f", of the game in {layout.names[roles['game']]!r}"
     if numbers is not None:

@@ -114,7 +114,7 @@ def with_chances(games: pd.DataFrame) -> pd.DataFrame:
     if meaning.ASSUMED in ways:
         message = "this table repeats a game, so its games are taken as played, not as listed"
         warn(f"{message}, and each row counts the same. {meaning.HOW_TO_STATE}", stacklevel=2)
-    play, finished = meaning.listed_under(ways), games[games["outcome"].notna()]
+    play, finished = meaning.listed_under(ways), games.dropna(subset="outcome")
     weights = meaning.probabilities(finished, ways) if play else np.ones(len(finished))
     finished = finished.assign(chance=weights / weights.sum())
     finished.attrs |= {

@@ -88,12 +88,10 @@ def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -
         "hide_code": hide_code,
         "highlighting": HtmlFormatter().get_style_defs(".highlight"),  # type: ignore[no-untyped-call]
     }
-    pages = {
-        out / page: render(
-            "notebook.html", title=titles[page], page=page, body=body, **shared
-        ).encode()
-        for page, body in bodies.items()
-    }
+    pages = {}
+    for page, body in bodies.items():
+        html = render("notebook.html", title=titles[page], page=page, body=body, **shared)
+        pages[out / page] = html.encode()
     return write_outputs(pages, force)[0]
 
 

@@ -4,6 +4,7 @@ import csv
 import re
 import warnings
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from io import BytesIO, StringIO
 from itertools import islice
@@ -17,7 +18,7 @@ import pandas as pd
 from fontTools import subset
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findfont
+from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.text import Text
 
 from ttt import __version__, plots
@@ -183,10 +184,13 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
 
 def use_slim_fonts(figure: Figure) -> None:
     """A PDF embeds a part of each font, and to cut that from the whole takes most of its time."""
+    alike = defaultdict(list)  # to find a font is slow
     for text in figure.findobj(Text):
-        letters, font = set(text.get_text()) - {"\n"}, text.get_fontproperties()
-        if letters and letters <= _USUAL_LETTERS and (path := Path(findfont(font))).name in _FACES:
-            font.set_file(_slim(path))
+        if (letters := set(text.get_text()) - {"\n"}) and letters <= _USUAL_LETTERS:
+            alike[text.get_fontproperties()].append(text)
+    for font, texts in alike.items():
+        if (path := Path(findfont(font))).name in _FACES:
+            plt.setp(texts, fontproperties=FontProperties(fname=_slim(path), size=font.get_size()))
 
 
 def _slim(font: Path) -> Path:

@@ -214,8 +214,12 @@ def test_an_edited_table_of_all_the_games_gets_no_finding(games):
     assert figures.draw("outcomes", games=edited).get_suptitle() == "Games by outcome"
 
 
-def test_a_figure_with_nothing_to_show_says_so(games):
-    figure = figures.draw("winning-lines", games=games.query("outcome == 'draw'").head(3))
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("name", ["winning-lines", "forks-by-cell"])
+def test_a_figure_with_nothing_to_show_says_so(name, tmp_path):
+    draws = ttt.generate_games(ttt.Rules(misere=True)).query("outcome == 'draw'")
+    figures.export([name], tmp_path, formats=["svg"], games=draws.head(3))
+    figure = figures.draw(name, games=draws.head(3))
     assert any("nothing for this figure" in text.get_text() for text in figure.texts)
     assert not any(ax.get_visible() for ax in figure.axes)
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from matplotlib.figure import Figure
 from sweeps import sampled
 from test_cells import BARS, CELLS, SET_UP, notebook
 from test_proofs import is_running
@@ -17,6 +18,8 @@ from test_proofs import is_running
 from ttt import figures, plots
 from ttt.cli import main
 from ttt.figures import plotted
+from ttt.output.language import translated
+from ttt.plots.titles import title_of
 
 TABLE = "#| label: tbl-t\npd.Series(y)"
 
@@ -169,6 +172,13 @@ def test_its_phrases_translate_a_figure_all_the_way(name):
     figures.export([name], "out", formats=["svg"], words=words, locale="de")
     caption = Path(f"out/{name}.txt").read_text("utf-8")
     assert caption == caption.upper()
+
+
+def test_a_line_may_break_at_a_hyphen():
+    assert translated("the anti-\ndiagonal", {"anti-diagonal": "other"}) == "the other"
+    figure = Figure()
+    figure.suptitle("under win-or-\nblock\nplay")
+    assert title_of(figure) == "under win-or-block play"
 
 
 def test_words_that_miss_are_warned_of(capsys):

@@ -91,10 +91,7 @@ def restyled(original: Figure, style: Style) -> Figure:
     vars(figure)["ttt_style"] = style
     _resize(figure, style, scale)
     rewrap(figure)
-    letter(figure, style)
-    _lay_out(figure)
-    if style.grey:
-        turn_grey(figure)
+    _lay_out(_finished(figure, style))
     return figure
 
 

@@ -21,15 +21,20 @@ def translated(text: str, words: Mapping[str, str], locale: str | None = None) -
     spaced, pattern = _prepared(tuple(words.items()))
     parts = pattern.split(text) if spaced else [text]
     parts[::2] = [localised(rest, locale) for rest in parts[::2]]
-    parts[1::2] = [spaced[" ".join(phrase.split())] for phrase in parts[1::2]]
+    parts[1::2] = [spaced[unwrapped(phrase)] for phrase in parts[1::2]]
     return "".join(parts)
 
 
 @lru_cache(maxsize=8)
 def _prepared(words: tuple[tuple[str, str], ...]) -> tuple[dict[str, str], re.Pattern[str]]:
-    spaced = {" ".join(old.split()): new for old, new in words if old.strip()}
-    phrases = [r"\s+".join(map(re.escape, old.split())) for old in sorted(spaced, key=len)[::-1]]
-    return spaced, re.compile(rf"(?<![\w-])({'|'.join(phrases)})(?![\w-]|'s)")
+    spaced = {unwrapped(old): new for old, new in words if old.strip()}
+    phrases = "|".join(map(re.escape, sorted(spaced, key=len, reverse=True)))
+    breakable = phrases.replace(r"\ ", r"\s+").replace(r"\-", r"-\n?")
+    return spaced, re.compile(rf"(?<![\w-])({breakable})(?![\w-]|'s)")
+
+
+def unwrapped(text: str) -> str:
+    return " ".join(text.replace("-\n", "-").split())
 
 
 def is_covered(text: str, words: Mapping[str, str]) -> bool:
@@ -67,9 +72,8 @@ def localised(text: str, locale: str | None) -> str:
         whole, fraction, percent = found[1], found[2] or "", found[3]
         if not (fraction or percent or "," in whole):
             return whole
-        pattern = copy(
-            (conventions.percent_formats if percent else conventions.decimal_formats)[None]
-        )
+        formats = conventions.percent_formats if percent else conventions.decimal_formats
+        pattern = copy(formats[None])
         pattern.frac_prec = (max(len(fraction) - 1, 0),) * 2
         number = Decimal(whole.replace(",", "") + fraction).scaleb(-2 if percent else 0)
         return str(pattern.apply(number, conventions, group_separator="," in whole))

@@ -15,7 +15,7 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.style import context
 
 from ttt.errors import require_choice
-from ttt.output.language import is_covered, is_number, locale_named, translated
+from ttt.output.language import is_covered, is_number, locale_named, translated, unwrapped
 from ttt.palette import COLOURS, FAINT, INK, MUTED, OTHER_LINES
 
 SMALL = 0.88  # the size of labels on marks, in ems: just over 6 pt in a column
@@ -72,7 +72,7 @@ class Style(NamedTuple):
 
     def hear(self, text: str, is_sentence: bool) -> None:
         if self.heard is not None:
-            self.heard.setdefault(" ".join(text.split()), is_sentence)
+            self.heard.setdefault(unwrapped(text), is_sentence)
 
     @property
     def rc(self) -> dict[Any, Any]:

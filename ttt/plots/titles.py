@@ -15,6 +15,7 @@ from matplotlib.text import Text
 from ttt.engine import meaning
 from ttt.engine.resolver import rules_of
 from ttt.games import are_the_same, is_every_game
+from ttt.output.language import unwrapped
 from ttt.output.wording import counted, left_out_words
 from ttt.palette import MUTED
 from ttt.plots.canvas import fixed_height, is_our_chart, kept, letter, plain
@@ -63,7 +64,7 @@ def finding(
     if otherwise is not None:
         head(figure, otherwise)
     if not any(map(_shows_something, figure.axes)):
-        for each in figure.axes:
+        for each in figure.axes or [figure.add_subplot()]:  # the layout needs an Axes
             each.set_visible(False)
         figure.text(0.5, 0.5, "These games have nothing for this figure to show.", ha="center")
     _foot(figure, games=described(games))
@@ -80,7 +81,7 @@ def note(text: str, *, ax: Axes | None = None) -> None:
 
 def title_of(figure: Figure) -> str:
     titles = [ax.get_title(side) for ax in figure.axes[:1] for side in ("left", "center")]
-    return " ".join((figure.get_suptitle() or "".join(titles)).split())
+    return unwrapped(figure.get_suptitle() or "".join(titles))
 
 
 def _foot(figure: Figure, **parts: str) -> None:

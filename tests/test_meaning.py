@@ -129,6 +129,14 @@ def test_two_functions_with_one_name_are_not_taken_for_one_player():
         ttt.with_chances(pd.concat(ttt.generate_games(start=START, x=each) for each in ends))
 
 
+@pytest.mark.parametrize("heading", [str.upper, lambda name: name.replace("_", " ").title()])
+def test_a_listing_survives_a_spreadsheet_s_headings_and_decimal_commas(heading):
+    games = ttt.generate_games(x="win-or-block", o="win-or-block").rename(columns=heading)
+    games.to_csv("saved.csv", sep=";", decimal=",", index=False)
+    read = ttt.with_chances(ttt.read_games("saved.csv").games)
+    assert read.query("outcome == 'X'")["chance"].sum() == pytest.approx(1177 / 3780)
+
+
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 def test_a_whole_listing_that_was_stored_without_the_column(ending):
     stored = ttt.generate_games(x="win-or-block", o="win-or-block").drop(columns="how_played")

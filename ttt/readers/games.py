@@ -170,12 +170,12 @@ def _keep_meaning(
 
     Returns the column that this has used up, if any, and each game's probability.
     """
-    places = {name: place for place, name in enumerate(layout.names)}
+    places = {"_".join(name.lower().split()): place for place, name in enumerate(layout.names)}
     how, chances = (
         pd.Series(layout.sheet.values(places[name], rows) if name in places else None, games.index)
         for name in ("how_played", "probability")
     )
-    chances = pd.to_numeric(chances, errors="coerce").astype(float)
+    chances = pd.to_numeric(chances.replace(",", ".", regex=True), errors="coerce").astype(float)
     is_stated = how.notna().any() and all(map(meaning.is_statement, how.dropna().unique()))
     has_attrs, is_whole = attrs.get("table") == "games", abs(chances.sum() - 1) < meaning.ROUNDING
     if is_stated:

@@ -71,6 +71,11 @@ def test_the_diagonals():
     assert ttt.Rules(2, 2, 2).diagonals == ["0-3", "1-2"]
 
 
+def test_rounding_error_does_not_change_a_shade():
+    ax = plots.cell_map({0: 0.75 - 1e-16, 1: 0.75 + 1e-16, 4: 1.0})
+    assert ax.patches[0].get_facecolor() == ax.patches[1].get_facecolor()
+
+
 def test_cell_maps_share_a_scale_and_show_the_moves_before():
     table = pd.DataFrame({4: {0: 0.5, 1: 0.1}, 0: {1: 0.1, 4: 0.2}})
     left, right = plots.cell_maps(table, after=table.columns, titles="after {}", rules="2x3k3")

@@ -134,12 +134,13 @@ def cell_map(
     series = given.dropna()
     label, shade = formatter(series, fmt), shading(colour)
     scale = Normalize(*(limits or _from_zero(series)))
-    fills = {cell: shade(scale(float(value))) for cell, value in series.items()}
+    # Equal sums may differ in their last digits, and must not fall either side of a shade's edge.
+    fills = {cell: shade(round(scale(float(value)), 9)) for cell, value in series.items()}
     labels = {cell: label(value) for cell, value in series.items()}
     if best and len(series) and (top := series.max()) > 0:
         highlight = [*highlight, *series.index[np.isclose(series, top, rtol=1e-12, atol=0)]]
     ends = series.agg(["max", "min"]).dropna()
-    swatches = {label(value): shade(scale(float(value))) for value in ends}
+    swatches = {label(value): shade(round(scale(float(value)), 9)) for value in ends}
     return _tiles(board, given, fills, labels, highlight, ax, Key(key, swatches) if key else None)
 
 

@@ -72,9 +72,9 @@ def _misfit_boards(
 def _misfit_outcomes(table: pd.DataFrame, right: Array, is_stated: bool) -> Iterator[str]:
     if "outcome" not in table:
         return
-    codes, names = pd.factorize(table["outcome"])
-    known = [OUTCOMES.index(name) if name in OUTCOMES else GOES_ON for name in names.tolist()]
-    given = np.array([*known, GOES_ON], np.int8).take(codes)
+    outcomes = table["outcome"].astype("category").cat
+    known = [OUTCOMES.index(name) if name in OUTCOMES else GOES_ON for name in outcomes.categories]
+    given = np.array([*known, GOES_ON], np.int8).take(outcomes.codes.to_numpy())
     wrong = (given != right) & (given != GOES_ON)
     # The user may rescore games, but every win reversed is the other variant.
     if is_stated and wrong.any():

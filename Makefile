@@ -21,11 +21,12 @@ test-exhaustive: $(READY)  ## The long sweeps, of which `make test` runs samples
 	$(BIN)/pytest -n auto -m exhaustive tests
 	$(BIN)/pytest -n auto -m hypothesis --hypothesis-profile thorough tests
 
-lint: $(READY)
+lint: $(READY)  ## This alone needs Node
 	$(SYNC) --group lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	npx --yes @biomejs/biome@2.6.11 lint --error-on-warnings $$(git ls-files '*.js')
 
 refresh: $(READY)  ## Store fresh outputs in the notebooks
 	$(BIN)/python -m ttt.publishing

@@ -1,40 +1,63 @@
-"""Prints how long each widget takes over a click, from its arrival to the finished HTML."""
+"""Prints how long each widget takes from a click to the painted answer, on a slowed Chromium."""
 
-import gc
-import sys
+import os
+import shutil
+from pathlib import Path
 from statistics import median
-from time import perf_counter
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
 
 import ttt
+from ttt import widgets
 
-MOVES = [("play", cell) for cell in (4, 0, 8, 2, 1, 7, 3, 5, 6)]
-MODES = [("mode", "share"), *MOVES, ("reset", ""), ("mode", "random"), *MOVES, ("step", -1)]
+SLOWER = 6
+# A frame's callback comes before its painting, and a message sent from there comes after.
+TIME_A_CLICK = """async (selector) => {
+    const control = document.querySelector(selector);
+    await new Promise((done) => setTimeout(done, 100));
+    const started = performance.now();
+    if (control.type === "range") {
+        control.stepUp();
+        control.dispatchEvent(new Event("input", { bubbles: true }));
+    } else control.click();
+    const { port1, port2 } = new MessageChannel();
+    requestAnimationFrame(() => port2.postMessage(""));
+    await new Promise((done) => (port1.onmessage = done));
+    return performance.now() - started;
+}"""
+OPEN_CELL = ".board [aria-disabled=false]"
 
 
-def empty_the_caches() -> None:
-    for name, module in list(sys.modules.items()):
-        for value in vars(module).values() if name.startswith("ttt.") else ():
-            getattr(value, "cache_clear", lambda: None)()
+def action(name: str, value: object = None) -> str:
+    return f"[data-action={name}]" + ("" if value is None else f"[value='{value}']")
 
 
 def main() -> None:
-    growing = [("grow", n // 3) for n in range(42)]
+    game = [*[OPEN_CELL] * 7, action("step", -1), action("reset"), action("games")]
+    modes = [each for mode in ("share", "random") for each in (action("mode", mode), *game)]
     scripts = {
-        "explorer": (ttt.explore(), [*MOVES, ("reset", ""), *MODES, ("reset", ""), ("games", "")]),
-        "game": (ttt.play(hint=True, seed=0), [("play", cell) for cell in range(9)]),
-        "lesson": (ttt.widgets.tree_lesson(), [("play", 4), *growing]),
-        "stepper": (ttt.widgets.stepper("XXOO.XO.."), [("step", 1)] * 30),
+        "explorer": (ttt.explore(), game + modes),
+        "game": (ttt.play(hint=True, seed=0), [*[OPEN_CELL] * 3, action("restart", "X")] * 4),
+        "lesson": (widgets.tree_lesson(), [OPEN_CELL, *[action("grow")] * 13, action("mark")]),
+        "quiz": (widgets.quiz(), [OPEN_CELL, action("restart")] * 8),
+        "stepper, on a tree of boards": (widgets.stepper("XO..X...O"), [action("step", 1)] * 30),
+        "growth": (widgets.growth(), [action("n")] * 15),
+        "guesses": (widgets.guess_sizes(), [*[action("guess")] * 4, action("reveal")] * 3),
     }
     print("\n| Widget | Median click | Slowest click |\n|---|---|---|")
-    for name, (widget, script) in scripts.items():
-        seconds = []
-        for click in script:
-            empty_the_caches()
-            gc.collect()  # or a full collection, due anyway, is charged to whichever click meets it
-            started = perf_counter()
-            widget.act(*click)
-            seconds.append(perf_counter() - started)
-        print(f"| {name} | {1e3 * median(seconds):.1f} ms | {1e3 * max(seconds):.1f} ms |")
+    with sync_playwright() as playwright, TemporaryDirectory() as scratch:
+        program = shutil.which(os.environ.get("TTT_BROWSER", "chromium"))
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        for name, (widget, script) in scripts.items():
+            page = browser.new_page(viewport={"width": 390, "height": 800})
+            page.goto(widgets.save(widget, Path(scratch, "page.html")).as_uri())
+            page.wait_for_selector(".ttt .status")
+            processor = page.context.new_cdp_session(page)
+            processor.send("Emulation.setCPUThrottlingRate", {"rate": SLOWER})
+            times = [page.evaluate(TIME_A_CLICK, selector) for selector in script]
+            print(f"| {name} | {median(times):.0f} ms | {max(times):.0f} ms |")
+            page.close()
 
 
 if __name__ == "__main__":

@@ -13,3 +13,12 @@ def root():
 @pytest.fixture(scope="session")
 def games():
     return ttt.generate_games()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browsing import BROWSER, BROWSER_FLAGS
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER, args=BROWSER_FLAGS)

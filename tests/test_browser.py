@@ -1,4 +1,4 @@
-"""Drives a real JupyterLab on loopback. Set TTT_SCREENSHOTS to a folder to keep pictures."""
+"""Drives a real JupyterLab on loopback."""
 
 import os
 import secrets
@@ -8,30 +8,25 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import nbformat
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import SHARPNESS, button, cell, expect_board, keep_picture, needs_a_browser
+from playwright.sync_api import expect
 
 import ttt
 
-BROWSER = shutil.which(os.environ.get("TTT_BROWSER", "chromium"))
 PYTHON = os.environ.get("TTT_LAB_PYTHON", sys.executable)  # runs JupyterLab and its kernels
-pytestmark = pytest.mark.skipif(
-    not BROWSER and not os.environ.get("TTT_REQUIRE_BROWSER"),
-    reason="the browser tests need Chromium: put it on PATH, or name it in TTT_BROWSER",
-)
-expect.set_options(timeout=60_000)
-SHARPNESS = 1.5 if os.environ.get("TTT_SCREENSHOTS") else 1
-BROWSER_FLAGS = [
-    *("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"),  # offline
-    "--disable-gpu",  # where there is none, imitating one is slow
-]
+pytestmark = needs_a_browser
 EVERY_WIDGET = [
-    *("ttt.explore()", "ttt.play()", "ttt.widgets.stepper('XO..X...O')", "ttt.widgets.quiz()"),
+    *(
+        "(explorer := ttt.explore())",
+        "ttt.play()",
+        "ttt.widgets.stepper('XO..X...O')",
+        "ttt.widgets.quiz()",
+    ),
     *("ttt.widgets.tree_lesson()", "ttt.widgets.growth()", "ttt.widgets.guess_sizes()"),
-    "ttt.widgets.stepper()",
+    *("ttt.explore(rules='3x4k3')", "ttt.play(lambda board: board.legal_moves[0])"),
 ]
 SETTINGS = {
     # With no answer stored, a question about news covers a corner of the page.
@@ -77,12 +72,6 @@ def server(root, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER, args=BROWSER_FLAGS)
-
-
-@pytest.fixture(scope="module")
 def lab(server, browser):
     """One page for all the tests, since Lab takes longer to load than most of them to run."""
     base, token = server
@@ -113,15 +102,18 @@ def show(lab):
 def run(show):
     """Opens a notebook, runs it, and returns its widgets."""
 
-    def open_and_run(name, count, width=1280):
+    def open_and_run(name, count, width=1280, slower=1):
         page = show(f"{name}.ipynb", width, 800)
         page.wait_for_function(
             "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         )
         if name != "all":  # it has been stored with one picture for each widget
             expect(page.locator(".jp-OutputArea img:visible")).to_have_count(count)
+        processor = page.context.new_cdp_session(page)
+        processor.send("Emulation.setCPUThrottlingRate", {"rate": slower})
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-        expect(page.locator(".ttt")).to_have_count(count)
+        expect(page.locator(".ttt .status")).to_have_count(count, timeout=180_000)
+        processor.send("Emulation.setCPUThrottlingRate", {"rate": 1})
         expect(page.locator(".jp-FileBrowser")).to_be_visible()
         return page.locator(".ttt").all()
 
@@ -133,29 +125,6 @@ def change_theme(page, name):
     page.evaluate(command, f"JupyterLab {name}")
     expect(page.locator("body")).to_have_attribute("data-jp-theme-name", f"JupyterLab {name}")
     expect(page.locator("#jupyterlab-splash")).to_have_count(0)
-
-
-def cell(widget, number):
-    return widget.locator(f".board button[value='{number}']")
-
-
-def button(widget, name):
-    return widget.get_by_role("button", name=name, exact=True)
-
-
-def expect_board(widget, marks):
-    expect(widget.locator(".board")).to_have_attribute("data-board", marks)
-
-
-def expect_inside(inner, frame):
-    inner, frame = inner.bounding_box(), frame.bounding_box()
-    for start, size in (("x", "width"), ("y", "height")):
-        assert frame[start] - 1 <= inner[start] <= frame[start] + frame[size] - inner[size] + 1
-
-
-def keep_picture(widget, name):
-    if folder := os.environ.get("TTT_SCREENSHOTS"):
-        widget.screenshot(path=Path(folder, f"{name}.png"))
 
 
 def test_the_explorer_and_a_whole_game(run):
@@ -182,10 +151,17 @@ def test_the_explorer_and_a_whole_game(run):
     typing.press_sequentially("<b>bold</b>")
     typing.press("Enter")
     expect(explorer.get_by_role("alert")).to_contain_text("<b>bold</b>")
+    typing.fill("[[1, 1, -1], [-1, 0, 1], [-1, 0, 0]]")  # only Python reads this form
+    typing.press("Enter")
+    expect_board(explorer, "XXOO.XO..")
+    button(explorer, "Undo").click()
+    cell(explorer, 8).click()
+    assert evaluate(page, "explorer.board, len(explorer.games)") == "(Board('........X'), 27732)"
     typing.fill("XXOO.XO..")
     typing.press("Enter")
     button(explorer, "Show games").click()
     expect(explorer.locator(".message")).to_contain_text("The first 5 of 6 games")
+    expect(explorer.locator(".message")).to_contain_text("('3x3k3', start=[0, 2, 1, 3, 5, 6])")
     expect(explorer.locator(".preview")).to_be_in_viewport(ratio=1)
     keep_picture(page, "explorer-page")
     button(explorer, "Save figure").dblclick()
@@ -214,85 +190,55 @@ def test_the_explorer_and_a_whole_game(run):
     keep_picture(explorer, "explorer-dark")
 
 
-@pytest.mark.exhaustive
-def test_the_lesson_in_a_narrow_window(run):
-    lesson, quiz, growth, guesses = run("12_game_tree_lesson", 4, width=900)
-    cell(lesson, 7).click()
-    expect(lesson.locator(".status")).to_contain_text("1 of 14 nodes")
-    lesson.get_by_role("button", name="add a move").focus()
-    for nodes in range(1, 14):
-        expect(lesson.locator(".status")).to_contain_text(f". {nodes} of 14 nodes")
-        lesson.page.keyboard.press("Enter")
-    button(lesson, "mark XXOOOXOX. as draw").click()
-    expect(lesson.locator(".feedback")).to_contain_text("✗")
-    for each in lesson.locator(".tree button").all():
-        expect_inside(each, lesson.locator(".tree"))
-    keep_picture(lesson.page, "lesson")
-    for left, outcome in zip(range(6, 0, -1), "XXOXOX", strict=True):
-        expect(lesson.get_by_role("button", name=" as draw")).to_have_count(left)
-        lesson.get_by_role("button", name=f" as {outcome}").first.click()
-    expect(lesson.locator(".status")).to_contain_text("Step 4")
-    expect(lesson.locator(".feedback")).to_be_empty()
-    lesson.locator(".tree").evaluate("tree => tree.scrollIntoView()")
-    expect(lesson.locator(".status")).to_be_in_viewport(ratio=0.9)
-    keep_picture(lesson.page, "lesson-scrolled")
-    button(lesson, "pick cell 8").click()
-    expect(lesson.locator(".feedback")).to_contain_text("Not that one")
-    keep_picture(lesson, "lesson-wrong")
-    button(lesson, "pick cell 4").click()
-    expect(lesson.locator(".feedback")).to_contain_text("Your bet on cell 7 loses by force")
-    expect(lesson.locator(".tree")).to_contain_text("✓ safe")
-    expect(cell(lesson, 4)).to_contain_text("safe")
-    expect(lesson).not_to_contain_text("MAX")
-    keep_picture(lesson, "lesson-done")
-
+def use_each_that_needs_no_kernel(widgets):
+    explorer, game, stepper, quiz, lesson, growth, guesses, *_ = widgets
+    cell(explorer, 4).click()
+    expect(explorer).to_contain_text("15,648")
+    button(game, "New game as O").click()
+    expect(game.locator(".status")).to_contain_text("Your move, as O.")
+    button(stepper, "Forward").click()
+    expect(stepper).to_contain_text("Step 2 of")
     quiz.locator(".board button[aria-disabled=false]").first.click()
     expect(quiz.locator(".board")).to_contain_text("safe")
-    keep_picture(quiz, "quiz")
-    button(quiz, "Next").click()
-    expect(quiz.locator(".status")).to_contain_text("Question 2")
-
+    cell(lesson, 7).click()
+    expect(lesson).to_contain_text("1 of 14 nodes")
     growth.get_by_role("slider").first.press("ArrowRight")
     expect(growth.locator(".status")).to_contain_text("4! = 24")
-    keep_picture(growth, "growth")
-    expect(guesses).not_to_contain_text("10²¹")
-    guesses.get_by_role("slider").fill("19")
-    button(guesses, "Reveal").dblclick()
-    expect(guesses.locator(".feedback")).to_contain_text("10²¹: your guess was 100 times too small")
-    guesses.get_by_role("slider").fill("400")
-    expect(guesses.locator("svg")).to_contain_text("chess: 10⁴⁰⁰?")
-    for _ in range(2):
-        button(guesses, "Reveal").click()
-    expect_inside(guesses.get_by_text("Go: 10³⁶⁰"), guesses.locator(".tree"))
-    expect_inside(guesses.locator("svg"), guesses.locator(".tree"))
-    keep_picture(guesses, "guesses")
+    button(guesses, "Reveal").click()
+    expect(guesses.locator(".status")).to_contain_text("chess")
 
 
-def step_through_the_textbook_tree(stepper):
-    button(stepper, "Next cut").click()
-    expect(stepper.locator(".status")).to_contain_text("α = 3 ≥ β = 2")
-    expect(stepper.get_by_text("✂ pruned")).to_have_count(2)
-    keep_picture(stepper, "stepper")
-    button(stepper, "Back").click()
-    expect(stepper.locator(".status")).to_contain_text("the window is now [3, 2]")
-    expect(stepper.get_by_text("✂ pruned")).to_have_count(0)
-    button(stepper, "End").click()
-    expect(stepper.locator(".status")).to_contain_text("MAX chooses move 0")
-    keep_picture(stepper, "stepper-done")
+def evaluate(page, expression):
+    """Its value in the notebook's kernel, as text."""
+    script = """async (asked) => {
+        const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+        const reply = await kernel.requestExecute({code: "", user_expressions: {asked}}).done;
+        return reply.content.user_expressions.asked.data["text/plain"];
+    }"""
+    return page.evaluate(script, expression)
 
 
 @pytest.mark.exhaustive
-def test_the_steppers_and_the_life_of_a_notebook(run):
-    explorer, game, stepper, *_ = widgets = run("all", len(EVERY_WIDGET), width=900)
+def test_run_all_on_a_slow_machine(run):
+    """At this rate anywidget stops passing on what the kernel says."""
+    explorer, *_, larger, own = widgets = run("all", len(EVERY_WIDGET), slower=20)
+    use_each_that_needs_no_kernel(widgets)
+    cell(larger, 5).click()
+    expect_board(larger, ".....X......")
+    expect(larger.locator(".status")).to_contain_text("O to move")
+    cell(own, 4).click()
+    expect_board(own, "O...X....")
+    assert evaluate(explorer.page, "explorer.moves") == "(4,)"
+    evaluate(explorer.page, "explorer.act('play', 0)")
+    expect_board(explorer, "O...X....")
+    expect(explorer.page.locator(".ttt.unanswered")).to_have_count(0)
+
+
+@pytest.mark.exhaustive
+def test_the_life_of_a_notebook(run):
+    explorer, game, *_, larger, own = widgets = run("all", len(EVERY_WIDGET), width=900)
     page, book = game.page, "jupyterapp.shell.currentWidget"
     expect(page.locator(".ttt-spare:visible")).to_have_count(0)
-
-    step_through_the_textbook_tree(widgets[-1])
-    for place in ("60", "140", "200"):
-        stepper.get_by_role("slider").fill(place)
-        expect(stepper).to_contain_text(f"Step {int(place) + 1} of")
-        expect_inside(stepper.locator("[data-current]"), stepper.locator(".tree"))
-    keep_picture(page, "stepper-board")
 
     game.get_by_label("Opponent").click()
     page.keyboard.press("Escape")
@@ -308,16 +254,21 @@ def test_the_steppers_and_the_life_of_a_notebook(run):
     page.wait_for_function(f"!{book}.context.model.dirty")
 
     page.evaluate(f"{book}.sessionContext.restartKernel()")
-    for widget in widgets:
+    for widget in (larger, own):
         expect(widget.get_by_text("Run All Cells")).to_be_visible()
+    use_each_that_needs_no_kernel(widgets)
+    expect(page.locator(".ttt.unanswered")).to_have_count(2)
     keep_picture(page, "restarted")
 
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     expect(page.locator(".ttt:not(.unanswered)")).to_have_count(len(widgets))
     page.evaluate(f"{book}.context.save()")
     page.evaluate(f"{book}.sessionContext.shutdown()")
-    cell(explorer, 4).click()
+    button(explorer, "Save figure").click()
     expect(explorer.get_by_text("Run All Cells")).to_be_visible()
+    cell(explorer, 4).click()
+    expect_board(explorer, "....X....")
+    expect(explorer.get_by_text("Run All Cells")).to_be_hidden()
 
     page.evaluate(f"{book}.context.save()")
     page.evaluate(f"{book}.close()")
@@ -325,7 +276,7 @@ def test_the_steppers_and_the_life_of_a_notebook(run):
     expect(page.get_by_text("model not found").first).to_be_attached()
     expect(page.get_by_text("model not found").locator("visible=true")).to_have_count(0)
     expect(page.locator(".ttt-spare img").first).to_be_visible()
-    expect(page.locator(".ttt-spare").first.get_by_text("Run All Cells")).to_be_visible()
+    expect(page.locator(".ttt-spare").first.get_by_text("run the notebook")).to_be_visible()
     keep_picture(page, "reopened")
 
 

@@ -174,7 +174,7 @@ def test_the_report_is_linked_and_offline():
     assert set(re.findall(r'href="(.*?)"', page)) == {"index.html", "second.html", "#Why?"}
     assert 'id="More"' in Path("out/second.html").read_text("utf-8")  # for links to a heading
     assert all(source.startswith("data:") for source in re.findall(r'src="(.*?)"', page))
-    assert "255168" in page and "<script" not in page
+    assert "255168" in page
     assert 'id="hide-code" checked' in page
 
 

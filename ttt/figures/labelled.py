@@ -31,12 +31,11 @@ class Code(NamedTuple):
 
 @dataclass(frozen=True)
 class Cell:
-    """A cell whose `label` starts with fig- or tbl-. `options` is the YAML at its top."""
+    """A cell whose `label` starts with fig- or tbl-."""
 
     notebook: Path
     heading: str  # the notebook's
     label: str
-    options: str
     code: Code
     all_code: tuple[Code, ...]
 
@@ -49,13 +48,7 @@ class Cell:
 
     @property
     def caption(self) -> str:
-        try:
-            options = yaml.load(self.options, yaml.BaseLoader)
-        except yaml.YAMLError:
-            raise ValueError(
-                "its #| lines are not valid YAML; put a caption that has a colon in quotes"
-            ) from None
-        return " ".join(str(options.get("tbl-cap" if self.is_table else "fig-cap", "")).split())
+        return caption_in(self.code.source)
 
     @property
     def title(self) -> str:
@@ -120,6 +113,18 @@ def labelled_cells(notebooks: Path | list[Path] | None = None) -> dict[str, Cell
     return {cell.label[0 if key in taken else 4 :]: cell for key, cell in found.items()}
 
 
+def caption_in(source: str) -> str:
+    """That of a labelled cell; nothing for any other."""
+    label, options = _label(source)
+    try:
+        given = yaml.load(options, yaml.BaseLoader) or {}
+    except yaml.YAMLError:
+        raise ValueError(
+            "its #| lines are not valid YAML; put a caption that has a colon in quotes"
+        ) from None
+    return " ".join(str(given.get(f"{label[:3]}-cap", "")).split())
+
+
 def sets_games(statement: ast.stmt) -> bool:
     match statement:
         case ast.Assign(targets=[ast.Name(id="games")]) | ast.AnnAssign(target=ast.Name("games")):
@@ -139,10 +144,10 @@ def _cells_of(path: Path, _content: bytes) -> list[Cell]:
     tags = [frozenset(cell.get("metadata", {}).get("tags", ())) for cell in cells]
     is_set_up, codes, labels = not any("setup" in each for each in tags), [], []
     for number, (cell, own) in enumerate(zip(cells, tags, strict=True), 1):
-        label, options = _label(cell["source"])
+        label, _ = _label(cell["source"])
         is_set_up = is_set_up and not label
         codes.append(Code(number, cell["source"], own | {"setup"} if is_set_up else own))
-        labels += [(label, options, codes[-1])] if label else []
+        labels += [(label, codes[-1])] if label else []
     return [Cell(path, heading_of(notebook, path), *each, tuple(codes)) for each in labels]
 
 

@@ -65,11 +65,7 @@ def shapes(rules: Rules, marks: str, highlight: Collection[int] = ()) -> str:
         )
     grid = [f"M{10 * col} 1V{10 * rules.rows - 1}" for col in range(1, rules.cols)]
     grid += [f"M1 {10 * row}H{10 * rules.cols - 1}" for row in range(1, rules.rows)]
-    return "".join(parts) + stroke("".join(grid), "muted", 0.25) + marks_and_lines(rules, marks)
-
-
-def marks_and_lines(rules: Rules, marks: str) -> str:
-    parts = []
+    parts.append(stroke("".join(grid), "muted", 0.25))
     for cell, mark in enumerate(marks):
         x, y = centre(rules, cell)
         if mark == "X":
@@ -88,10 +84,9 @@ def centre(rules: Rules, cell: int) -> tuple[int, int]:
     return 10 * col + 5, 10 * row + 5
 
 
-def stroke(path: str, colour: str, width: float, *, dashed: bool = False) -> str:
-    dashes = f' stroke-dasharray="{3 * width:g}"' if dashed else ""
+def stroke(path: str, colour: str, width: float) -> str:
     return (
-        f'<path d="{path}" fill="none" stroke-width="{width}" stroke-linecap="round"{dashes} '
+        f'<path d="{path}" fill="none" stroke-width="{width}" stroke-linecap="round" '
         f'style="stroke:{_colour(colour)}"/>'
     )
 

@@ -2,7 +2,6 @@
 
 from itertools import accumulate
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +14,6 @@ from ttt.players import built_in
 from ttt.players.answers import PlayerLike, ask
 from ttt.players.policy import as_player
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, RulesLike, as_rules
-
-
-class Slip(NamedTuple):
-    number: int
-    cell: int
-    is_decisive: bool
-    words: str
 
 
 class Duel:
@@ -73,10 +65,10 @@ class Duel:
         lines = " + ".join(board.winning_lines)
         return f"You {'win' if board.outcome == self.side else 'lose'}: {lines}."
 
-    def slips(self) -> list[Slip]:
-        """Every move that changed the result of perfect play."""
+    def review(self) -> list[str]:
+        """Every move that changed the result of perfect play, with what would have held."""
         if not self.is_solved:
-            return []
+            return [f"Boards of more than {MAX_EXHAUSTIVE_CELLS} cells are too large to review."]
         boards = list(accumulate(self.moves, Board.play, initial=Board(rules=self.rules)))
         keys = np.array([board.key for board in boards])
         judged = judge_moves(self.rules, keys[:-1], keys[1:])
@@ -85,20 +77,13 @@ class Duel:
         for ply, slip in zip(found.index, found.to_dict("records"), strict=True):
             who = "you" if boards[ply].turn == self.side else "the opponent"
             is_decisive = bool(slip["value_after"] and ply == found.index[-1])
-            words = (
+            slips.append(
                 f"Move {ply + 1} {'lost the game' if is_decisive else 'was a mistake'}: "
                 f"{who} played {self.moves[ply]}, which turned {_prospect(slip['value'])} into "
                 f"{_prospect(slip['value_after'])}. "
                 f"What would have held: {cell_words(slip['better_moves'])}."
             )
-            slips.append(Slip(ply + 1, self.moves[ply], is_decisive, words))
-        return slips
-
-    def review(self) -> list[str]:
-        """The slips in words, each with what would have held."""
-        if not self.is_solved:
-            return [f"Boards of more than {MAX_EXHAUSTIVE_CELLS} cells are too large to review."]
-        return [slip.words for slip in self.slips()] or ["Neither side made a mistake."]
+        return slips or ["Neither side made a mistake."]
 
 
 def _prospect(value: int) -> str:

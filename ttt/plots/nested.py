@@ -30,6 +30,7 @@ _DEEPEST = 4  # boards within boards; a fifth would be too small to print, so it
 _FILLS = (1, 0.965, 0.955, 0.96)  # how much of its cell a board takes, at each depth
 _LINE_WIDTHS = (0.004, 0.002, 0.0011, 0.0006)  # of the page, at each depth
 _DIGIT_HEIGHT = 0.86  # of its cell: like 6 pt type, when the page is 6.5 in wide
+_KEY = 0.08  # the side of the board that numbers the cells, as a share of the map's
 _SQUARE = Path.unit_rectangle().transformed(Affine2D().translate(-0.5, -0.5))
 _MARKS = {
     "X": Path([*CROSS, CROSS[0]], closed=True),
@@ -48,6 +49,7 @@ _LAYERS = {  # from the bottom up
     "line": INK,
     "move": INK,
     "number": INK,
+    "key": INK,
     "defeat": "white",
 }
 
@@ -87,13 +89,13 @@ def strategy(
     sketch = _Sketch(as_player(chosen(player), empty.rules), side)
     sketch.visit(empty, Box(0.5, 0.5, 1), depth=0)
     table = pd.DataFrame({"board": map(str, sketch.moves), "move": sketch.moves.values()})
-    is_own_page = ax is None
-    with canvas(ax, table, height=page_ems()) as ax:
+    is_own_page, height = ax is None, sketch.add_key(empty)
+    with canvas(ax, table, height=page_ems() * height) as ax:
         for order, (name, colour) in enumerate(_LAYERS.items()):
             shapes = PathCollection(sketch.layers[name], facecolors=[colour], linewidths=0)
             shapes.set(gid=name, zorder=order + 1, snap=False)
             ax.add_collection(shapes, autolim=False)
-        blank_axes(ax, 0, 1, 0, 1)
+        blank_axes(ax, 0, 1, 0, height)
     if is_own_page:
         note(sketch.legend(), ax=ax)
     return ax
@@ -127,13 +129,21 @@ class _Sketch:
             self.layers["defeat"].append(self.layers["number"].pop())
         self.outcomes.append(str(last.outcome))
 
+    def add_key(self, empty: Board) -> float:
+        """A board of the cells' numbers, under the map. Returns how far down it reaches."""
+        cells = self._draw_grid(empty, Box(_KEY / 2, 1 + 0.7 * _KEY, _KEY), depth=2)
+        for number, cell in enumerate(cells):
+            self._add("key", _digit(number), cell._replace(size=cell.size * 0.55))
+        return 1 + 1.2 * _KEY
+
     def legend(self) -> str:
+        start = "Play" if self.side == "X" else "Start inside the cell that X took, and play"
         won, drawn = self.outcomes.count(self.side), self.outcomes.count("draw")
         lost = len(self.outcomes) - won - drawn
         words = (
-            f"You are {self.side}. Play the black mark, if there is one. Then look inside the cell "
-            "that your opponent takes, and repeat. A number is the cell to play, counting in rows "
-            f"from 0 at the top left. Pale shading is a win{', and dark a loss' if lost else ''}. "
+            f"You are {self.side}. {start} the black mark. Then look inside the cell that your "
+            "opponent takes next, and repeat. A number is the cell to play, as on the small "
+            f"board above. Pale shading is a win{', and dark a loss' if lost else ''}. "
             f"Of the map's {counted(len(self.outcomes), 'game')}, it wins {won}, draws {drawn} "
             f"and loses {lost}."
         )
@@ -149,23 +159,26 @@ class _Sketch:
             self.has_chosen |= len(chances) > 1
         return self.moves[board]
 
-    def _draw_board(self, board: Board, move: int | None, box: Box, depth: int) -> None:
+    def _draw_grid(self, board: Board, box: Box, depth: int) -> list[Box]:
         rows, cols = board.rules.rows, board.rules.cols
         size = box.size / max(rows, cols)
         xs = box.x + (np.arange(cols) - (cols - 1) / 2) * size
         ys = box.y + (np.arange(rows) - (rows - 1) / 2) * size
-        cells = [Box(x, y, size) for y in ys for x in xs]
         grid, width = "grid" if depth < _DEEPEST - 1 else "fine grid", _LINE_WIDTHS[depth]
         for x in xs[1:] - size / 2:
             self._stroke(grid, (x, ys[0] - size / 2), (x, ys[-1] + size / 2), width)
         for y in ys[1:] - size / 2:
             self._stroke(grid, (xs[0] - size / 2, y), (xs[-1] + size / 2, y), width)
+        return [Box(x, y, size) for y in ys for x in xs]
+
+    def _draw_board(self, board: Board, move: int | None, box: Box, depth: int) -> None:
+        cells = self._draw_grid(board, box, depth)
         for cell, mark in enumerate(str(board)):
             if mark != ".":
                 self._add("move" if cell == move else f"earlier {mark}", _MARKS[mark], cells[cell])
         for name in board.winning_lines:
             ends = [cells[cell][:2] for cell in board.rules.lines[name]]
-            self._stroke("line", ends[0], ends[-1], size / 16)
+            self._stroke("line", ends[0], ends[-1], cells[0].size / 16)
         if board.outcome:
             self.outcomes.append(board.outcome)
         for cell in board.legal_moves:

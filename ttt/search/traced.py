@@ -126,6 +126,7 @@ def _try_to_grow(
     limit = _MOST_NODES_TO_ORDER if needs_answers else _MOST_NODES_PER_LEAF * max_leaves
     try:
         trace = _SEARCHES[algorithm](root, trace=True, max_nodes=limit, **options).trace
+        trace = [*_with_true_bounds(trace)]
         tree = Tree(_from_trace(trace), trace)
         for node in tree.leaves:
             if not node.steps and (whole or not tree.on_boards):
@@ -145,6 +146,15 @@ def _true_score(node: Any, solve: Solver, options: dict[str, Any]) -> float:
     solved = solve(node)
     left_empty = len(node.legal_moves) - solved.plies_left
     return int(solved.value * (WIN + left_empty if options.get("prefer_faster") else WIN))
+
+
+def _with_true_bounds(trace: list[Step]) -> Iterator[Step]:
+    """Whatever its window, a value is exact if nothing below it was left unread."""
+    in_doubt = set[tuple[int, ...]]()
+    for step in trace:
+        if step.kind == "cut" or (step.kind == "hit" and step.bound != "exact"):
+            in_doubt |= {step.path[:depth] for depth in range(len(step.path) + 1)}
+        yield step if step.path in in_doubt else step._replace(bound="exact")
 
 
 def _from_trace(trace: list[Step]) -> Node:

@@ -1,21 +1,25 @@
 """The game-tree lesson: grow a tree by hand, then a quiz on finding the safe move."""
 
+from collections import Counter
 from functools import cache
-from itertools import accumulate, zip_longest
 from random import Random
+from typing import Any
 
 from ttt.board import Board, BoardLike
 from ttt.errors import require_choice, require_whole
 from ttt.output import svg
-from ttt.output.wording import cell_words, result_words
-from ttt.players import win_or_block
+from ttt.output.wording import result_words
+from ttt.players import fastest, win_or_block
 from ttt.positions import generate_positions, solve
-from ttt.rules import OUTCOMES, SIDES, VALUES
+from ttt.rules import OUTCOMES, SIDES, STANDARD, VALUES
 from ttt.search.traced import Node, grow
-from ttt.widgets.view import TEACHING_BOARD, TreeDrawing, View
+from ttt.widgets.facts import about
+from ttt.widgets.tree_picture import TreePicture
+from ttt.widgets.view import TEACHING_BOARD, View, packed
 
 LIVES = 3
 WARM_UPS = 2
+_QUESTIONS_AHEAD = 40  # in all the rounds; after the last, "New quiz" starts again at the first
 
 
 def tree_lesson(board: BoardLike = TEACHING_BOARD) -> "TreeLesson":
@@ -42,20 +46,33 @@ def quiz(seed: int = 0, questions: int = 8) -> "Quiz":
 
 
 class TreeLesson(View):
-    template = "lesson.html"
-    outcomes = OUTCOMES
+    """`shown` and `marked` hold places in `nodes`; `bet` and `picked` are cells."""
+
+    heading, kept = "Grow a game tree", ("bet", "shown", "marked", "picked")
 
     def __init__(self, board: Board) -> None:
         self.board, self.tree = board, grow(board, "minimax", solve)
-        self.rival = SIDES[board.turn == "X"]
-        self.nodes = list(self.tree.root.walk())
-        if not any(self._losses(child) == 0 for child in self.tree.root.children):
+        self.rival, self.nodes = SIDES[board.turn == "X"], list(self.tree.root.walk())
+        self.branches = {each.path[0]: self._branch(each) for each in self.tree.root.children}
+        self.safe = [cell for cell, branch in self.branches.items() if branch["is_safe"]]
+        if not self.safe:
             raise ValueError(
                 f"the lesson needs a move after which {self.rival} can never win; {board} has none"
             )
-        self.drawing = TreeDrawing(self.tree, 76, 26, 56)
+        self.instructions = {
+            "bet": f"Step 1 of 4. You are {board.turn}. Bet on the best move: click a cell.",
+            "grow": "Step 2 of 4. Click each + to add a move. Each board in a tree is a “node”:",
+            "mark": "Step 3 of 4. Who won? Mark each ending: X, O or draw.",
+            "pick": f"Step 4 of 4. Which move never lets {self.rival} win? Click it.",
+            "done": "You have solved the position.",
+        }
+        picture = TreePicture(self.tree, 64, 18, 72)
+        rows = [f"{SIDES[(board.ply + n) % 2]}'s turn" for n in range(self.tree.levels - 1)]
+        facts = {name: getattr(self, name) for name in ("rival", "branches", "instructions")}
+        facts |= {"rules": about(board.rules), "picture": picture.svg(rows), "width": picture.width}
+        facts["nodes"] = [self._node(each) | picture.places(each) for each in self.nodes]
         self.on_restart("")
-        super().__init__()
+        super().__init__("lesson", packed(facts))
 
     @property
     def stage(self) -> str:
@@ -64,113 +81,69 @@ class TreeLesson(View):
             "bet": self.bet is None,
             "grow": len(self.shown) < len(self.nodes),
             "mark": len(self.marked) < len(self.tree.leaves),
-            "pick": not self.solved,
+            "pick": self.picked not in self.safe,
         }
         return next((stage for stage, is_due in due.items() if is_due), "done")
 
-    def instruction(self) -> str:
-        grown = f"{len(self.shown)} of {len(self.nodes)} nodes."
-        return {
-            "bet": f"Step 1 of 4. You are {self.board.turn}. Bet on the best move: click a cell.",
-            "grow": f"Step 2 of 4. Grow the tree: click each + to add a move. {grown}",
-            "mark": "Step 3 of 4. Who won? Mark each ending: X, O or draw.",
-            "pick": f"Step 4 of 4. Which move never lets {self.rival} win? Click it.",
-            "done": "You have solved the position.",
-        }[self.stage]
-
     def on_restart(self, _: str) -> None:
         self.bet: int | None = None
-        self.shown, self.marked = [self.tree.root], set[Node]()
-        self.picked: Node | None = None
-        self.mismarked: Node | None = None
-        self.solved, self.feedback = False, ""
+        self.picked: int | None = None
+        self.shown, self.marked = [0], list[int]()
 
     def on_play(self, cell: str) -> None:
         self.board.play(int(cell))
-        if self.stage == "bet":
-            self.bet, self.feedback = int(cell), f"You bet on cell {cell}. The tree will tell."
-        elif self.stage == "pick":
-            self.picked = self._branch(int(cell))
-            self.solved = not self._losses(self.picked)
-            self.feedback = f"✗ Not that one: cell {cell} {self._fate(self.picked)}."
-            if self.solved:
-                self.feedback = f"✓ Right: below cell {cell}, {self.rival} never wins. "
-                is_same = self.bet == int(cell)
-                fate = "was right" if is_same else self._fate(self._branch(self.bet))
-                self.feedback += f"Your bet on cell {self.bet} {fate}."
+        if self.stage in ("bet", "pick"):
+            setattr(self, "bet" if self.bet is None else "picked", int(cell))
 
-    def on_grow(self, index: str) -> None:
-        self.shown += self.hidden_below(self.nodes[int(index)])[:1]
-        self.feedback = ""
+    def on_grow(self, place: str) -> None:
+        children = map(self.nodes.index, self.nodes[int(place)].children)
+        self.shown += [child for child in children if child not in self.shown][:1]
 
     def on_mark(self, choice: str) -> None:
-        index, outcome = choice.split()
+        place, outcome = choice.split()
         require_choice("outcome", outcome, OUTCOMES)
-        leaf = self.nodes[int(index)]
-        if outcome == leaf.state.outcome:
-            self.marked.add(leaf)
-            lines = "".join(f", {line}" for line in leaf.state.winning_lines)
-            self.feedback = f"✓ Right: {result_words(VALUES[outcome])}{lines}."
-            if self.stage == "pick":  # or this "Right" would seem to judge the next click
-                self.feedback = ""
-        else:
-            self.feedback = f"✗ Not {outcome}. Look for a completed line, and whose it is."
-            self.mismarked = leaf
-
-    def hidden_below(self, node: Node) -> list[Node]:
-        return [child for child in node.children if child not in self.shown]
-
-    def picture(self) -> str:
-        labels = {leaf: [f"✓ {result_words(VALUES[leaf.state.outcome])}"] for leaf in self.marked}
-        bold = [self.mismarked] if self.mismarked and self.mismarked not in self.marked else []
-        if self.picked and self.solved:
-            bold, labels[self.picked] = [self.picked], ["✓ safe"]
-        elif self.picked:
-            path = (*self.picked.path, *self._losing_line(self.picked))
-            bold = [node for node in self.nodes[1:] if node.path == path[: node.depth]]
-            labels[self.picked] = ["✗ not safe"]
-        depths = range(min(max(node.depth for node in self.shown) + 1, self.tree.levels - 1))
-        rows = [f"{SIDES[(self.board.ply + depth) % 2]}'s turn" for depth in depths]
-        return self.drawing.svg(self.shown, rows, labels=labels, bold=bold)
-
-    def cell_notes(self) -> dict[int, str]:
-        notes = {} if self.bet is None else {self.bet: "bet"}
-        return notes | {self.picked.path[0]: "safe"} if self.picked and self.solved else notes
+        if outcome == self.nodes[int(place)].state.outcome:
+            self.marked = sorted({*self.marked, int(place)})
 
     def still(self) -> tuple[str, str]:
-        return svg.picture(self.board.rules, str(self.board), cell_size=60), self.instruction()
+        picture = svg.picture(self.board.rules, str(self.board), cell_size=60)
+        return picture, self.instructions[self.stage]
 
-    def _branch(self, cell: int | None) -> Node:
-        return next(child for child in self.tree.root.children if child.path == (cell,))
+    def _node(self, node: Node) -> dict[str, Any]:
+        outcome, children = node.state.outcome, [*map(self.nodes.index, node.children)]
+        ending = {"outcome": outcome, "result": outcome and result_words(VALUES[outcome])}
+        return ending | {"marks": str(node.state), "path": node.path, "children": children}
 
-    def _fate(self, branch: Node) -> str:
-        if not self._losses(branch):
-            return "was safe too"
-        line = line_words(branch.state, self._losing_line(branch))
-        if self._is_lost(branch):
-            return f"loses by force: {line}"
-        return f"need not lose, but it can: {line}"
-
-    def _losing_line(self, branch: Node) -> list[int]:
-        if self._is_lost(branch):
-            return best_play(branch.state)
-        return next(list(n.path[1:]) for n in branch.walk() if n.state.outcome == self.rival)
-
-    def _is_lost(self, branch: Node) -> bool:
-        return solve(branch.state).value == VALUES[self.rival]
-
-    def _losses(self, branch: Node) -> int:
-        return sum(node.state.outcome == self.rival for node in branch.walk())
+    def _branch(self, top: Node) -> dict[str, Any]:
+        """How a first move turns out, and the nodes of a line that shows it."""
+        losses = [list(each.path[1:]) for each in top.walk() if each.state.outcome == self.rival]
+        line, fate = [], "was safe too"
+        if solve(top.state).value == VALUES[self.rival]:
+            line = best_play(top.state)
+            fate = f"loses by force: {line_words(top.state, line)}"
+        elif losses:
+            line, fate = losses[0], f"need not lose, but it can: {line_words(top.state, losses[0])}"
+        nodes = [each for each in top.walk() if each.path[1:] == (*line[: each.depth - 1],)]
+        return {"is_safe": not losses, "fate": fate, "line": [*map(self.nodes.index, nodes)]}
 
 
 class Quiz(View):
-    template = "quiz.html"
+    """`answers` has a cell for each question that has been answered."""
+
+    heading, kept = "Find the safe move", ("round", "place", "answers")
 
     def __init__(self, seed: int, questions: int) -> None:
-        self.pool = _one_way_boards()
-        self.random, self.questions = Random(seed), min(questions, len(self.pool))
-        self.on_restart("")
-        super().__init__()
+        random, self.questions = Random(seed), min(questions, len(_safe_moves()))
+        rounds = range(max(_QUESTIONS_AHEAD // self.questions, 1))
+        self.rounds = [_drawn(random, self.questions) for _ in rounds]
+        self.round, self.place, self.answers = 0, 0, list[int]()
+        asked = [[self._question(*each) for each in enumerate(boards)] for boards in self.rounds]
+        facts = {"rules": about(STANDARD), "rounds": asked, "all_lives": LIVES}
+        super().__init__("quiz", packed(facts))
+
+    @property
+    def boards(self) -> list[Board]:
+        return self.rounds[self.round]
 
     @property
     def board(self) -> Board:
@@ -178,91 +151,85 @@ class Quiz(View):
         return self.boards[self.place]
 
     @property
+    def score(self) -> int:
+        return sum(_safe_moves()[self.boards[n]] == cell for n, cell in enumerate(self.answers))
+
+    @property
+    def lives(self) -> int:
+        return LIVES - len(self.answers) + self.score
+
+    @property
     def is_over(self) -> bool:
-        return bool(self.feedback) and (not self.lives or self.place + 1 == self.questions)
+        return not self.lives or len(self.answers) == self.questions
 
     def on_restart(self, _: str) -> None:
-        shuffled = [Board(text) for text in self.random.sample(self.pool, len(self.pool))]
-        blocks = [board for board in shuffled if _is_a_block(board)]
-        deep = _varied([board for board in shuffled if not _is_a_block(board)])
-        deep = deep[: self.questions - min(WARM_UPS, self.questions // 2)]
-        warm_ups = blocks[: self.questions - len(deep)]
-        self.boards = sorted(warm_ups + deep, key=lambda board: (board in deep, -board.ply))
-        self.place, self.score, self.lives, self.feedback = 0, 0, LIVES, ""
-        self.losing_line: list[int] = []
+        self.round, self.place, self.answers = (self.round + 1) % len(self.rounds), 0, []
 
     def on_play(self, cell: str) -> None:
-        after = self.board.play(int(cell))
-        if self.feedback:
-            return
-        if int(cell) in self.answer():
-            self.score += 1
-            self.feedback = f"✓ Right: only cell {cell} holds the draw."
-        else:
-            self.lives -= 1
-            self.losing_line = [int(cell), *best_play(after)]
-            self.feedback = (
-                f"✗ After cell {cell}, {line_words(after, self.losing_line[1:])}. "
-                f"The safe move was cell {cell_words(self.answer())}."
-            )
+        self.board.play(int(cell))
+        self.answers += [int(cell)] if len(self.answers) == self.place else []
 
     def on_next(self, _: str) -> None:
-        if self.feedback and not self.is_over:
-            self.place, self.feedback, self.losing_line = self.place + 1, "", []
-
-    def answer(self) -> tuple[int, ...]:
-        return solve(self.board).best_moves
-
-    def instruction(self) -> str:
-        if self.is_over:
-            ending = "Finished" if self.lives else "Out of lives"
-            return f"{ending}: {self.score} of {self.place + 1} right."
-        number = f"Question {self.place + 1} of {self.questions}"
-        advice = "" if _is_a_block(self.board) else " Nothing needs blocking yet, so look ahead."
-        return f"{number}. Click the only safe move for {self.board.turn}.{advice}"
-
-    def refutation(self) -> list[tuple[str, str]]:
-        """After a wrong answer, a picture and a caption for each move of the line that loses."""
-        boards = accumulate(self.losing_line, Board.play, initial=self.board)
-        return [
-            (
-                svg.picture(board.rules, str(board.play(cell)), cell_size=24, highlight=[cell]),
-                f"{board.turn} plays {cell}",
-            )
-            for board, cell in zip(boards, self.losing_line, strict=False)
-        ]
+        self.place = self.place if self.is_over else len(self.answers)
 
     def still(self) -> tuple[str, str]:
-        return svg.picture(self.board.rules, str(self.board), cell_size=60), self.instruction()
+        task = self._question(self.place, self.board)["task"]
+        return svg.picture(STANDARD, str(self.board), cell_size=60), task
+
+    def _question(self, place: int, board: Board) -> dict[str, Any]:
+        safe, replies = _safe_moves()[board], {}
+        for cell in (cell for cell in board.legal_moves if cell != safe):
+            line = [cell, *best_play(board.play(cell))]
+            loss = f"After cell {cell}, {line_words(board.play(cell), line[1:])}."
+            replies[cell] = {"line": line, "words": f"✗ {loss} The safe move was cell {safe}."}
+        why, advice = "Any other move loses by force", " Nothing needs blocking yet, so look ahead."
+        if _is_a_block(board):
+            [threat, *_] = board.play(line[0]).play(safe).winning_lines
+            why, advice = f"It blocks the {threat}", ""
+        replies[safe] = {
+            "line": line,
+            "words": f"✓ Right: only cell {safe} holds the draw. {why}. {loss}",
+        }
+        task = (
+            f"Question {place + 1} of {self.questions}. Click the only safe move for {board.turn}."
+        )
+        return {"marks": str(board), "safe": safe, "task": task + advice, "replies": replies}
 
 
 @cache
-def _one_way_boards() -> list[str]:
-    positions = generate_positions()
-    one_way = (positions["best_moves"].str.len() == 1) & (positions["value"] == 0)
-    return positions.loc[one_way & (positions["ply"] <= 6), "board"].tolist()
+def _safe_moves() -> dict[Board, int]:
+    """The positions where one move alone holds the draw."""
+    positions = generate_positions().query("value == 0 and ply <= 6")
+    pairs = zip(positions["board"], positions["best_moves"], strict=True)
+    return {Board(marks): int(best[0]) for marks, best in pairs if len(best) == 1}
 
 
+@cache
 def _is_a_block(board: Board) -> bool:
     return len(win_or_block(board)) == 1
 
 
-def _varied(boards: list[Board]) -> list[Board]:
-    """Reordered, so that a position comes again turned or mirrored only after all the others."""
-    alike: dict[Board, list[Board]] = {}
-    for board in boards:
-        alike.setdefault(board.canonical(), []).append(board)
-    return [board for each in zip_longest(*alike.values()) for board in each if board is not None]
+def _drawn(random: Random, count: int) -> list[Board]:
+    """Blocks first. No answer comes again before it must, nor then a position, however turned."""
+    safe, boards, used = _safe_moves(), list[Board](), Counter[Board | int]()
+    left = random.sample(list(safe), len(safe))
+    while len(boards) < count:
+        wants_a_block = len(boards) < min(WARM_UPS, count // 2)
+        fitting = [each for each in left if _is_a_block(each) == wants_a_block] or left
+        boards.append(min(fitting, key=lambda each: (used[safe[each]], used[each.canonical()])))
+        used.update([boards[-1].canonical(), safe[boards[-1]]])
+        left.remove(boards[-1])
+    return sorted(boards, key=lambda board: (not _is_a_block(board), -board.ply))
 
 
+@cache
 def best_play(board: Board) -> list[int]:
     """The rest of the game. The loser still blocks, as a person would, when nothing helps."""
-    line = []
-    while not board.outcome:
-        fastest = solve(board).fastest_moves
-        line.append(next((cell for cell in win_or_block(board) if cell in fastest), fastest[0]))
-        board = board.play(line[-1])
-    return line
+    if board.outcome:
+        return []
+    best = [*fastest(board)]
+    cell = next((cell for cell in win_or_block(board) if cell in best), best[0])
+    return [cell, *best_play(board.play(cell))]
 
 
 def line_words(board: Board, line: list[int]) -> str:

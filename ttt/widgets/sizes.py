@@ -1,12 +1,19 @@
 """How fast trees grow: sliders for n! and b^d, and a guessing game on a log scale."""
 
 from math import factorial, log10
+from typing import Any
 
 from ttt.output import svg
 from ttt.output.wording import count_words, power_of_ten
-from ttt.widgets.view import View, tree_sizes
+from ttt.rules import STANDARD
+from ttt.tables import by_outcome
+from ttt.widgets.view import View, packed
 
-_WIDTH = 460  # pixels, which a narrow window still has
+_WIDTH, _SPAN = 420, 380  # pixels, of the picture and of its axis
+_RANGES = {"n": (1, 25), "b": (2, 50), "d": (1, 16)}
+_MOST_ZEROS, _MOST_ZEROS_GUESSED = 30, 400
+# The usual estimates of game-tree size: about (moves per turn) ** (turns per game).
+ESTIMATED_EXPONENTS = {"Connect Four": 21, "chess": 123, "Go": 360}
 
 
 def growth() -> "Growth":
@@ -32,80 +39,95 @@ def guess_sizes() -> "Guesses":
 
 
 class Growth(View):
-    template, width = "growth.html", _WIDTH
+    heading, kept = "How fast do trees grow?", (*_RANGES,)
 
     def __init__(self) -> None:
         self.n, self.b, self.d = 3, 35, 4
-        super().__init__()
+        ns, bs, ds = (range(low, high + 1) for low, high in _RANGES.values())
+        facts = {"ranges": _RANGES, "picture": self.still()[0], "width": _WIDTH}
+        facts["factorials"] = {n: _bar(f"{n}!", factorial(n)) for n in ns}
+        facts["powers"] = {b: {d: _bar(f"{b}^{d}", b**d) for d in ds} for b in bs}
+        super().__init__("growth", packed(facts))
 
     def on_n(self, value: str) -> None:
-        self.n = int(value)
+        self.n = _on_slider("n", value)
 
     def on_b(self, value: str) -> None:
-        self.b = int(value)
+        self.b = _on_slider("b", value)
 
     def on_d(self, value: str) -> None:
-        self.d = int(value)
+        self.d = _on_slider("d", value)
 
     def still(self) -> tuple[str, str]:
-        sizes = {f"{self.n}!": factorial(self.n), f"{self.b}^{self.d}": self.b**self.d}
-        bars = [(name, log10(size), count_words(size)) for name, size in sizes.items()]
-        return _log_bars(bars, 30, 5), "; ".join(f"{name} = {words}" for name, _, words in bars)
+        bars = [_bar(f"{self.n}!", factorial(self.n)), _bar(f"{self.b}^{self.d}", self.b**self.d)]
+        return _log_bars(bars, _MOST_ZEROS, 5), "; ".join(bar["words"][0] for bar in bars)
 
 
 class Guesses(View):
-    template, width = "guesses.html", _WIDTH
+    heading, kept = "How many games are there?", ("guessed", "exponent")
 
     def __init__(self) -> None:
-        self.sizes = tree_sizes()
+        self.sizes = {"tic-tac-toe": int(by_outcome(STANDARD).sum())}
+        self.sizes |= {game: 10**exponent for game, exponent in ESTIMATED_EXPONENTS.items()}
         self.on_restart("")
-        super().__init__()
+        facts: dict[str, Any] = {"picture": self.still()[0], "width": _WIDTH}
+        facts["length_of_a_zero"], zeros = (
+            _SPAN / _MOST_ZEROS_GUESSED,
+            range(_MOST_ZEROS_GUESSED + 1),
+        )
+        facts["powers"], facts["factors"] = (
+            [*map(power_of_ten, zeros)],
+            [count_words(10**n) for n in zeros],
+        )
+        facts["games"] = [
+            {"name": game, "size": count_words(size), "exponent": round(log10(size))}
+            for game, size in self.sizes.items()
+        ]
+        super().__init__("guesses", packed(facts))
 
     @property
     def asked(self) -> str | None:
         """The game to guess next."""
-        return next((game for game in list(self.sizes)[1:] if game not in self.guessed), None)
+        return next((game for game in ESTIMATED_EXPONENTS if game not in self.guessed), None)
 
     def on_restart(self, _: str) -> None:
-        self.guessed: dict[str, int] = {}
-        self.exponent, self.feedback = 10, ""
+        self.guessed, self.exponent = dict[str, int](), 10
 
     def on_guess(self, exponent: str) -> None:
-        self.exponent = int(exponent)
+        self.exponent = min(max(int(exponent), 1), _MOST_ZEROS_GUESSED)
 
     def on_reveal(self, _: str) -> None:
-        if game := self.asked:
-            self.guessed[game] = self.exponent
-            miss = self.exponent - round(log10(self.sizes[game]))
-            verdict = f"{count_words(10 ** abs(miss))} times too {'large' if miss > 0 else 'small'}"
-            estimate = f"For {game} the usual estimate is {count_words(self.sizes[game])}"
-            self.feedback = f"{estimate}: your guess was {verdict if miss else 'right'}."
+        self.guessed |= {self.asked: self.exponent} if self.asked else {}
 
     def still(self) -> tuple[str, str]:
-        bars = []
-        for index, (game, size) in enumerate(self.sizes.items()):
-            if not index or game in self.guessed:
-                guess = f" (you said {power_of_ten(self.guessed[game])})" if index else ""
-                bars.append((game, log10(size), count_words(size) + guess))
-            elif game == self.asked:
-                bars.append((game, self.exponent, f"{power_of_ten(self.exponent)}?"))
-            else:
-                bars.append((game, 0, "?"))
-        words = (
-            f"How many games of {self.asked} are there?" if self.asked else "That is all of them."
+        unknown = ESTIMATED_EXPONENTS.keys() - self.guessed.keys()
+        sizes = [(game, 0 if game in unknown else size) for game, size in self.sizes.items()]
+        picture = _log_bars(
+            [_bar(*each, _MOST_ZEROS_GUESSED) for each in sizes], _MOST_ZEROS_GUESSED, 100
         )
-        return _log_bars(bars, 400, 100), words
+        return picture, f"How many games of {self.asked} are there?" if unknown else "That is all."
 
 
-def _log_bars(bars: list[tuple[str, float, str]], top: int, tick: int) -> str:
-    """Bars of (name, exponent, label) on an axis from 1 to 10**top."""
-    left, span, height = 18, _WIDTH - 40, 44 * len(bars)
-    parts = [svg.stroke(f"M{left} {height + 4}h{span}", "muted", 1)]
-    for exponent in range(0, top + 1, tick):
-        x = left + span * exponent / top
+def _on_slider(name: str, value: str) -> int:
+    return min(max(int(value), _RANGES[name][0]), _RANGES[name][1])
+
+
+def _bar(name: str, size: int, zeros: int = _MOST_ZEROS) -> dict[str, Any]:
+    """A size of 0 is one that is not to be told."""
+    length = round(_SPAN * log10(size or 1) / zeros, 1)
+    return {"words": [f"{name} = {count_words(size) if size else '?'}"], "length": length}
+
+
+def _log_bars(bars: list[dict[str, Any]], zeros: int, tick: int) -> str:
+    """A bar is one dash of a line, so that a script can change its length."""
+    left, height = 18, 44 * len(bars)
+    parts = [svg.stroke(f"M{left} {height + 4}h{_SPAN}", "muted", 1)]
+    for exponent in range(0, zeros + 1, tick):
+        x = left + _SPAN * exponent / zeros
         parts.append(svg.text(x, height + 18, power_of_ten(exponent), size=13, colour="muted"))
-    for row, (name, power, words) in enumerate(bars):
-        y, length = 44 * row + 12, round(span * min(power / top, 1), 1)
-        parts.append(svg.text(left - 6, y, f"{name}: {words}", size=14, anchor="start"))
-        parts.append(svg.stroke(f"M{left} {y + 18}h{length}", "X", 12))
+    for row, bar in enumerate(bars):
+        words = svg.text(left - 6, 44 * row + 12, bar["words"][0], size=14, anchor="start")
+        line = svg.stroke(f"M{left} {44 * row + 30}h{_SPAN}", "X", 12)
+        line = f'<g class="length" stroke-dasharray="{bar["length"]} 1000">{line}</g>'
+        parts.append(f'<g data-part=""><g class="words">{words}</g>{line}</g>')
     return svg.document("".join(parts), _WIDTH, height + 30, scale=1, label="sizes on a log scale")

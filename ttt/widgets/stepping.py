@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from ttt.board import Board
 from ttt.output.wording import result_words
 from ttt.positions import solve
 from ttt.rules import VALUES
 from ttt.search import Step
 from ttt.search.traced import Node, grow
-from ttt.widgets.view import TEXTBOOK_TREE, TreeDrawing, View
+from ttt.widgets.tree_picture import TreePicture
+from ttt.widgets.view import TEXTBOOK_TREE, View, packed
 
 
 def stepper(root: Any = TEXTBOOK_TREE, **options: Any) -> "Stepper":
@@ -22,12 +24,19 @@ def stepper(root: Any = TEXTBOOK_TREE, **options: Any) -> "Stepper":
 
 
 class Stepper(View):
-    template = "stepper.html"
+    heading, kept = "Alpha-beta, step by step", ("place",)
 
     def __init__(self, root: Any, options: dict[str, Any]) -> None:
-        self.tree, self.place = grow(root, "alphabeta", solve, **options), 0
-        self.drawing = TreeDrawing(self.tree, 76 if self.tree.on_boards else 60, 30, 34)
-        super().__init__()
+        self.tree = tree = grow(root, "alphabeta", solve, **options)
+        self.nodes, self.place = list(tree.root.walk()), 0
+        self.drawing = TreePicture(tree, 76 if tree.on_boards else 60, 36, 34)
+        self.picture = self.drawing.svg([*map(tree.role, range(tree.levels - 1))])
+        steps = {place: self._step(node, place) for node in self.nodes for place in node.steps}
+        self.steps = [steps[place] for place in range(len(tree.trace))]
+        facts = {"steps": self.steps, "picture": self.picture, "on_boards": tree.on_boards}
+        facts["chosen"] = next(map(self.nodes.index, tree.best_line()[1:]), None)
+        facts["sizes"] = [len([*node.walk()]) for node in self.nodes]
+        super().__init__("stepper", packed(facts | {"width": self.drawing.width}))
 
     @property
     def step(self) -> Step:
@@ -41,15 +50,30 @@ class Stepper(View):
         self.on_go(str(self.place + int(by)))
 
     def on_cut(self, _: str) -> None:
-        self.place = next(iter(self.cuts_ahead()), self.place)
-
-    def cuts_ahead(self) -> list[int]:
-        return [
-            n for n, step in enumerate(self.tree.trace) if n > self.place and step.kind == "cut"
-        ]
+        cuts = (n for n, step in enumerate(self.steps) if n > self.place and step["pruned"])
+        self.place = next(cuts, self.place)
 
     def explanation(self) -> str:
-        tree, step = self.tree, self.step
+        return str(self.steps[self.place]["explanation"])
+
+    def still(self) -> tuple[str, str]:
+        return self.picture, f"Step {self.place + 1} of {len(self.steps)}. {self.explanation()}"
+
+    def _step(self, node: Node, place: int) -> dict[str, Any]:
+        tree, step = self.tree, node.steps[place]
+        value = tree.value(step) + ("…" if step.kind in ("enter", "update", "cut") else "")
+        shows_its_score = step.kind == "leaf" and not isinstance(node.state, Board | list | tuple)
+        return {
+            "node": self.nodes.index(node),
+            "words": []
+            if shows_its_score
+            else [value, tree.window(step)][: 1 + bool(node.children)],
+            "pruned": [self.nodes.index(n) for n in node.children if n.path[-1] in step.skipped],
+            "explanation": self._explained(node, place) + self._remark(place),
+        }
+
+    def _explained(self, node: Node, place: int) -> str:
+        tree, step = self.tree, node.steps[place]
         role, value, window = tree.role(len(step.path)), tree.value(step), tree.window(step)
         if step.kind == "cut":
             count = len(step.skipped)
@@ -62,66 +86,22 @@ class Stepper(View):
         bound = "" if step.bound == "exact" else f", a bound: the true value may be {true_value}"
         outcome = getattr(step.node, "outcome", None)
         ending = f"{result_words(VALUES[outcome])}, so " if outcome else ""
+        windows = [tree.window(each) for n, each in node.steps.items() if n < place]
+        change = "stays" if windows[-1:] == [window] else "is now"
         return {
             "enter": f"{role} opens a node with the window {window}.",
             "leaf": f"A leaf: {ending}it scores {value}.",
             "hit": f"The table already has this position: {value}.",
-            "update": f"{role}'s best so far is {value}; the window {self._change()} {window}.",
+            "update": f"{role}'s best so far is {value}; the window {change} {window}.",
             "exit": f"{role} returns {value}{bound}.",
-        }[step.kind] + self._remark()
+        }[step.kind]
 
-    def chosen(self) -> list[Node]:
-        """At the last step, the branch that the search has picked."""
-        return self.tree.best_line()[1:2] if self.place + 1 == len(self.tree.trace) else []
-
-    def _change(self) -> str:
-        own = (each for each in self.tree.trace[: self.place + 1] if each.path == self.step.path)
-        windows = [(each.alpha, each.beta) for each in own]
-        return "stays" if len(set(windows[-2:])) == 1 else "is now"
-
-    def _remark(self) -> str:
-        step = self.step
-        if chosen := self.chosen():
-            name = self.drawing.branch_words(chosen[0].path[0])
+    def _remark(self, place: int) -> str:
+        step, *coming = self.tree.trace[place : place + 2]
+        if not coming and step.move is not None:
+            name = self.drawing.branch_words(step.move)
             return f" Done: {self.tree.role(0)} chooses {name}, the bold branch."
         if step.kind != "update" or step.alpha < step.beta:
             return ""
-        if self.tree.trace[self.place + 1].kind == "cut":
-            return " It has closed (α ≥ β), so a cut follows."
-        return " It has closed (α ≥ β), but no move is left to prune."
-
-    def picture(self) -> str:
-        tree, nodes = self.tree, list(self.tree.root.walk())
-        labels: dict[Node, list[str]] = {}
-        pruned: set[Node] = set()
-        for node in nodes:
-            if past := [step for n, step in node.steps.items() if n <= self.place]:
-                last = past[-1]
-                is_leaf = last.kind == "leaf" and not isinstance(node.state, list | tuple)
-                is_number = is_leaf and not tree.on_boards
-                value = tree.value(last) + ("…" if last.kind in ("enter", "update", "cut") else "")
-                labels[node] = (
-                    [] if is_number else [value, tree.window(last)][: 1 + bool(node.children)]
-                )
-                cut = {move for step in past for move in step.skipped}
-                for child in (child for child in node.children if child.path[-1] in cut):
-                    pruned.update(child.walk())
-                    labels[child] = ["✂ pruned"]
-        waiting = {node for node in nodes if node in pruned or node not in labels}
-        current = next(node for node in nodes if self.place in node.steps)
-        chosen, rows = self.chosen(), [*map(tree.role, range(tree.levels - 1))]
-        return self.drawing.svg(
-            nodes,
-            rows,
-            labels=labels,
-            faded=waiting,
-            pruned=pruned,
-            bold=chosen,
-            current=chosen[0] if chosen else current,
-        )
-
-    def still(self) -> tuple[str, str]:
-        return (
-            self.picture(),
-            f"Step {self.place + 1} of {len(self.tree.trace)}. {self.explanation()}",
-        )
+        sequel = "so a cut follows" if coming[0].kind == "cut" else "but no move is left to prune"
+        return f" It has closed (α ≥ β), {sequel}."

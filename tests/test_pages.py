@@ -1,0 +1,351 @@
+"""The widgets as a pupil has them: on a page opened from a file, on a phone, with no Python."""
+
+import re
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+import nbformat
+import pytest
+import slow
+from browsing import (
+    SHARPNESS,
+    button,
+    cell,
+    expect_board,
+    expect_inside,
+    keep_picture,
+    needs_a_browser,
+)
+from playwright.sync_api import expect
+
+import ttt
+from ttt import publishing, widgets
+
+pytestmark = needs_a_browser
+GAME, OUTCOMES = slow.STANDARD, ("X", "O", "draw")
+PHONE = {"viewport": {"width": 390, "height": 800}, "device_scale_factor": SHARPNESS}
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file. At the end there must have been no error, and nothing that scrolls sideways."""
+    pages, errors = [], []
+
+    def open_page(path, fragment="", **options):
+        pages.append(page := browser.new_page(**PHONE | options))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda each: each.url.startswith("file:") or errors.append(each))
+        page.goto(Path(path).resolve().as_uri() + fragment)
+        return page
+
+    yield open_page
+    assert not errors
+    for page in pages:
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        page.close()
+
+
+@pytest.fixture
+def show(visit):
+    def save_and_open(*chosen, **options):
+        page = visit(widgets.save(chosen, "class.html"), **options)
+        expect(page.locator(".ttt .status")).to_have_count(len(chosen))
+        return page.locator(".ttt").all()
+
+    return save_and_open
+
+
+def enter(explorer, text):
+    explorer.get_by_label("A board or moves").fill(text)
+    button(explorer, "Go").click()
+
+
+def test_all_seven_fit_a_phone_in_the_dark_and_answer_to_touch(show):
+    makers = [getattr(widgets, name) for name in widgets.__all__ if name != "save"]
+    explorer, *_ = show(*(make() for make in makers), color_scheme="dark", has_touch=True)
+    assert len(makers) == 7 and Path("class.html").stat().st_size < 500_000
+    cell(explorer, 4).tap()
+    expect(explorer).to_contain_text("15,648")
+    expect(explorer).to_have_css("color", "rgb(238, 240, 243)")
+    expect(explorer).not_to_contain_text("Save figure")
+    keep_picture(explorer.page.locator("body"), "phone-dark")
+    explorer.page.emulate_media(color_scheme="light")
+    expect(explorer).to_have_css("color", "rgb(29, 35, 41)")
+
+
+def test_with_no_scripts_there_is_the_still_picture(visit):
+    page = visit(widgets.save(ttt.explore(), "class.html"), java_script_enabled=False)
+    expect(page.get_by_alt_text("X to move. With perfect play: a draw.")).to_be_visible()
+
+
+READ_THE_EXPLORER = """(explorer, boards) => boards.map((marks) => {
+    const texts = (kind) => [...explorer.querySelectorAll(kind)].map((each) => each.textContent);
+    explorer.querySelector("input").value = marks;
+    explorer.querySelector(".entry button").click();
+    const shown = [...explorer.querySelectorAll("[data-action=mode]")].map((mode) => {
+        mode.click();
+        const rows = texts(".bars tr").map((row) => row.replace(/\\s+/g, " ").trim());
+        return [texts(".note"), texts(".marked .number").map(Number), rows];
+    });
+    return [explorer.querySelector(".board").dataset.board, texts(".status")[0], shown];
+})"""
+
+
+def endings(game, board, chance=Fraction(1)):
+    """The final board and the chance of each game from here."""
+    if game.outcome(board):
+        yield board, chance
+    for after in (children := [game.play(board, each) for each in game.moves(board)]):
+        yield from endings(game, after, chance / len(children))
+
+
+def expected_view(game, board, as_chances):
+    def tally(start, keys):
+        found = Counter()
+        for end, chance in endings(game, start):
+            found.update(
+                {(key, game.outcome(end)): chance if as_chances else 1 for key in keys(end)}
+            )
+        return found
+
+    def rows(keys, names):
+        found, spec = tally(board, keys), ".1%" if as_chances else ",.0f"
+        for name in names:
+            amounts = {n: format(float(found[name, n]), spec) for n in OUTCOMES if found[name, n]}
+            words = [each if n == name else f"{n} {each}" for n, each in amounts.items()]
+            yield from [f"{name} {' · '.join(words)}"] if words else []
+
+    mover, notes, wins = game.turn(board), [""] * 9, {}
+    for move in game.moves(board):
+        found = tally(game.play(board, move), lambda _: [""])
+        parts = {n: Fraction(found["", n]) / found.total() for n in (mover, *"XO", "draw")}
+        notes[move] = "\n".join(f"{name} {float(part):.1%}" for name, part in parts.items())
+        wins[move] = parts[mover]
+    lines = {name: line for line, name in game.lines.items()}
+    return [
+        notes,
+        [move for move in wins if wins[move] == max(wins.values()) > 0],
+        [
+            *rows(lambda end: [game.outcome(end)], OUTCOMES),
+            *rows(lambda end: [f"{9 - end.count('.')} moves"], [f"{n} moves" for n in range(10)]),
+            *rows(
+                lambda end: [n for n in lines if {end[c] for c in lines[n]} in ({"X"}, {"O"})],
+                lines,
+            ),
+        ],
+    ]
+
+
+@pytest.mark.parametrize(("misere", "count"), [(False, 300), (True, 40)])
+def test_the_explorer_agrees_with_the_slow_solver(show, misere, count):
+    game = slow.Game(misere=misere)
+    boards = Random(0).sample(sorted(b for b in game.positions() if b.count(".") < 8), count)
+    [explorer] = show(ttt.explore(rules=ttt.Rules(misere=misere)))
+    seen = explorer.evaluate(READ_THE_EXPLORER, boards)
+    for board, (marks, status, (perfect, *others)) in zip(boards, seen, strict=True):
+        assert marks == board
+        assert ["a draw", "X wins", "O wins"][game.solve(board)[0]] in status
+        for move in game.moves(board):
+            value, plies = game.solve(game.play(board, move))
+            due = f"{'.XO'[value]} wins\nin {plies + 1}" if value else "draw"
+            assert perfect[0][move] == due, board
+        value, plies = game.solve(board)
+        best = [
+            n for n in game.moves(board) if game.solve(game.play(board, n)) == (value, plies - 1)
+        ]
+        assert perfect[1] == (best if best != game.moves(board) else []), board
+        assert others == [expected_view(game, board, each) for each in (False, True)], board
+
+
+def test_an_address_holds_the_position(show, visit):
+    first, second = show(ttt.explore(), ttt.explore("X........"))
+    enter(first, "408")
+    cell(second, 4).click()
+    assert first.page.url.endswith("#explorer=4+0+8&explorer2=0+4")
+    page = visit("class.html", "#explorer=4+0+8&explorer2=0+4")
+    for explorer, marks in enumerate(["O...X...X", "X...O...."]):
+        expect_board(page.locator(".ttt").nth(explorer), marks)
+    page.evaluate("location.hash = 'explorer=<img src=x onerror=alert(1)>'")
+    expect(page.locator(".error").first).to_contain_text("<img src=x onerror=alert(1)>")
+
+
+def test_bad_typing_shows_as_text_and_loses_nothing(show):
+    [explorer] = show(ttt.explore("X........"))
+    causes = {"<b>x</b>": "Cannot read", "constructor": "Cannot read", "4 4": "No game reaches"}
+    for typed, cause in (causes | dict.fromkeys(["XXXOOO...", "4 9"], "No game reaches")).items():
+        enter(explorer, typed)
+        expect(explorer.locator(".error")).to_contain_text(f"{cause} {typed}")
+        expect_board(explorer, "X........")
+
+
+def test_the_preview_shows_the_first_games(show):
+    [explorer] = show(ttt.explore())
+    said = {"4 0": "The first 5 of 3,198 games.", "0 3 1 4 2": "Here is the only game."}
+    for moves, words in said.items():
+        enter(explorer, moves)
+        button(explorer, "Show games").click()
+        expect(explorer.locator(".message")).to_have_text(words)
+        first = slow.moves_of(ttt.generate_games(start=moves).head())
+        due = [" ".join(map(str, each)) for each in first]
+        expect(explorer.locator(".preview td:first-child")).to_have_text(due)
+    keep_picture(explorer, "phone-explorer")
+
+
+def test_a_seed_gives_the_same_game_and_review_as_in_python(show):
+    asked = [(name, "XO"[n % 2]) for n, name in enumerate([*ttt.players.BUILT_IN, "depth-3"])]
+    twins = [ttt.play(*each, seed=3) for each in asked]
+    for game, twin in zip(show(*twins), twins, strict=True):
+        while not twin.board.outcome:
+            cell(game, move := twin.board.legal_moves[0]).click()
+            twin.act("play", move)
+            expect_board(game, str(twin.board))
+            expect(game.locator(".status")).to_have_text(twin.status())
+        expect(game.locator(".review p:not(.quiet)")).to_have_text(twin.review())
+    keep_picture(game, "phone-game")
+
+
+def test_a_hint_in_a_lost_position_says_so(show):
+    [game] = show(ttt.play("perfect", "O", hint=True, seed=0))
+    expect(game).to_contain_text("may pass up a quick one")
+    board = game.locator(".board").get_attribute("data-board")
+    expect(game.locator(".marked .number")).to_have_text([*map(str, GAME.best_moves(board))])
+    cell(game, min(set(GAME.moves(board)) - set(GAME.best_moves(board)))).click()
+    expect(game.locator(".hint")).to_contain_text("this position is lost")
+
+
+def test_the_quiz_says_why_and_has_three_lives(show):
+    [quiz] = show(widgets.quiz())
+    for is_right in (True, False, True, False, False):
+        board = quiz.locator(".board").get_attribute("data-board")
+        [safe] = GAME.best_moves(board)
+        cell(quiz, next(n for n in GAME.moves(board) if (n == safe) == is_right)).click()
+        why = "(It blocks the|Any other move loses)" if is_right else f"safe move was cell {safe}"
+        expect(quiz.locator(".feedback")).to_contain_text(re.compile(why))
+        mover = GAME.turn(board)
+        for caption in quiz.locator("figcaption").all_text_contents():
+            board = GAME.play(board, int(caption.removeprefix(f"{GAME.turn(board)} plays ")))
+        assert GAME.outcome(board) not in (None, "draw", mover)
+        keep_picture(quiz, f"phone-quiz-{is_right}")
+        button(quiz, "Next").click(force=True)
+    expect(quiz.locator(".status")).to_have_text("Out of lives: 2 of 5 right.")
+    button(quiz, "New quiz").click()
+    expect(quiz).to_contain_text("Lives: 3")
+
+
+@pytest.mark.parametrize(
+    ("board", "bet", "words"),
+    [
+        ("XXOO.XO..", 8, "cell 8 loses by force: O plays 4 and wins."),
+        ("OO.XX..X.", 5, "need not lose, but it can: X plays 2, O plays 8, X plays 6 and wins."),
+    ],
+)
+def test_the_lesson_tells_a_forced_loss_from_a_possible_one(show, board, bet, words):
+    prepared = widgets.tree_lesson(board)
+    prepared.act("play", bet)
+    for place, node in enumerate(prepared.nodes):
+        for _ in node.children:
+            prepared.act("grow", place)
+        prepared.act("mark", f"{place} {GAME.outcome(str(node.state)) or 'draw'}")
+    assert prepared.stage == "pick"
+    [lesson] = show(prepared)
+    cell(lesson, bet).click()
+    expect(lesson.locator(".feedback")).to_contain_text(words)
+
+
+def test_the_lesson_and_the_sizes(show):
+    lesson, growth, guesses = show(widgets.tree_lesson(), widgets.growth(), widgets.guess_sizes())
+    cell(lesson, 7).click()
+    expect(lesson.locator(".status")).to_contain_text("1 of 14 nodes")
+    lesson.get_by_role("button", name="add a move").focus()
+    for nodes in range(1, 14):
+        expect(lesson.locator(".status")).to_contain_text(f": {nodes} of 14 nodes")
+        lesson.page.keyboard.press("Enter")
+    button(lesson, "mark XXOOOXOX. as draw").click()
+    expect(lesson.locator(".feedback")).to_contain_text("Not draw")
+    keep_picture(lesson.page, "lesson")
+    for each in lesson.locator(".tree button").all():
+        expect_inside(each, lesson.locator(".tree"))
+    for left, outcome in zip(range(6, 0, -1), "XXOXOX", strict=True):
+        expect(lesson.get_by_role("button", name=" as draw")).to_have_count(left)
+        lesson.get_by_role("button", name=f" as {outcome}").first.click()
+    expect(lesson.locator(".status")).to_contain_text("Step 4")
+    expect(lesson.locator(".feedback")).to_be_empty()
+    lesson.locator(".tree").evaluate("tree => tree.scrollIntoView()")
+    expect(lesson.locator(".status")).to_be_in_viewport(ratio=0.9)
+    keep_picture(lesson.page, "lesson-scrolled")
+    button(lesson, "pick cell 8").click()
+    expect(lesson.locator(".feedback")).to_contain_text("Not that one")
+    keep_picture(lesson, "lesson-wrong")
+    button(lesson, "pick cell 4").click()
+    expect(lesson.locator(".feedback")).to_contain_text("Your bet on cell 7 loses by force")
+    expect(lesson.locator(".tree")).to_contain_text("✓ safe")
+    expect(cell(lesson, 4)).to_contain_text("safe")
+    expect(lesson).not_to_contain_text("MAX")
+    expect(lesson.locator(".tree")).not_to_contain_text("✓ O wins")
+    keep_picture(lesson, "lesson-done")
+
+    growth.get_by_role("slider").first.press("ArrowRight")
+    expect(growth.locator(".status")).to_contain_text("4! = 24")
+    keep_picture(growth, "growth")
+    expect(guesses).not_to_contain_text("10²¹")
+    guesses.get_by_role("slider").fill("19")
+    button(guesses, "Reveal").dblclick()
+    expect(guesses.locator(".feedback")).to_contain_text("10²¹: your guess was 100 times too small")
+    guesses.get_by_role("slider").fill("400")
+    expect(guesses.locator("svg")).to_contain_text("chess = 10⁴⁰⁰?")
+    for _ in range(2):
+        button(guesses, "Reveal").click()
+    expect_inside(guesses.get_by_text("Go = 10³⁶⁰"), guesses.locator(".tree"))
+    expect_inside(guesses.locator("svg"), guesses.locator(".tree"))
+    keep_picture(guesses, "guesses")
+
+
+def test_the_steppers(show):
+    stepper, large = show(widgets.stepper(), widgets.stepper("XO..X...O", cache=True))
+    button(stepper, "Next cut").click()
+    expect(stepper.locator(".status")).to_contain_text("α = 3 ≥ β = 2")
+    expect(stepper.get_by_text("✂ pruned")).to_have_count(2)
+    keep_picture(stepper, "stepper")
+    button(stepper, "Back").click()
+    expect(stepper.locator(".status")).to_contain_text("the window is now [3, 2]")
+    expect(stepper.get_by_text("✂ pruned")).to_have_count(0)
+    button(stepper, "End").click()
+    expect(stepper.locator(".status")).to_contain_text("MAX chooses move 0")
+    keep_picture(stepper, "stepper-done")
+    pictures = []
+    for place in (20, 60, 20):
+        large.get_by_role("slider").fill(str(place))
+        expect(large).to_contain_text(f"Step {place + 1} of")
+        expect_inside(large.locator("[data-part~=current] .frame"), large.locator(".tree"))
+        pictures.append(large.locator("[data-picture]").inner_html())
+    assert pictures[0] == pictures[2] != pictures[1]
+    keep_picture(large, "stepper-board")
+
+
+def test_the_report_as_a_reader_with_no_python(visit):
+    code, prose = nbformat.v4.new_code_cell, nbformat.v4.new_markdown_cell
+    chart = "#| label: fig-a\n#| fig-cap: Games <b>by</b> length.\nttt.plots.lengths('3x3k3')"
+    first = [prose(f"# One\n[on](two.ipynb) and [lost](three.ipynb)\n\n`{'long' * 40}`")]
+    first += [code("%load_ext ttt\nimport ttt\n(426, 0)"), code(chart), code("ttt.explore()")]
+    first += [code("ttt.play(lambda board: 4)")]
+    first += [prose("Change that line.", metadata={"tags": ["about-code"]})]
+    for name, cells in {"one": first, "two": [prose("# Two"), code("x = 1")]}.items():
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), f"{name}.ipynb")
+    page = visit(publishing.write_report(Path.cwd(), Path("out"), hide_code=False, force=False))
+    cell(page, 4).click()
+    expect(page.locator(".ttt")).to_contain_text("15,648")
+    expect(page.get_by_alt_text("Against yours")).to_have_count(2)  # the still, and its spare
+    expect(page.get_by_role("link", name="lost")).to_have_count(0)
+    page.get_by_label("Hide the code").check()
+    expect(page.locator(".caption")).to_have_text("Games <b>by</b> length.")
+    for words in ("Change that line", "(426, 0)", "JupyterLab allows no links"):
+        expect(page.get_by_text(words).locator("visible=true")).to_have_count(0)
+    chart = page.get_by_alt_text("Games <b>by</b> length.")
+    chart.click()
+    assert chart.bounding_box()["width"] > 2 * 390
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.get_by_role("link", name="on", exact=True).click()
+    expect(page.locator("h1")).to_contain_text("Two")
+    expect(page.get_by_label("Hide the code")).to_be_checked()

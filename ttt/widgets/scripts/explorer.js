@@ -1,0 +1,151 @@
+// Click through positions. `state.history` holds lists of moves, and `state.place` the one on show.
+
+import { board, button, complaint, html, movesMade, played, position, status } from "./parts.js";
+import { widget } from "./view.js";
+
+const OUTCOMES = ["X", "O", "draw"];
+const PREVIEW_ROWS = 5;
+const MODES = { perfect: "Perfect play", share: "Share of games", random: "Random play" };
+const LEGENDS = {
+  perfect: "Click a cell to play there. Each says how the game then ends if neither side errs, counting the moves of both.",
+  share: "Each cell says how all the games that go on with that move end.",
+  random: "Each cell gives the chances after that move, if the rest is played at random.",
+};
+const UNREADABLE = "Type X, O or a full stop for each cell, or moves such as 4 0 8.";
+const IMPOSSIBLE = "X starts, the sides take turns in empty cells, and play stops at a line.";
+
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+const count = new Intl.NumberFormat("en").format;
+// Halves round as in Python, so that a saved figure shows the same digits.
+const percent = new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1, roundingMode: "halfEven" }).format;
+const movesOf = (state) => state.history[state.place];
+
+function step(state, by) {
+  state.place = Math.min(Math.max(state.place + Number(by), 0), state.history.length - 1);
+}
+
+function goTo(state, moves) {
+  state.history.splice(state.place + 1, Infinity, moves);
+  step(state, 1);
+}
+
+// One order of moves that reaches a position: a winning move must come last.
+function movesTo({ rules, marks, lines, ply }) {
+  const wins = (cell) => lines.every((name) => rules.lines[name].includes(cell));
+  const cells = [...Array(marks.length).keys()].sort((one, other) => wins(one) - wins(other));
+  const bySide = ["X", "O"].map((side) => cells.filter((cell) => marks[cell] === side));
+  return Array.from({ length: ply }, (_, n) => bySide[n % 2][n >> 1]);
+}
+
+function type(state, text, { rules, positions }) {
+  const marks = text.toUpperCase().replace(/[\s/|,]/g, "").replace(/[-_]/g, ".");
+  const moves = (text.match(/^\s*\d+\s*$/.test(text) ? /\d/g : /\d+/g) ?? []).map(Number);
+  const areMoves = /^[\d\s,]*$/.test(text);
+  if (areMoves && moves.every((cell, n) => played(rules, moves.slice(0, n)).legal.includes(cell))) goTo(state, moves);
+  else if (Object.hasOwn(positions, marks)) goTo(state, movesTo(position(rules, marks)));
+  else if (areMoves || RegExp(`^[XO.]{${rules.rows * rules.cols}}$`).test(marks)) state.error = `No game reaches ${text}. ${IMPOSSIBLE}`;
+  else state.error = `Cannot read ${text}. ${UNREADABLE}`;
+}
+
+function verdict(here, { value, plies_left }) {
+  const result = value ? `${value > 0 ? "X" : "O"} wins` : "a draw";
+  if (!here.outcome) return `${here.turn} to move. With perfect play: ${result}${value ? ` in ${plies_left}` : ""}.`;
+  return `The game is over: ${result}. ${here.lines.join(" + ").replace(/^./, (first) => first.toUpperCase())}`;
+}
+
+// What a move's cell says, and its merit to the mover by that measure.
+function rated(mode, turn, after) {
+  if (mode === "perfect") {
+    const note = after.value ? `${after.value > 0 ? "X" : "O"} wins\nin ${after.plies_left + 1}` : "draw";
+    return { note, merit: ((turn === "X" ? 1 : -1) * after.value) / (after.plies_left + 1) };
+  }
+  // Each part is one division of whole numbers, so that exact ties stay equal as floats.
+  const parts = mode === "random" ? after.chances : after.games.map((each) => each / sum(after.games));
+  const order = turn === "X" ? [0, 1, 2] : [1, 0, 2];
+  return { note: order.map((n) => `${OUTCOMES[n]} ${percent(parts[n])}`).join("\n"), merit: parts[order[0]] };
+}
+
+// A table of bars. Each row is a name, and an amount for each outcome.
+function panel(title, rows, format) {
+  const longest = Math.max(...rows.map(([, amounts]) => sum(amounts)));
+  const bar = (amount, n) => html`<span class="bar"
+    style="width:${Math.floor((1000 * amount) / longest) / 10}%;background:var(--ttt-${OUTCOMES[n]})"></span>`;
+  const words = (amount, n) => (amount ? [`${title === "Outcomes" ? "" : OUTCOMES[n]} ${format(amount)}`.trim()] : []);
+  const row = ([name, amounts]) => sum(amounts) > 0 && html`<tr><th scope="row">${name}</th>
+    <td class="track">${amounts.map(bar)}</td><td>${amounts.flatMap(words).join(" · ")}</td></tr>`;
+  return longest > 0 && html`<table class="bars"><caption>${title}</caption>${rows.map(row)}</table>`;
+}
+
+// `endings` has a row for each length, and then one for each line.
+function panels(rules, endings, areChances) {
+  const lengths = endings.slice(0, rules.rows * rules.cols + 1);
+  const totals = OUTCOMES.map((_, n) => sum(lengths.map((row) => row[n])));
+  const format = areChances ? (amount) => percent(amount / sum(totals)) : count;
+  return [
+    panel("Outcomes", OUTCOMES.map((name, n) => [name, [...Array(n).fill(0), totals[n]]]), format),
+    panel("Lengths", lengths.map((row, n) => [`${n} moves`, row]), format),
+    panel("Winning lines", Object.keys(rules.lines).map((name, n) => [name, endings[lengths.length + n]]), format),
+  ];
+}
+
+function* gamesFrom(here, moves) {
+  if (here.outcome) yield html`<tr><td>${moves.join(" ")}</td><td>${here.outcome}</td><td>${here.lines.join(" + ")}</td></tr>`;
+  for (const cell of here.legal) yield* gamesFrom(here.play(cell), [...moves, cell]);
+}
+
+function preview(here, moves, total, hasKernel) {
+  const games = gamesFrom(here, moves);
+  const few = total === 1 ? "Here is the only game." : `Here are the ${total} games.`;
+  const [rules, start] = [`'${here.rules.name}'`, `start=[${moves.join(", ")}]`];
+  const advice = total <= here.rules.max_rows
+    ? ` For the whole DataFrame: ttt.generate_games(${rules}, ${start})`
+    : ` That is too many for one DataFrame. Play on to narrow them, or write them to disk: ttt.write_dataset(${rules}, 'games', ${start})`;
+  const words = total > PREVIEW_ROWS ? `The first ${PREVIEW_ROWS} of ${count(total)} games.` : few;
+  return html`<p class="message" role="status">${words}${hasKernel && advice}</p>
+    <table class="preview"><tr><th>moves</th><th>outcome</th><th>winning line</th></tr>
+    ${Array.from({ length: PREVIEW_ROWS }, () => games.next().value)}</table>`;
+}
+
+const entry = (action, name, example, label) => html`<div class="row entry" data-action="${action}">
+  <input type="text" size="17" aria-label="${name}" placeholder="${example}" autocapitalize="off"><button>${label}</button></div>`;
+
+function draw(state, { rules, positions = state.positions }, hasKernel) {
+  const { mode, place } = state;
+  const here = played(rules, movesOf(state));
+  const known = positions[here.marks];
+  const ratings = here.legal.map((cell) => rated(mode, here.turn, positions[here.play(cell).marks]));
+  const top = Math.max(...ratings.map(({ merit }) => merit));
+  const best = here.legal.filter((_, n) => ratings[n].merit === top);
+  const marked = (mode === "perfect" ? best.length < ratings.length : top > 0) ? best : [];
+  const notes = Object.fromEntries(here.legal.map((cell, n) => [cell, ratings[n].note]));
+  const message = state.last[0] === "save" && state.message && html`<p class="message" role="status">${state.message}</p>`;
+  return html`${status(verdict(here, known))}
+    <div class="row"><div class="row" role="group" aria-label="What the cells show">
+      ${Object.entries(MODES).map(([name, label]) => button(label, "mode", name, { pressed: name === mode }))}
+    </div><div class="row">
+      ${button("Undo", "step", -1, { enabled: place > 0 })}
+      ${button("Redo", "step", 1, { enabled: place + 1 < state.history.length })} ${button("Reset", "reset")}
+    </div></div>
+    <div class="columns"><div class="beneath">
+      ${board(here, { notes, marked, size: rules.cols < 4 ? 112 : 92 })} ${movesMade(movesOf(state))}
+      <p class="quiet">${!here.outcome && LEGENDS[mode]}${marked.length > 0 && " Yellow marks the best by this measure."}</p>
+    </div><div class="side">
+      <div class="row">${entry("type", "A board or moves", "XO..X.... or 4 0 8", "Go")} ${button("Show games", "games")}
+        ${hasKernel && entry("save", "File name", "position.png", "Save figure")}</div>
+      ${complaint(state)}
+      <div data-news>${state.last[0] === "games" ? preview(here, movesOf(state), sum(known.games), hasKernel) : message}</div>
+      <p class="quiet">${mode === "random" ? "Probabilities from here, when both sides move at random" : "The games that go on from here"}</p>
+      ${panels(rules, known.endings[Number(mode === "random")], mode === "random")}
+    </div></div>`;
+}
+
+const actions = {
+  play: (state, cell) => goTo(state, [...movesOf(state), Number(cell)]),
+  reset: (state) => goTo(state, []),
+  mode: (state, mode) => Object.assign(state, { mode }),
+  games: () => {}, // the list shows for as long as this is the last action
+  step,
+  type,
+};
+
+export default widget("explorer", { actions, draw, address: (state) => movesOf(state).join(" ") });

@@ -1,0 +1,18 @@
+// Sliders for n! and b^d. The facts hold a bar for each setting.
+
+import { complaint, html, picture, slider, status } from "./parts.js";
+import { widget } from "./view.js";
+
+const parts = ({ n, b, d }, { factorials, powers }) => [factorials[n], powers[b][d]];
+
+function draw(state, facts) {
+  const control = (label, name) => slider(`${label}: ${name} = ${state[name]}`, name, state[name], ...facts.ranges[name]);
+  return html`${control("Empty squares", "n")}${control("Moves a turn", "b")}${control("Turns", "d")}
+    ${status(parts(state, facts).map(({ words }) => words[0]).join("; "))}${picture(facts)}
+    <p class="quiet">Both count games: n! is n × (n − 1) × … × 1, and b^d is b × b × … with d factors.
+      They are upper limits, since a real game stops at a win.</p>${complaint(state)}`;
+}
+
+const setter = (name) => (state, value) => Object.assign(state, { [name]: Number(value) });
+
+export default widget("growth", { actions: { n: setter("n"), b: setter("b"), d: setter("d") }, draw, parts });

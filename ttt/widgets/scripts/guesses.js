@@ -1,0 +1,40 @@
+// Guess the size of each game's tree. `state.guessed` has the exponent that was given for each.
+
+import { button, complaint, html, picture, slider, status } from "./parts.js";
+import { widget } from "./view.js";
+
+const askedOf = ({ guessed }, { games }) => games.slice(1).find(({ name }) => !(name in guessed));
+
+function parts(state, facts) {
+  return facts.games.map((game, n) => {
+    const guess = state.guessed[game.name];
+    const bar = (words, exponent) => ({ words: [`${game.name} = ${words}`], length: exponent * facts.length_of_a_zero });
+    if (!n || guess) return bar(game.size + (n ? ` (you said ${facts.powers[guess]})` : ""), game.exponent);
+    return game === askedOf(state, facts) ? bar(`${facts.powers[state.exponent]}?`, state.exponent) : bar("?", 0);
+  });
+}
+
+function feedback({ guessed }, { games, factors }) {
+  const game = games.findLast(({ name }) => name in guessed);
+  if (!game) return "";
+  const miss = guessed[game.name] - game.exponent;
+  const verdict = miss ? `${factors[Math.abs(miss)]} times too ${miss > 0 ? "large" : "small"}` : "right";
+  return `For ${game.name} the usual estimate is ${game.size}: your guess was ${verdict}.`;
+}
+
+function draw(state, facts) {
+  const asked = askedOf(state, facts);
+  return html`<p class="feedback" role="status" data-news>${feedback(state, facts)}</p>
+    ${status(asked ? `How many games of ${asked.name} are there?` : "That is all of them.")}
+    <div class="row">${slider(`Your guess: 1 with ${state.exponent} zeros`, "guess", state.exponent, 1, facts.powers.length - 1)}
+      ${button("Reveal", "reveal", "", { enabled: Boolean(asked) })} ${button("Start again", "restart")}</div>
+    ${picture(facts)}<p class="quiet">The arrow keys move the slider one zero at a time.</p>${complaint(state)}`;
+}
+
+const actions = {
+  guess: (state, exponent) => Object.assign(state, { exponent: Number(exponent) }),
+  reveal: (state, _, facts) => Object.assign(state.guessed, { [askedOf(state, facts).name]: state.exponent }),
+  restart: (state) => Object.assign(state, { guessed: {}, exponent: 10 }),
+};
+
+export default widget("guesses", { actions, draw, parts });

@@ -1,0 +1,77 @@
+// What the views are made of: markup that escapes its values, controls, and a board.
+
+class Markup extends String {}
+
+function escaped(value) {
+  if (value instanceof Markup) return value;
+  if (Array.isArray(value)) return value.map(escaped).join("");
+  if (value === false || value === undefined || value === null) return "";
+  return String(value).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+}
+
+export const html = (pieces, ...values) => new Markup(String.raw({ raw: pieces }, ...values.map(escaped)));
+
+// `isNext` marks where the focus goes when the control that had it is gone.
+export function button(label, action, value = "", { enabled = true, pressed, name, isNext } = {}) {
+  return html`<button type="button" data-action="${action}" value="${value}" aria-disabled="${`${!enabled}`}"
+    ${pressed !== undefined && html`aria-pressed="${`${pressed}`}"`} ${name && html`aria-label="${name}"`}
+    ${isNext && "data-next"}>${label}</button>`;
+}
+
+export function slider(label, action, value, low, high) {
+  return html`<label class="row"><input type="range" data-action="${action}" min="${low}" max="${high}"
+    value="${value}"><span>${label}</span></label>`;
+}
+
+// A frame for the picture among the facts. `over` is laid on top of it.
+export function picture({ width }, over) {
+  return html`<div class="tree" tabindex="0"><div style="--width:${width}px"><div data-picture></div>${over}</div></div>`;
+}
+
+export const status = (words) => html`<p class="status" role="status">${words}</p>`;
+export const complaint = (state) => html`<p class="error" role="alert" data-news>${state.error}</p>`;
+
+export function movesMade(moves) {
+  const words = moves.map((cell, ply) => `${"XO"[ply % 2]} in ${ply ? "" : "cell "}${cell}`);
+  return html`<p class="quiet">Moves: ${words.join(", ") || "none yet"}.</p>`;
+}
+
+// All that the rules alone say of some marks, such as "X...O....". The rest is looked up.
+export function position(rules, marks = ".".repeat(rules.rows * rules.cols)) {
+  const empty = [...marks].flatMap((mark, cell) => (mark === "." ? [cell] : []));
+  const ply = marks.length - empty.length;
+  const [turn, last] = ply % 2 ? "OX" : "XO";
+  const lines = Object.keys(rules.lines).filter((name) => rules.lines[name].every((cell) => marks[cell] === last));
+  const winner = lines.length ? (rules.misere ? turn : last) : null;
+  const outcome = winner ?? (empty.length ? null : "draw");
+  const play = (cell) => position(rules, marks.slice(0, cell) + turn + marks.slice(cell + 1));
+  return { rules, marks, ply, turn, lines, outcome, legal: outcome ? [] : empty, play };
+}
+
+export const played = (rules, moves) => moves.reduce((before, cell) => before.play(cell), position(rules));
+
+// The marks and any completed line, with 10 units to a cell. With `latest`, on tiles of their own.
+export function drawing({ rules, marks, lines }, latest) {
+  const centre = (cell) => `${(cell % rules.cols) * 10 + 5} ${Math.floor(cell / rules.cols) * 10 + 5}`;
+  const shapes = { X: "m-2.5-2.5l5 5m0-5l-5 5", O: "m-2.75 0a1 1 0 0 0 5.5 0a1 1 0 0 0-5.5 0", ".": "" };
+  const tile = (cell) => html`<path class="${cell === latest ? "latest" : "tile"}" d="M${centre(cell)}m-4.5-4.5h9v9h-9z"/>`;
+  return html`<svg class="marks" viewBox="0 0 ${10 * rules.cols} ${10 * rules.rows}" aria-hidden="true">
+    ${latest !== undefined && [...marks].map((_, cell) => tile(cell))}
+    ${[...marks].map((mark, cell) => html`<path style="stroke:var(--ttt-${mark})" d="M${centre(cell)}${shapes[mark]}"/>`)}
+    ${lines.map((name) => html`<path class="line" d="M${rules.lines[name].map(centre).join("L")}"/>`)}</svg>`;
+}
+
+// `notes` are written in their cells, and cells that are `marked` or `slips` stand out.
+export function board(shown, { notes = {}, marked = [], slips = [], enabled = true, size = 96 }) {
+  const { rows, cols } = shown.rules;
+  const side = Math.min(size, Math.floor(640 / cols));
+  const cells = [...shown.marks].map((mark, cell) => {
+    const isOpen = enabled && shown.legal.includes(cell);
+    return html`<button type="button" data-action="play" value="${cell}" aria-disabled="${`${!isOpen}`}"
+      class="${slips.includes(cell) ? "slip" : marked.includes(cell) && "marked"}" ${isOpen && "data-next"}
+      aria-label="cell ${cell}: ${mark === "." ? "empty" : mark} ${notes[cell]}"><span
+      class="number">${(mark === "." || side >= 80) && cell}</span><span class="note">${notes[cell]}</span></button>`;
+  });
+  return html`<div class="board" role="group" aria-label="board" data-cols="${cols}" data-board="${shown.marks}"
+    style="--rows:${rows};--cols:${cols};width:${cols * side}px">${cells}${drawing(shown)}</div>`;
+}

@@ -1,0 +1,179 @@
+// Runs a view, in Jupyter or on a plain page. A view is an object with:
+//   actions  for each data-action, a function (state, value, facts) that changes the state
+//   draw     (state, facts, hasKernel) => its markup
+//   parts    optionally, (state, facts) => { look, words, length } for each data-part of its picture
+//   address  optionally, (state) => the text that, once typed, shows the same again
+
+const PATIENCE_MS = 3000;
+const NO_KERNEL =
+  "The kernel is not answering. If it is busy, wait. If it was restarted or shut down, choose Run > Run All Cells.";
+const REPEATABLE = ["step", "cut", "grow"]; // any other action counts once in a double click
+
+// Patching, not replacing, keeps the focus, a half-typed text and a slider that is being dragged.
+function patch(old, fresh) {
+  const same = old.nodeName === fresh.nodeName && old.dataset?.action === fresh.dataset?.action;
+  if (!same || old.nodeName === "svg") return old.replaceWith(fresh);
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return;
+  }
+  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const value = fresh.value;
+  if (!old.hasAttribute("data-picture")) patchChildren(old, fresh);
+  if (old.matches("select, [type=range]") && old !== document.activeElement) old.value = value;
+}
+
+function patchChildren(old, fresh) {
+  const children = [...fresh.childNodes];
+  while (old.childNodes.length > children.length) old.lastChild.remove();
+  for (const [n, child] of children.entries()) old.childNodes[n] ? patch(old.childNodes[n], child) : old.append(child);
+}
+
+// A picture is laid out once, by Python. Only the looks and the words of its parts change.
+function paint(frame, svg, parts) {
+  if (!frame.firstChild) frame.innerHTML = svg;
+  for (const [n, part] of frame.querySelectorAll("[data-part]").entries()) {
+    const { look = "", words = [], length = 0 } = parts[n];
+    if (part.dataset.part !== look) part.dataset.part = look;
+    part.querySelector(".length")?.setAttribute("stroke-dasharray", `${length} 1000`);
+    for (const [line, text] of part.querySelectorAll(".words text").entries()) {
+      if (text.textContent !== (words[line] ?? "")) text.textContent = words[line] ?? "";
+    }
+  }
+}
+
+// Scrolls a tree that is larger than its frame to where the action is, if none of that shows.
+function follow(tree) {
+  const frame = tree.getBoundingClientRect();
+  const boxes = [...tree.querySelectorAll("[data-part~=current], button")].map((each) => each.getBoundingClientRect());
+  const shows = (box) =>
+    box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom;
+  if (!boxes.length || boxes.some(shows)) return;
+  const middle = (box) => [box.left + box.width / 2, box.top + box.height / 2];
+  const [[x, y], [frameX, frameY]] = [middle(boxes[0]), middle(frame)];
+  tree.scrollBy(x - frameX, y - frameY);
+}
+
+// Calls `act` with whatever is done to a control.
+function listen(el, act) {
+  const use = (control, value) => control.ariaDisabled !== "true" && act(control.dataset.action, value);
+  const submit = (entry) => use(entry, entry.querySelector("input").value);
+
+  // Lab swallows the submit events of real forms, so an .entry is submitted by hand.
+  el.addEventListener("click", ({ target, detail: clicks }) => {
+    const button = target.closest("button");
+    if (!button || (clicks > 1 && !REPEATABLE.includes(button.dataset.action))) return;
+    if (button.dataset.action) use(button, button.value);
+    else submit(button.closest(".entry"));
+  });
+  el.addEventListener("input", ({ target }) => target.dataset.action && use(target, target.value));
+  el.addEventListener("keydown", (event) => {
+    // Lab keeps shortcuts such as Ctrl+S, but not Shift+Enter, which would wipe the widget.
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key !== "Escape") event.stopPropagation();
+    if (event.key === "Enter" && event.target.matches(".entry input")) submit(event.target.parentElement);
+    const grid = event.target.closest("[data-cols]");
+    const cols = Number(grid?.dataset.cols);
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -cols, ArrowDown: cols }[event.key];
+    if (grid && step) {
+      const cells = [...grid.querySelectorAll("button")];
+      cells[cells.indexOf(event.target) + step]?.focus();
+      event.preventDefault();
+    }
+  });
+}
+
+// Draws the view in `el`. Gives `show`, to draw it again, and `act`, which is false if Python is needed.
+async function mount(el, view, packedFacts, state, hasKernel) {
+  const bytes = Uint8Array.from(atob(packedFacts), (letter) => letter.charCodeAt(0));
+  const facts = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  el.classList.add("ttt", "tex2jax_ignore", "mathjax_ignore");
+  el.innerHTML = `<p class="offline" role="alert">${hasKernel ? NO_KERNEL : ""}</p><div></div>`;
+
+  const followTrees = () => el.querySelectorAll(".tree").forEach(follow);
+  const show = () => {
+    const hadFocus = el.contains(document.activeElement);
+    const page = document.createElement("template");
+    page.innerHTML = view.draw(state, facts, hasKernel);
+    patchChildren(el.lastChild, page.content);
+    for (const frame of el.querySelectorAll("[data-picture]")) paint(frame, facts.picture, view.parts(state, facts));
+    if (hadFocus && !el.contains(document.activeElement)) {
+      (el.querySelector("[data-next]") ?? el.querySelector("button"))?.focus({ preventScroll: true });
+    }
+    followTrees();
+    if (hadFocus) el.querySelector("[data-news]:not(:empty)")?.scrollIntoView({ block: "nearest" });
+  };
+  const act = (action, value) => {
+    if (state.needs_python || !view.actions[action]) return false;
+    Object.assign(state, { last: [action, value], error: "" });
+    view.actions[action](state, value, facts);
+    show();
+    return true;
+  };
+  new ResizeObserver(followTrees).observe(el);
+  show();
+  return { show, act };
+}
+
+async function runInJupyter(view, model, el) {
+  const state = structuredClone(model.get("state"));
+  const { show, act } = await mount(el, view, model.get("facts"), state, true);
+  const unanswered = new Set();
+  let patience;
+  const warn = () => el.classList.add("unanswered");
+  const calm = () => {
+    patience = clearTimeout(patience);
+    el.classList.remove("unanswered");
+  };
+  listen(el, (action, value) => {
+    const isDone = act(action, value);
+    if (isDone) calm();
+    else patience ??= setTimeout(warn, PATIENCE_MS);
+    const id = Math.random();
+    unanswered.add(id);
+    // Python reads more ways of typing a board, so it gets a second try at what failed here.
+    model.send(isDone && !state.error ? { id, state } : { id, action, value });
+  });
+  const hear = (answer) => {
+    unanswered.delete(answer.id);
+    if (unanswered.size) return; // it is out of date already
+    calm();
+    if (Object.keys(answer.state).every((key) => JSON.stringify(answer.state[key]) === JSON.stringify(state[key]))) return;
+    Object.assign(state, structuredClone(answer.state));
+    show();
+  };
+  // Lab tells of a restart at once. Any other loss of the kernel shows as a click with no answer.
+  const kernelStatus = model.widget_manager?.kernel?.statusChanged;
+  const warnOfRestart = (_, status) => state.needs_python && /restarting|dead/.test(status) && warn();
+  kernelStatus?.connect(warnOfRestart);
+  model.get("layout").on("msg:custom", hear); // view.py says why not the model's own
+  return () => {
+    kernelStatus?.disconnect(warnOfRestart);
+    model.get("layout").off("msg:custom", hear);
+  };
+}
+
+// `key` names this view's part of the page's address, as in #explorer=4+0+8.
+async function runOnPage(view, el, key) {
+  const state = JSON.parse(el.dataset.state);
+  const { act } = await mount(el, view, document.getElementById(el.dataset.facts).textContent, state, false);
+  const address = () => new URLSearchParams(location.hash.slice(1));
+  const followAddress = () => address().has(key) && act("type", address().get(key)) && el.scrollIntoView();
+  listen(el, (action, value) => {
+    act(action, value);
+    if (!view.address) return;
+    const changed = address();
+    changed.set(key, view.address(state));
+    history.replaceState(null, "", `#${changed}`);
+  });
+  addEventListener("hashchange", followAddress);
+  followAddress();
+}
+
+// Starts any views of this name that the page holds, and gives what anywidget asks of a module.
+export function widget(name, view) {
+  const places = document.querySelectorAll(`[data-ttt=${name}]`);
+  for (const [n, el] of places.entries()) runOnPage(view, el, n ? `${name}${n + 1}` : name);
+  return { render: ({ model, el }) => runInJupyter(view, model, el) };
+}

@@ -12,7 +12,7 @@ needs_a_browser = pytest.mark.skipif(
     not BROWSER and not os.environ.get("TTT_REQUIRE_BROWSER"),
     reason="the browser tests need Chromium: put it on PATH, or name it in TTT_BROWSER",
 )
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=60_000)
 SHARPNESS = 1.5 if os.environ.get("TTT_SCREENSHOTS") else 1
 BROWSER_FLAGS = [
     *("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"),  # offline

@@ -7,18 +7,16 @@
 const PATIENCE_MS = 3000;
 const NO_KERNEL =
   "The kernel is not answering. If it is busy, wait. If it was restarted or shut down, choose Run > Run All Cells.";
+const painted = new WeakMap(); // how each part of a picture looks now
 const REPEATABLE = ["step", "cut", "grow"]; // any other action counts once in a double click
 
 // Patching, not replacing, keeps the focus, a half-typed text and a slider that is being dragged.
 function patch(old, fresh) {
-  const same = old.nodeName === fresh.nodeName && old.dataset?.action === fresh.dataset?.action;
-  if (!same || old.nodeName === "svg") return old.replaceWith(fresh);
-  if (old.nodeType !== Node.ELEMENT_NODE) {
-    if (old.data !== fresh.data) old.data = fresh.data;
-    return;
-  }
-  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  if (old.isEqualNode(fresh)) return;
+  if (old.nodeName !== fresh.nodeName || old.dataset?.action !== fresh.dataset?.action) return old.replaceWith(fresh);
+  if (old.nodeType !== Node.ELEMENT_NODE) return old.replaceData(0, old.length, fresh.data);
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const name of fresh.getAttributeNames()) old.setAttribute(name, fresh.getAttribute(name));
   const value = fresh.value;
   if (!old.hasAttribute("data-picture")) patchChildren(old, fresh);
   if (old.matches("select, [type=range]") && old !== document.activeElement) old.value = value;
@@ -35,11 +33,11 @@ function paint(frame, svg, parts) {
   if (!frame.firstChild) frame.innerHTML = svg;
   for (const [n, part] of frame.querySelectorAll("[data-part]").entries()) {
     const { look = "", words = [], length = 0 } = parts[n];
-    if (part.dataset.part !== look) part.dataset.part = look;
+    if (painted.get(part) === `${look}|${words}|${length}`) continue;
+    painted.set(part, `${look}|${words}|${length}`);
+    part.dataset.part = look;
     part.querySelector(".length")?.setAttribute("stroke-dasharray", `${length} 1000`);
-    for (const [line, text] of part.querySelectorAll(".words text").entries()) {
-      if (text.textContent !== (words[line] ?? "")) text.textContent = words[line] ?? "";
-    }
+    for (const [line, text] of part.querySelectorAll(".words text").entries()) text.textContent = words[line] ?? "";
   }
 }
 

@@ -153,7 +153,7 @@ def test_dollars_stay_text():
 def test_an_alphabeta_tree_shows_windows_bounds_and_cuts():
     ax = plots.tree(TREE, algorithm="alphabeta")
     values = " ".join(figures.numbers(ax)["value"])
-    assert values == "3 3 3 12 8 ≤2 2 pruned pruned ≤2 14 5 2"
+    assert values == "3 3 3 12 8 ≤2 2 pruned pruned 2 14 5 2"  # the last is read in full
     texts = [text.get_text() for text in ax.texts]
     assert (texts.count("✂"), texts.count("[3, ∞]"), texts[:2]) == (2, 2, ["MAX", "MIN"])
     assert sum(line.get_linewidth() > 1 for line in ax.lines) == 2

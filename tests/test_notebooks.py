@@ -39,7 +39,8 @@ def test_each_notebook(path):
     assert ran_in_order(notebook)
     assert unsupported(notebook) == []
     assert re.match(r"# .*\?\n", notebook.cells[0].source)
-    assert notebook.cells[1].source.startswith("%load_ext ttt")
+    first_code = next(cell for cell in notebook.cells if cell.cell_type == "code")
+    assert first_code.source.startswith("%load_ext ttt")
     assert not re.search(
         r"(?i)nbval[-_](skip|ignore)|\d+ rows [x×] \d+ columns|Warning", text.replace("iVBOR", "")
     )

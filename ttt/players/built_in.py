@@ -16,61 +16,16 @@ from ttt.players.policy import Chances, Policy, Wrapped, weigh
 from ttt.players.ratings import ByScores
 
 
-def _preferring(
-    name: str, rate: ratings.Rating, doc: str | None = None, symmetric: bool = True
-) -> Policy:
-    return Policy(name, partial(ratings.favourites, rate), symmetric, doc)
+def _preferring(rate: ratings.Rating) -> Policy:
+    """The player that picks evenly among the moves rated highest. It takes the rating's name."""
+    return Policy(rate.__name__, partial(ratings.favourites, rate), True, rate.__doc__)
 
 
-random = _preferring(
-    "random",
-    ratings.all_alike,
-    """Any legal move.
-
-    >>> ttt.players.random("XXOO.XO..")
-    {4: Fraction(1, 3), 7: Fraction(1, 3), 8: Fraction(1, 3)}
-    """,
-)
-
-win_or_block = _preferring(
-    "win_or_block",
-    ratings.by_urgency,
-    """Win at once, or else block a win, or else any move. In misère, avoid making a line.
-
-    >>> list(ttt.players.win_or_block("XX..O...."))
-    [2]
-    """,
-)
-
-perfect = _preferring(
-    "perfect",
-    ratings.by_value,
-    """Any move that keeps the value.
-
-    >>> list(ttt.players.perfect("XO.X.O..."))
-    [4, 6, 8]
-    """,
-)
-
-fastest = _preferring(
-    "fastest",
-    ratings.by_value_and_pace,
-    """Perfect play that takes the fastest win or the slowest loss.
-
-    >>> list(ttt.players.fastest("XO.X.O..."))
-    [6]
-    """,
-)
-
-highest_share = _preferring(
-    "highest_share",
-    ratings.by_share_of_wins,
-    """The move after which it wins the highest share of games. That is not perfect play.
-
-    >>> list(ttt.players.highest_share("......O.X"))
-    [4]
-    """,
-)
+random = _preferring(ratings.random)
+win_or_block = _preferring(ratings.win_or_block)
+perfect = _preferring(ratings.perfect)
+fastest = _preferring(ratings.fastest)
+highest_share = _preferring(ratings.highest_share)
 
 
 def depth_limited(depth: int, evaluate: Callable[[Board], float] | None = None) -> Player:
@@ -83,8 +38,8 @@ def depth_limited(depth: int, evaluate: Callable[[Board], float] | None = None) 
     [4]
     """
     require_whole("depth", depth, 1)
-    rate = partial(ratings.by_search, depth, evaluate)
-    return _preferring(f"depth_limited({depth})", rate, symmetric=evaluate is None)
+    chances = partial(ratings.favourites, partial(ratings.by_search, depth, evaluate))
+    return Policy(f"depth_limited({depth})", chances, evaluate is None)
 
 
 def noisy(player: PlayerLike | str, epsilon: Chance) -> Player:

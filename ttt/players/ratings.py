@@ -1,4 +1,7 @@
-"""How much a player likes each move of a Ply: by a built-in rating, or by the user's scores."""
+"""How much a player likes each move of a Ply: by a built-in rating, or by the user's scores.
+
+A built-in rating lends its name and its docstring to the player that follows it.
+"""
 
 import reprlib
 from collections.abc import Callable, Mapping
@@ -27,11 +30,21 @@ def favourites(rate: Rating, ply: Ply) -> Chances:
     return Chances.evenly(ratings == ratings.max(axis=0))
 
 
-def all_alike(ply: Ply) -> Array:
+def random(ply: Ply) -> Array:
+    """Any legal move.
+
+    >>> ttt.players.random("XXOO.XO..")
+    {4: Fraction(1, 3), 7: Fraction(1, 3), 8: Fraction(1, 3)}
+    """
     return np.zeros((ply.empty_cells, len(ply)), bool)
 
 
-def by_urgency(ply: Ply) -> Array:
+def win_or_block(ply: Ply) -> Array:
+    """Win at once, or else block a win, or else any move. In misère, avoid making a line.
+
+    >>> list(ttt.players.win_or_block("XX..O...."))
+    [2]
+    """
     completes = bitboards.has_line(ply.rules, ply.marks(ply.side) | ply.bits)
     if ply.rules.misere:
         return ~completes
@@ -39,17 +52,32 @@ def by_urgency(ply: Ply) -> Array:
     return np.where(completes, 2, blocks)
 
 
-def by_value(ply: Ply) -> Array:
+def perfect(ply: Ply) -> Array:
+    """Any move that keeps the value.
+
+    >>> list(ttt.players.perfect("XO.X.O..."))
+    [4, 6, 8]
+    """
     graph = graph_of(ply.rules)
     return ply.sign * graph.values[graph.locate(ply.after)]
 
 
-def by_value_and_pace(ply: Ply) -> Array:
+def fastest(ply: Ply) -> Array:
+    """Perfect play that takes the fastest win or the slowest loss.
+
+    >>> list(ttt.players.fastest("XO.X.O..."))
+    [6]
+    """
     graph = graph_of(ply.rules)
     return ply.sign * graph.scores[graph.locate(ply.after)]
 
 
-def by_share_of_wins(ply: Ply) -> Array:
+def highest_share(ply: Ply) -> Array:
+    """The move after which it wins the highest share of games. That is not perfect play.
+
+    >>> list(ttt.players.highest_share("......O.X"))
+    [4]
+    """
     graph = graph_of(ply.rules)
     games = graph.games[graph.locate(ply.after)]
     return games[..., ply.side] / games.sum(axis=-1)  # type: ignore[no-any-return]

@@ -13,7 +13,7 @@ from ttt.engine import bitboards
 from ttt.engine.ply import Ply
 from ttt.games import MAX_ROWS
 from ttt.players.built_in import chosen
-from ttt.players.policy import weigh
+from ttt.players.policy import as_player, weigh
 from ttt.positions import GAME_COLUMNS, PROBABILITY_COLUMNS, generate_positions, positions_table
 from ttt.rules import OUTCOMES, STANDARD, Rules
 from ttt.tables import by_length, by_winning_line
@@ -52,7 +52,7 @@ def facts_of(rules: Rules, opponents: tuple[str, ...]) -> str:
     for number, boards in table.loc[table["outcome"].isna()].groupby("ply")["board"]:
         ply = Ply(rules, bitboards.keys_of(rules, boards.tolist()), int(str(number)))
         for name in opponents:  # each picks evenly among the moves that it likes
-            liked = weigh(chosen(name), ply).numerators > 0
+            liked = weigh(as_player(chosen(name), rules), ply).numerators > 0
             for marks, cells, is_liked in zip(boards, ply.cells.T, liked.T, strict=True):
                 positions[marks]["choices"][name] = cells[is_liked].tolist()
     return packed({"rules": about(rules), "positions": positions})
@@ -89,4 +89,4 @@ def _by_marks(table: pd.DataFrame) -> Positions:
         games=table[list(GAME_COLUMNS)].to_numpy().tolist(),
         chances=table[list(PROBABILITY_COLUMNS)].to_numpy().tolist(),
     )
-    return dict(zip(table["board"], facts.to_dict("records"), strict=True))  # type: ignore[arg-type]
+    return dict(zip(table["board"], facts.to_dict("records"), strict=True))

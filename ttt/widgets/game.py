@@ -53,9 +53,8 @@ class Game(Duel, View):
         self.opponent_name, self.hinting = names[0] if names else own_name, hint
         self.opponents = players.BUILT_IN | {self.opponent_name: self.opponent}
         is_own = not names and not isinstance(opponent, str)
-        self.needs_python = (
-            "the opponent is your own" if is_own else facts.why_too_large(self.rules)
-        )
+        too_large = facts.why_too_large(self.rules)
+        self.needs_python = "the opponent is your own" if is_own else too_large
         self._do("restart", "")
         twin = copy(self.random)  # so that a seed gives the same game by clicks as by `act`
         self.dice = [] if seed is None else [twin.random() for _ in range(_DICE)]

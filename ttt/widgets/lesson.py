@@ -56,9 +56,8 @@ class TreeLesson(View):
         self.branches = {each.path[0]: self._branch(each) for each in self.tree.root.children}
         self.safe = [cell for cell, branch in self.branches.items() if branch["is_safe"]]
         if not self.safe:
-            raise ValueError(
-                f"the lesson needs a move after which {self.rival} can never win; {board} has none"
-            )
+            needed = f"a move after which {self.rival} can never win"
+            raise ValueError(f"the lesson needs {needed}; {board} has none")
         self.instructions = {
             "bet": f"Step 1 of 4. You are {board.turn}. Bet on the best move: click a cell.",
             "grow": "Step 2 of 4. Click each + to add a move. Each board in a tree is a “node”:",
@@ -186,14 +185,11 @@ class Quiz(View):
         if _is_a_block(board):
             [threat, *_] = board.play(line[0]).play(safe).winning_lines
             why, advice = f"It blocks the {threat}", ""
-        replies[safe] = {
-            "line": line,
-            "words": f"✓ Right: only cell {safe} holds the draw. {why}. {loss}",
-        }
-        task = (
-            f"Question {place + 1} of {self.questions}. Click the only safe move for {board.turn}."
-        )
-        return {"marks": str(board), "safe": safe, "task": task + advice, "replies": replies}
+        praise = f"✓ Right: only cell {safe} holds the draw."
+        replies[safe] = {"line": line, "words": f"{praise} {why}. {loss}"}
+        number = f"Question {place + 1} of {self.questions}."
+        task = f"{number} Click the only safe move for {board.turn}.{advice}"
+        return {"marks": str(board), "safe": safe, "task": task, "replies": replies}
 
 
 @cache

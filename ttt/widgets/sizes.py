@@ -71,14 +71,9 @@ class Guesses(View):
         self.sizes |= {game: 10**exponent for game, exponent in ESTIMATED_EXPONENTS.items()}
         self.on_restart("")
         facts: dict[str, Any] = {"picture": self.still()[0], "width": _WIDTH}
-        facts["length_of_a_zero"], zeros = (
-            _SPAN / _MOST_ZEROS_GUESSED,
-            range(_MOST_ZEROS_GUESSED + 1),
-        )
-        facts["powers"], facts["factors"] = (
-            [*map(power_of_ten, zeros)],
-            [count_words(10**n) for n in zeros],
-        )
+        facts["per_zero"], zeros = _SPAN / _MOST_ZEROS_GUESSED, range(_MOST_ZEROS_GUESSED + 1)
+        facts["powers"] = [power_of_ten(n) for n in zeros]
+        facts["factors"] = [count_words(10**n) for n in zeros]
         facts["games"] = [
             {"name": game, "size": count_words(size), "exponent": round(log10(size))}
             for game, size in self.sizes.items()
@@ -102,9 +97,8 @@ class Guesses(View):
     def still(self) -> tuple[str, str]:
         unknown = ESTIMATED_EXPONENTS.keys() - self.guessed.keys()
         sizes = [(game, 0 if game in unknown else size) for game, size in self.sizes.items()]
-        picture = _log_bars(
-            [_bar(*each, _MOST_ZEROS_GUESSED) for each in sizes], _MOST_ZEROS_GUESSED, 100
-        )
+        bars = [_bar(game, size, _MOST_ZEROS_GUESSED) for game, size in sizes]
+        picture = _log_bars(bars, _MOST_ZEROS_GUESSED, 100)
         return picture, f"How many games of {self.asked} are there?" if unknown else "That is all."
 
 

@@ -63,11 +63,10 @@ class Stepper(View):
         tree, step = self.tree, node.steps[place]
         value = tree.value(step) + ("…" if step.kind in ("enter", "update", "cut") else "")
         shows_its_score = step.kind == "leaf" and not isinstance(node.state, Board | list | tuple)
+        words = [value, tree.window(step)] if node.children else [value]
         return {
             "node": self.nodes.index(node),
-            "words": []
-            if shows_its_score
-            else [value, tree.window(step)][: 1 + bool(node.children)],
+            "words": [] if shows_its_score else words,
             "pruned": [self.nodes.index(n) for n in node.children if n.path[-1] in step.skipped],
             "explanation": self._explained(node, place) + self._remark(place),
         }

@@ -66,9 +66,8 @@ class TreePicture:
         outline = f"M{x - width / 2 - 1:g} {y - 1:g}h{width + 2}v{height + 2}h{-width - 2}z"
         words = svg.text(x, y + height + 11, "", size=12)
         words += svg.text(x, y + height + 25, "", size=12, colour="muted")
-        drawn = (
-            f'<g class="frame">{svg.stroke(outline, "muted", 0.7)}</g><g class="words">{words}</g>'
-        )
+        frame = svg.stroke(outline, "muted", 0.7)
+        drawn = f'<g class="frame">{frame}</g><g class="words">{words}</g>'
         if isinstance(state, Board):
             shapes = svg.shapes(state.rules, str(state), node.path[-1:])
             scale = width / (10 * state.rules.cols)

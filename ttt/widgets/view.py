@@ -8,6 +8,7 @@ import json
 import re
 import zlib
 from base64 import b64encode
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,12 +16,14 @@ import anywidget
 import traitlets
 from IPython.display import display
 
-from ttt.errors import Refusal
+from ttt.errors import Refusal, TooLargeError
 from ttt.output import svg
+from ttt.output.files import PathLike, write_outputs
 from ttt.output.markup import render
 from ttt.output.wording import error_words
 
 SCRIPTS = Path(__file__).with_name("scripts")
+MAX_PAGE_BYTES = 1_000_000
 TEACHING_BOARD = "XXOO.XO.."
 TEXTBOOK_TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
 
@@ -91,6 +94,26 @@ class View(anywidget.AnyWidget):
         """Lab ignores the still of a widget whose kernel is gone, so a spare one follows."""
         for data in (self._repr_mimebundle_()[0], {"text/html": self.still_page(is_spare=True)}):
             display(data, raw=True)  # type: ignore[no-untyped-call]
+
+
+def save(widgets: View | Iterable[View], path: PathLike, force: bool = False) -> Path:
+    """Write one widget, or a list of them, as a single HTML file. Each starts as it is now.
+
+    - `force`: replace a file that ttt did not write, or that you have edited.
+
+    >>> ttt.widgets.save([ttt.explore(), ttt.widgets.quiz()], "class.html").name
+    'class.html'
+    """
+    chosen = list(widgets) if isinstance(widgets, Iterable) else [widgets]
+    if not chosen or not all(isinstance(each, View) for each in chosen):
+        raise ValueError("give a widget, such as ttt.explore(), or a list of them")
+    for each in (each for each in chosen if each.needs_python):
+        raise ValueError(f"this {each.script} cannot work without Python: {each.needs_python}")
+    models = [each.get_state() for each in chosen]
+    page = render("widgets.html", title="Tic-tac-toe", widgets=chosen, models=models).encode()
+    if len(page) > MAX_PAGE_BYTES:
+        raise TooLargeError(f"this page would take {len(page):,} bytes, over 1 MB: split it in two")
+    return write_outputs({Path(path).expanduser(): page}, force)[0]
 
 
 def _module(name: str) -> str:

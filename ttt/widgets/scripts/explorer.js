@@ -7,7 +7,7 @@ const OUTCOMES = ["X", "O", "draw"];
 const PREVIEW_ROWS = 5;
 const MODES = { perfect: "Perfect play", share: "Share of games", random: "Random play" };
 const LEGENDS = {
-  perfect: "Click a cell to play there. Each says how the game then ends if neither side errs, counting the moves of both.",
+  perfect: "Click a cell. Each says how the game then ends if neither side errs, counting the moves of both.",
   share: "Each cell says how all the games that go on with that move end.",
   random: "Each cell gives the chances after that move, if the rest is played at random.",
 };
@@ -17,7 +17,8 @@ const IMPOSSIBLE = "X starts, the sides take turns in empty cells, and play stop
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const count = new Intl.NumberFormat("en").format;
 // Halves round as in Python, so that a saved figure shows the same digits.
-const percent = new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1, roundingMode: "halfEven" }).format;
+const PERCENT = { style: "percent", minimumFractionDigits: 1, roundingMode: "halfEven" };
+const percent = new Intl.NumberFormat("en", PERCENT).format;
 const movesOf = (state) => state.history[state.place];
 
 function step(state, by) {
@@ -41,9 +42,10 @@ function type(state, text, { rules, positions }) {
   const marks = text.toUpperCase().replace(/[\s/|,]/g, "").replace(/[-_]/g, ".");
   const moves = (text.match(/^\s*\d+\s*$/.test(text) ? /\d/g : /\d+/g) ?? []).map(Number);
   const areMoves = /^[\d\s,]*$/.test(text);
+  const areMarks = RegExp(`^[XO.]{${rules.rows * rules.cols}}$`).test(marks);
   if (areMoves && moves.every((cell, n) => played(rules, moves.slice(0, n)).legal.includes(cell))) goTo(state, moves);
   else if (Object.hasOwn(positions, marks)) goTo(state, movesTo(position(rules, marks)));
-  else if (areMoves || RegExp(`^[XO.]{${rules.rows * rules.cols}}$`).test(marks)) state.error = `No game reaches ${text}. ${IMPOSSIBLE}`;
+  else if (areMoves || areMarks) state.error = `No game reaches ${text}. ${IMPOSSIBLE}`;
   else state.error = `Cannot read ${text}. ${UNREADABLE}`;
 }
 
@@ -89,7 +91,7 @@ function panels(rules, endings, areChances) {
 }
 
 function* gamesFrom(here, moves) {
-  if (here.outcome) yield html`<tr><td>${moves.join(" ")}</td><td>${here.outcome}</td><td>${here.lines.join(" + ")}</td></tr>`;
+  if (here.outcome) yield html`<tr><td>${moves.join(" ")}<td>${here.outcome}<td>${here.lines.join(" + ")}</tr>`;
   for (const cell of here.legal) yield* gamesFrom(here.play(cell), [...moves, cell]);
 }
 
@@ -99,15 +101,16 @@ function preview(here, moves, total, hasKernel) {
   const [rules, start] = [`'${here.rules.name}'`, `start=[${moves.join(", ")}]`];
   const advice = total <= here.rules.max_rows
     ? ` For the whole DataFrame: ttt.generate_games(${rules}, ${start})`
-    : ` That is too many for one DataFrame. Play on to narrow them, or write them to disk: ttt.write_dataset(${rules}, 'games', ${start})`;
+    : ` Too many for one DataFrame. Play on, or write them to disk: ttt.write_dataset(${rules}, 'games', ${start})`;
   const words = total > PREVIEW_ROWS ? `The first ${PREVIEW_ROWS} of ${count(total)} games.` : few;
-  return html`<p class="message" role="status">${words}${hasKernel && advice}</p>
+  return html`<p class="message">${words}${hasKernel && advice}</p>
     <table class="preview"><tr><th>moves</th><th>outcome</th><th>winning line</th></tr>
     ${Array.from({ length: PREVIEW_ROWS }, () => games.next().value)}</table>`;
 }
 
 const entry = (action, name, example, label) => html`<div class="row entry" data-action="${action}">
-  <input type="text" size="17" aria-label="${name}" placeholder="${example}" autocapitalize="off"><button>${label}</button></div>`;
+  <input type="text" size="17" aria-label="${name}" placeholder="${example}" autocapitalize="off">
+  <button>${label}</button></div>`;
 
 function draw(state, { rules, positions = state.positions }, hasKernel) {
   const { mode, place } = state;
@@ -118,7 +121,9 @@ function draw(state, { rules, positions = state.positions }, hasKernel) {
   const best = here.legal.filter((_, n) => ratings[n].merit === top);
   const marked = (mode === "perfect" ? best.length < ratings.length : top > 0) ? best : [];
   const notes = Object.fromEntries(here.legal.map((cell, n) => [cell, ratings[n].note]));
-  const message = state.last[0] === "save" && state.message && html`<p class="message" role="status">${state.message}</p>`;
+  const message = state.last[0] === "save" && state.message && html`<p class="message">${state.message}</p>`;
+  const news = state.last[0] === "games" ? preview(here, movesOf(state), sum(known.games), hasKernel) : message;
+  const subject = mode === "random" ? "Probabilities from here, under random play" : "The games that go on from here";
   return html`${status(verdict(here, known))}
     <div class="row"><div class="row" role="group" aria-label="What the cells show">
       ${Object.entries(MODES).map(([name, label]) => button(label, "mode", name, { pressed: name === mode }))}
@@ -128,13 +133,11 @@ function draw(state, { rules, positions = state.positions }, hasKernel) {
     </div></div>
     <div class="columns"><div class="beneath">
       ${board(here, { notes, marked, size: rules.cols < 4 ? 112 : 92 })} ${movesMade(movesOf(state))}
-      <p class="quiet">${!here.outcome && LEGENDS[mode]}${marked.length > 0 && " Yellow marks the best by this measure."}</p>
+      <p class="quiet">${!here.outcome && LEGENDS[mode]}${marked.length > 0 && " Yellow is the best by this measure."}</p>
     </div><div class="side">
       <div class="row">${entry("type", "A board or moves", "XO..X.... or 4 0 8", "Go")} ${button("Show games", "games")}
         ${hasKernel && entry("save", "File name", "position.png", "Save figure")}</div>
-      ${complaint(state)}
-      <div data-news>${state.last[0] === "games" ? preview(here, movesOf(state), sum(known.games), hasKernel) : message}</div>
-      <p class="quiet">${mode === "random" ? "Probabilities from here, when both sides move at random" : "The games that go on from here"}</p>
+      ${complaint(state)}<div role="status" data-news>${news}</div><p class="quiet">${subject}</p>
       ${panels(rules, known.endings[Number(mode === "random")], mode === "random")}
     </div></div>`;
 }

@@ -32,8 +32,9 @@ function standing(here, { side, moves }) {
 }
 
 function hintWords(here, hinted, value) {
-  if (value === (here.turn === "X" ? -1 : 1)) return "Against perfect play this position is lost. The yellow cells hold out longest.";
-  return hinted.length === here.legal.length ? "Every move is as good as any other here." : "The yellow cells are the best moves.";
+  const isLost = value === (here.turn === "X" ? -1 : 1);
+  if (isLost) return "Against perfect play this position is lost. The yellow cells hold out longest.";
+  return hinted.length < here.legal.length ? "The yellow cells are the best moves." : "Every move is as good here.";
 }
 
 // Every move that changed the result of perfect play.
@@ -46,7 +47,7 @@ function slipsOf({ moves, side }, rules, positions) {
     const words = `Move ${ply + 1} ${isDecisive ? "lost the game" : "was a mistake"}:
       ${"XO"[ply % 2] === side ? "you" : "the opponent"} played ${moves[ply]}, which turned ${prospect(known[ply])} into
       ${prospect(known[ply + 1])}. What would have held: ${known[ply].best_moves.join(", ")}.`;
-    return { cell: moves[ply], note: `move ${ply + 1}${isDecisive ? " lost" : ""}`, words };
+    return { note: [moves[ply], `move ${ply + 1}${isDecisive ? " lost" : ""}`], words };
   });
 }
 
@@ -61,12 +62,13 @@ function draw(state, { rules, positions = state.positions }) {
   const enabled = !here.outcome && here.turn === state.side;
   const hinted = enabled && state.hinting ? (state.hinted ?? positions[here.marks].choices.fastest) : [];
   const slips = here.outcome && !state.unreviewable ? slipsOf(state, rules, positions) : [];
-  const notes = Object.fromEntries([...hinted.map((cell) => [cell, "hint"]), ...slips.map(({ cell, note }) => [cell, note])]);
+  const notes = Object.fromEntries([...hinted.map((cell) => [cell, "hint"]), ...slips.map(({ note }) => note)]);
   const marked = hinted.length || here.outcome ? hinted : state.moves.slice(-1);
-  const options = state.opponent_names.map((name) => html`<option ${name === state.opponent_name && "selected"}>${name}</option>`);
+  const option = (name) => html`<option ${name === state.opponent_name && "selected"}>${name}</option>`;
   return html`${status(standing(here, state))}
-    <div class="columns">${board(here, { notes, marked, enabled, slips: slips.map(({ cell }) => cell) })}<div class="side">
-      <label class="row">Opponent <select data-action="opponent">${options}</select></label>
+    <div class="columns">${board(here, { notes, marked, enabled, slips: slips.map(({ note }) => note[0]) })}
+    <div class="side">
+      <label class="row">Opponent <select data-action="opponent">${state.opponent_names.map(option)}</select></label>
       <p class="quiet">${HABITS.get(state.opponent_name)} Choosing another starts a new game.</p>
       <div class="row">${["X", "O"].map((side) => button(`New game as ${side}`, "restart", side))}
         ${button("Hint", "hint", "", { pressed: state.hinting })}</div>

@@ -6,7 +6,7 @@ import { widget } from "./view.js";
 const parts = ({ n, b, d }, { factorials, powers }) => [factorials[n], powers[b][d]];
 
 function draw(state, facts) {
-  const control = (label, name) => slider(`${label}: ${name} = ${state[name]}`, name, state[name], ...facts.ranges[name]);
+  const control = (label, key) => slider(`${label}: ${key} = ${state[key]}`, key, state[key], ...facts.ranges[key]);
   return html`${control("Empty squares", "n")}${control("Moves a turn", "b")}${control("Turns", "d")}
     ${status(parts(state, facts).map(({ words }) => words[0]).join("; "))}${picture(facts)}
     <p class="quiet">Both count games: n! is n × (n − 1) × … × 1, and b^d is b × b × … with d factors.

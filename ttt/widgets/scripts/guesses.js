@@ -8,7 +8,7 @@ const askedOf = ({ guessed }, { games }) => games.slice(1).find(({ name }) => !(
 function parts(state, facts) {
   return facts.games.map((game, n) => {
     const guess = state.guessed[game.name];
-    const bar = (words, exponent) => ({ words: [`${game.name} = ${words}`], length: exponent * facts.length_of_a_zero });
+    const bar = (words, exponent) => ({ words: [`${game.name} = ${words}`], length: exponent * facts.per_zero });
     if (!n || guess) return bar(game.size + (n ? ` (you said ${facts.powers[guess]})` : ""), game.exponent);
     return game === askedOf(state, facts) ? bar(`${facts.powers[state.exponent]}?`, state.exponent) : bar("?", 0);
   });
@@ -26,7 +26,8 @@ function draw(state, facts) {
   const asked = askedOf(state, facts);
   return html`<p class="feedback" role="status" data-news>${feedback(state, facts)}</p>
     ${status(asked ? `How many games of ${asked.name} are there?` : "That is all of them.")}
-    <div class="row">${slider(`Your guess: 1 with ${state.exponent} zeros`, "guess", state.exponent, 1, facts.powers.length - 1)}
+    <div class="row">
+      ${slider(`Your guess: 1 with ${state.exponent} zeros`, "guess", state.exponent, 1, facts.powers.length - 1)}
       ${button("Reveal", "reveal", "", { enabled: Boolean(asked) })} ${button("Start again", "restart")}</div>
     ${picture(facts)}<p class="quiet">The arrow keys move the slider one zero at a time.</p>${complaint(state)}`;
 }

@@ -21,9 +21,8 @@ function lastMarking({ last: [action, value] }) {
 function feedback(stage, state, { nodes, branches, rival, rules }) {
   const { bet, picked } = state;
   const { place, said } = lastMarking(state);
-  if (stage === "done") {
-    return `✓ Right: below cell ${picked}, ${rival} never wins. Your bet on cell ${bet} ${bet === picked ? "was right" : branches[bet].fate}.`;
-  }
+  const fate = bet === picked ? "was right" : branches[bet]?.fate;
+  if (stage === "done") return `✓ Right: below cell ${picked}, ${rival} never wins. Your bet on cell ${bet} ${fate}.`;
   if (stage === "pick") return picked !== null && `✗ Not that one: cell ${picked} ${branches[picked].fate}.`;
   if (!said) return stage === "grow" && `You bet on cell ${bet}. The tree will tell.`;
   if (said !== nodes[place].outcome) return `Not ${said}. Look for a completed line, and whose it is.`;
@@ -32,13 +31,13 @@ function feedback(stage, state, { nodes, branches, rival, rules }) {
 
 function controls(stage, state, node, place) {
   const at = (buttons) => html`<span class="at" style="${node.under}">${buttons}</span>`;
-  if (stage === "pick" && node.path.length === 1) {
-    return html`<span class="at pick" style="${node.over}">${button("", "play", node.path[0], { name: `pick cell ${node.path[0]}` })}</span>`;
-  }
+  const pick = button("", "play", node.path[0], { name: `pick cell ${node.path[0]}` });
+  const isFirstMove = node.path.length === 1;
+  if (stage === "pick" && isFirstMove) return html`<span class="at pick" style="${node.over}">${pick}</span>`;
   if (stage === "grow" && state.shown.includes(place) && hiddenBelow(node, state).length) {
     return at(button("+", "grow", place, { isNext: true, name: `add a move after ${node.marks}` }));
   }
-  const mark = (outcome) => button(outcome, "mark", `${place} ${outcome}`, { isNext: true, name: `mark ${node.marks} as ${outcome}` });
+  const mark = (as) => button(as, "mark", `${place} ${as}`, { isNext: true, name: `mark ${node.marks} as ${as}` });
   return at(stage === "mark" && node.outcome && !state.marked.includes(place) && ["X", "O", "draw"].map(mark));
 }
 
@@ -55,14 +54,14 @@ function parts(state, { nodes, branches }) {
 
 function draw(state, facts) {
   const stage = stageOf(state, facts);
-  const safe = stage === "done" ? { [state.picked]: "safe" } : {};
-  const notes = { [state.bet]: "bet", ...safe };
-  const options = { notes, marked: [stage === "done" ? state.picked : state.bet], enabled: ["bet", "pick"].includes(stage), size: 56 };
+  const notes = { [state.bet]: "bet", ...(stage === "done" && { [state.picked]: "safe" }) };
+  const marked = [stage === "done" ? state.picked : state.bet];
+  const options = { notes, marked, enabled: ["bet", "pick"].includes(stage), size: 56 };
   const progress = stage === "grow" ? ` ${state.shown.length} of ${facts.nodes.length} nodes.` : "";
   return html`<div class="task">${status(facts.instructions[stage] + progress)}
       <p class="feedback" role="status">${feedback(stage, state, facts)}</p></div>
-    <div class="columns">
-      <div>${board(position(facts.rules, facts.nodes[0].marks), options)}<div class="row">${button("Start again", "restart")}</div></div>
+    <div class="columns"><div>${board(position(facts.rules, facts.nodes[0].marks), options)}
+      <div class="row">${button("Start again", "restart")}</div></div>
       ${stage !== "bet" && picture(facts, facts.nodes.map((node, place) => controls(stage, state, node, place)))}
     </div>${complaint(state)}`;
 }

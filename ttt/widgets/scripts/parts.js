@@ -1,5 +1,7 @@
 // What the views are made of: markup that escapes its values, controls, and a board.
 
+const TILE = "m-4.5-4.5h9v9h-9z";
+
 class Markup extends String {}
 
 function escaped(value) {
@@ -25,7 +27,8 @@ export function slider(label, action, value, low, high) {
 
 // A frame for the picture among the facts. `over` is laid on top of it.
 export function picture({ width }, over) {
-  return html`<div class="tree" tabindex="0"><div style="--width:${width}px"><div data-picture></div>${over}</div></div>`;
+  return html`<div class="tree" tabindex="0">
+    <div style="--width:${width}px"><div data-picture></div>${over}</div></div>`;
 }
 
 export const status = (words) => html`<p class="status" role="status">${words}</p>`;
@@ -54,10 +57,10 @@ export const played = (rules, moves) => moves.reduce((before, cell) => before.pl
 export function drawing({ rules, marks, lines }, latest) {
   const centre = (cell) => `${(cell % rules.cols) * 10 + 5} ${Math.floor(cell / rules.cols) * 10 + 5}`;
   const shapes = { X: "m-2.5-2.5l5 5m0-5l-5 5", O: "m-2.75 0a1 1 0 0 0 5.5 0a1 1 0 0 0-5.5 0", ".": "" };
-  const tile = (cell) => html`<path class="${cell === latest ? "latest" : "tile"}" d="M${centre(cell)}m-4.5-4.5h9v9h-9z"/>`;
+  const mark = (side, cell) => html`<path style="stroke:var(--ttt-${side})" d="M${centre(cell)}${shapes[side]}"/>`;
+  const tile = (_, at) => html`<path class="${at === latest ? "latest" : "tile"}" d="M${centre(at)}${TILE}"/>`;
   return html`<svg class="marks" viewBox="0 0 ${10 * rules.cols} ${10 * rules.rows}" aria-hidden="true">
-    ${latest !== undefined && [...marks].map((_, cell) => tile(cell))}
-    ${[...marks].map((mark, cell) => html`<path style="stroke:var(--ttt-${mark})" d="M${centre(cell)}${shapes[mark]}"/>`)}
+    ${latest !== undefined && [...marks].map(tile)}${[...marks].map(mark)}
     ${lines.map((name) => html`<path class="line" d="M${rules.lines[name].map(centre).join("L")}"/>`)}</svg>`;
 }
 

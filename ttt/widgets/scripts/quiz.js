@@ -3,13 +3,14 @@
 import { board, button, complaint, drawing, html, position, status } from "./parts.js";
 import { widget } from "./view.js";
 
-function playedOut(start, line) {
+function playedOut(start, { words, line }) {
   let here = start;
-  return line.map((cell) => {
+  const boards = line.map((cell) => {
     const caption = `${here.turn} plays ${cell}`;
     here = here.play(cell);
     return html`<figure>${drawing(here, cell)}<figcaption>${caption}</figcaption></figure>`;
   });
+  return html`<p class="feedback">${words}</p>${boards}`;
 }
 
 function draw(state, { rules, rounds, all_lives }) {
@@ -22,20 +23,21 @@ function draw(state, { rules, rounds, all_lives }) {
   const lives = all_lives - answers.length + score;
   const isOver = !lives || answers.length === questions.length;
   const ending = `${lives ? "Finished" : "Out of lives"}: ${score} of ${answers.length} right.`;
+  const answered = reply && { notes: { [safe]: "safe" }, marked: [safe], enabled: false };
   return html`${status(isOver ? ending : task)}
-    <div class="columns">${board(here, { ...(reply && { notes: { [safe]: "safe" }, marked: [safe] }), enabled: !reply, size: 80 })}
-    <div class="side">
+    <div class="columns">${board(here, { ...answered, size: 80 })}<div class="side">
       <p class="lives">Lives: ${lives} <span aria-hidden="true">${"♥".repeat(lives)}</span> · Score: ${score}</p>
-      <div class="row">${button("Next", "next", "", { enabled: Boolean(reply) && !isOver })} ${button("New quiz", "restart")}</div>
-      <div data-news>${reply && html`<p class="feedback" role="status">${reply.words}</p>${playedOut(here, reply.line)}`}</div>
-      ${complaint(state)}
+      <div class="row">${button("Next", "next", "", { enabled: Boolean(reply) && !isOver })}
+        ${button("New quiz", "restart")}</div>
+      <div role="status" data-news>${reply && playedOut(here, reply)}</div>${complaint(state)}
     </div></div>`;
 }
 
 const actions = {
   play: (state, cell) => state.answers.push(Number(cell)),
   next: (state) => Object.assign(state, { place: state.place + 1 }),
-  restart: (state, _, { rounds }) => Object.assign(state, { round: (state.round + 1) % rounds.length, place: 0, answers: [] }),
+  restart: (state, _, { rounds }) =>
+    Object.assign(state, { round: (state.round + 1) % rounds.length, place: 0, answers: [] }),
 };
 
 export default widget("quiz", { actions, draw });

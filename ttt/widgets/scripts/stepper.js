@@ -26,7 +26,8 @@ function draw(state, facts) {
   return html`<div class="row">
       ${button("Start", "go", 0, { enabled: place > 0 })} ${button("Back", "step", -1, { enabled: place > 0 })}
       ${button("Forward", "step", 1, { enabled: place < last })}
-      ${button("Next cut", "cut", "", { enabled: nextCut(state, facts) > 0 })} ${button("End", "go", last, { enabled: place < last })}
+      ${button("Next cut", "cut", "", { enabled: nextCut(state, facts) > 0 })}
+      ${button("End", "go", last, { enabled: place < last })}
       ${slider(`Step ${place + 1} of ${last + 1}`, "go", place, 0, last)}
     </div>
     <p class="status feedback" role="status">${facts.steps[place].explanation}</p>${picture(facts)}

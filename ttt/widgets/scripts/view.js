@@ -137,7 +137,8 @@ async function runInJupyter(view, model, el) {
     unanswered.delete(answer.id);
     if (unanswered.size) return; // it is out of date already
     calm();
-    if (Object.keys(answer.state).every((key) => JSON.stringify(answer.state[key]) === JSON.stringify(state[key]))) return;
+    const isKnown = ([key, value]) => JSON.stringify(value) === JSON.stringify(state[key]);
+    if (Object.entries(answer.state).every(isKnown)) return;
     Object.assign(state, structuredClone(answer.state));
     show();
   };

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 from ttt.errors import TooLargeError, require_whole
 from ttt.search.problems import Evaluation, Order, Problem, orderer, pose, without_mirrors
-from ttt.search.tracing import Step, Table, Tracer, bound_of
+from ttt.search.tracing import Step, Table, bound_of
 
 MAX_NODES = 5_000_000
 
@@ -122,7 +122,7 @@ def minimax(
     """
     problem = pose(root, depth, evaluate, prefer_faster, symmetry)
     problem = _ordered(problem, order, seed, symmetry and not cache, max_nodes)
-    return _run(problem, max_nodes, prune=False, cache=cache, trace=trace)
+    return _run(_SearchWithExtras(problem, max_nodes, prune=False, cache=cache, trace=trace))
 
 
 def alphabeta(
@@ -156,82 +156,91 @@ def alphabeta(
         raise ValueError(f"window must be (alpha, beta) with alpha < beta, not {window!r}")
     problem = pose(root, depth, evaluate, prefer_faster, symmetry)
     problem = _ordered(problem, order, seed, symmetry and not cache, max_nodes)
-    pruning: Any = {"window": window, "fail_soft": fail_soft, "fresh_window": fresh_window}
-    return _run(problem, max_nodes, prune=True, cache=cache, trace=trace, **pruning)
+    search = _SearchWithExtras(problem, max_nodes, True, cache, trace, fail_soft, fresh_window)
+    return _run(search, window)
 
 
-class _Extras(NamedTuple):
-    table: Table | None = None
-    tracer: Tracer | None = None
-    fail_hard: bool = False
+@dataclass
+class _SearchWithExtras:
+    """The same search as one loop, which can also keep a table and a trace, and vary the window."""
+
+    problem: Problem
+    max_nodes: int
+    prune: bool
+    cache: bool
+    trace: bool = False
+    fail_soft: bool = True
     fresh_window: bool = False
 
+    def __post_init__(self) -> None:
+        self.table = Table(self.problem.key)
+        self.steps: list[Step] = []
+        self.nodes = self.leaves = self.cutoffs = 0
+        self.move: int | None = None
 
-class _SearchWithExtras(Search):
-    """The same two loops, with more done on the way into each node and out of it."""
+    def note(self, *step: Any) -> None:
+        if self.trace:
+            self.steps.append(Step(*step))
 
-    def __init__(self, problem: Problem, prune: bool, max_nodes: int, extras: _Extras) -> None:
-        super().__init__(extras.tracer.watched() if extras.tracer else problem, prune, max_nodes)
-        self.try_moves, self.prune, self.extras = self.with_extras, prune, extras
+    def visit(self, node: Any, depth: int, alpha: float, beta: float, path: Any = ()) -> float:
+        self.nodes += 1
+        if self.nodes > self.max_nodes:
+            raise _too_many(self.max_nodes)
+        if (score := self.problem.score(node, depth)) is not None:
+            self.leaves += 1
+            self.note("leaf", path, node, alpha, beta, score)
+            return score
+        if self.cache and (known := self.table.recall(node, depth, alpha, beta)):
+            self.note("hit", path, node, alpha, beta, *known)
+            return known[0]
 
-    def with_extras(self, node: Any, depth: int, alpha: float, beta: float) -> tuple[float, int]:
-        table, tracer, fail_hard, fresh_window = self.extras
-        if table and (known := table.recall(node, depth, alpha, beta)):
-            if tracer:
-                tracer.settle("hit", node, *known)
-            return known[0], -1  # only the root's move is used, and the root is never a hit
+        self.note("enter", path, node, alpha, beta)
+        maximising, moves = depth % 2 == self.problem.max_parity, self.problem.moves(node, depth)
+        narrows = self.prune and not (self.fresh_window and depth == 0)
+        best, best_move, low, high = -inf if maximising else inf, moves[0], alpha, beta
+        for tried, move in enumerate(moves, 1):
+            score = self.visit(self.problem.child(node, move), depth + 1, low, high, (*path, move))
+            if score > best if maximising else score < best:
+                best, best_move = score, move
+            if narrows:
+                low, high = (max(low, best), high) if maximising else (low, min(high, best))
+            self.note("update", path, node, low, high, best, "exact", best_move)
+            if low >= high and (skipped := tuple(moves[tried:])):
+                self.cutoffs += 1
+                self.note("cut", path, node, low, high, best, "exact", None, skipped)
+                break
 
-        # Minimax hands every move the same window, which is all that a fresh window means.
-        narrows = self.prune and not (fresh_window and depth == 0)
-        if tracer:
-            tracer.enter(node, narrows)
-        score, move = (self.alphabeta if narrows else self.minimax)(node, depth, alpha, beta)
-        if fail_hard:
-            score = max(alpha, min(score, beta))
-        if table:
-            table.remember(node, depth, score, bound_of(score, alpha, beta))
-        if tracer:
-            tracer.leave(score, bound_of(score, alpha, beta))
-        return score, move
+        score, self.move = best if self.fail_soft else max(alpha, min(best, beta)), best_move
+        if self.cache:
+            self.table.remember(node, depth, score, bound_of(score, alpha, beta))
+        self.note("exit", path, node, low, high, score, bound_of(score, alpha, beta), best_move)
+        return score
 
 
 def _ordered(
     problem: Problem, order: Order, seed: int, skip_mirrors: bool, max_nodes: int
 ) -> Problem:
     # Best and worst order need the answer in advance; that search's nodes are not counted.
-    oracle = _SearchWithExtras(problem, False, max_nodes, _Extras(Table(problem.key)))
+    oracle = _SearchWithExtras(problem, max_nodes, prune=False, cache=True)
     moves = orderer(problem, order, seed, partial(oracle.visit, alpha=-inf, beta=inf))
     return replace(problem, moves=without_mirrors(problem, moves) if skip_mirrors else moves)
 
 
-def _run(
-    problem: Problem,
-    max_nodes: int,
-    *,
-    prune: bool,
-    cache: bool,
-    trace: bool,
-    window: tuple[float, float] = (-inf, inf),
-    fail_soft: bool = True,
-    fresh_window: bool = False,
-) -> Result:
-    require_whole("max_nodes", max_nodes, 1)
-    table = Table(problem.key) if cache else None
-    tracer = Tracer(problem, *window) if trace else None
-    search = Search(problem, prune, max_nodes)
-    if any(extras := _Extras(table, tracer, not fail_soft, fresh_window)):
-        search = _SearchWithExtras(problem, prune, max_nodes, extras)
-    score = search.visit(problem.root, 0, *window)
+def _run(extras: _SearchWithExtras, window: tuple[float, float] = (-inf, inf)) -> Result:
+    require_whole("max_nodes", extras.max_nodes, 1)
+    needed = extras.cache or extras.trace or extras.fresh_window or not extras.fail_soft
+    search = extras if needed else Search(extras.problem, extras.prune, extras.max_nodes)
+    score = search.visit(extras.problem.root, 0, *window)
     return Result(
-        value=(score > 0) - (score < 0) if problem.decisive else score,
+        value=(score > 0) - (score < 0) if extras.problem.decisive else score,
         move=search.move,
         nodes=search.nodes,
         leaves=search.leaves,
         cutoffs=search.cutoffs,
-        hits=table.hits if table else 0,
+        hits=extras.table.hits,
         score=score,
         bound="exact" if search.move is None else bound_of(score, *window),
-        trace=tracer.steps if tracer else None,
+        trace=extras.steps if extras.trace else None,
     )
 
 

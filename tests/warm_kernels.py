@@ -51,7 +51,7 @@ def serve(options, folder, environment, telling):
     os.setsid()  # before Jupyter learns of it, since Jupyter signals a kernel's whole group
     telling.send(os.getpid())
     gc.freeze()  # or each collection would copy the pages that hold the libraries
-    gc.set_threshold(100_000)  # as in `ttt.engine.garbage`, which must not be imported yet
+    gc.set_threshold(100_000)  # as in `ttt.cli`
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

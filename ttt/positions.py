@@ -11,7 +11,6 @@ import pandas as pd
 from ttt.board import Board, BoardLike, why_impossible
 from ttt.engine import bitboards, dense
 from ttt.engine.bitboards import Array
-from ttt.engine.endings import counted_endings
 from ttt.engine.graph import Graph, graph_of, is_at_hand, moves_that_keep
 from ttt.engine.schema import OUTCOME_DTYPE, SIDE_DTYPE, categorical, label
 from ttt.errors import IllegalBoardError, require_choice
@@ -178,14 +177,9 @@ def _moves_on_the_graph(board: Board) -> tuple[Array, dict[str, Array]]:
 
 def _moves_by_sweep(board: Board) -> tuple[Array, dict[str, Array]]:
     scores, cells = dense.move_scores(board), list(board.legal_moves)
-    games, orders = (
-        counted_endings(board, "move_1", as_chances).totals(board.rules.cells)[cells]
-        for as_chances in (False, True)
-    )
-    chances = orders / orders.sum(axis=1, keepdims=True)
-    return scores, dict(
-        zip(GAME_COLUMNS + PROBABILITY_COLUMNS, [*games.T, *chances.T], strict=True)
-    )
+    games, orders = (dense.totals(board, "move_1", as_orders)[cells] for as_orders in (False, True))
+    columns = [*games.T, *(orders / orders.sum(axis=1, keepdims=True)).T]
+    return scores, dict(zip(GAME_COLUMNS + PROBABILITY_COLUMNS, columns, strict=True))
 
 
 def _solve_begun_by_o(board: BoardLike, rules: Rules) -> Solution:

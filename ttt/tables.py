@@ -1,22 +1,26 @@
 """The summaries: outcomes in all, and by first move, length and winning line.
 
-Each is a group-by over a weighted table of endings, which comes from the rows of a games table
-or, with no rows, from a count.
+Each is a group-by over the rows of a games table or, with no rows, a count.
 """
 
+from math import factorial
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from ttt.board import Board, starting_board
-from ttt.engine.endings import Column, counted_endings, listed_endings
+from ttt.engine import dense
+from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
+from ttt.engine.meaning import probabilities, ways_played
 from ttt.engine.resolver import rules_of
+from ttt.engine.schema import lines_completed, require_columns
 from ttt.errors import require_choice
 from ttt.output.wording import left_out_words
 from ttt.rules import OUTCOMES, SIDES, Rules
 
 Source = pd.DataFrame | Rules | Board | str
+Column = Literal["move_1", "length", "winning_line"] | None
 Weights = Literal["probability"] | None
 Normalize = bool | Literal["all", "index", "columns", 0, 1]
 
@@ -39,7 +43,7 @@ def by_outcome(
     {'X': 0.585, 'O': 0.288, 'draw': 0.127}
     """
     as_shares = wants_shares(normalize)
-    table = _summary(source, rules_of_source(source), None, pd.RangeIndex(1), weights, as_shares)
+    table = _summary(source, None, pd.RangeIndex(1), weights, as_shares)
     return table.iloc[0].rename(weights or ("share" if as_shares else "games"))
 
 
@@ -51,9 +55,8 @@ def by_first_move(
     >>> ttt.by_first_move("3x3k3").loc[4].to_dict()
     {'X': 15648, 'O': 5616, 'draw': 4608}
     """
-    rules = rules_of_source(source)
-    cells = pd.RangeIndex(rules.cells, name="cell")
-    return _summary(source, rules, "move_1", cells, weights, normalize)
+    cells = pd.RangeIndex(rules_of_source(source).cells, name="cell")
+    return _summary(source, "move_1", cells, weights, normalize)
 
 
 def by_length(
@@ -66,7 +69,7 @@ def by_length(
     """
     rules = rules_of_source(source)
     lengths = pd.RangeIndex(rules.cells + 1, name="length")
-    table = _summary(source, rules, "length", lengths, weights, normalize)
+    table = _summary(source, "length", lengths, weights, normalize)
     shortest = min([2 * rules.k - 1, rules.cells, *np.flatnonzero(table.sum(axis=1))])
     return table.iloc[shortest:]
 
@@ -81,10 +84,8 @@ def by_winning_line(
     >>> ttt.by_winning_line("3x3k3").loc["top row"].to_dict()
     {'X': 15804, 'O': 8424}
     """
-    rules = rules_of_source(source)
-    lines = rules.line_masks
-    table = _summary(source, rules, "winning_line", pd.RangeIndex(len(lines)), weights, normalize)
-    return table.iloc[:, : len(SIDES)].set_axis(pd.Index(list(lines), name="line"))
+    lines = pd.Index(list(rules_of_source(source).line_masks), name="line")
+    return _summary(source, "winning_line", lines, weights, normalize).iloc[:, : len(SIDES)]
 
 
 def rules_of_source(source: Source) -> Rules:
@@ -94,9 +95,8 @@ def rules_of_source(source: Source) -> Rules:
 def root_of(source: Rules | Board | str) -> Board:
     """The position that a source without rows counts from."""
     if not isinstance(source, Rules | Board | str):  # a list could as well be a list of games
-        raise ValueError(
-            f"source is a games table, Rules or a Board, not a {type(source).__name__}"
-        )
+        kind = type(source).__name__
+        raise ValueError(f"source is a games table, Rules or a Board, not a {kind}")
     return starting_board(source)
 
 
@@ -106,24 +106,18 @@ def wants_shares(normalize: Normalize) -> bool:
 
 
 def _summary(
-    source: Source,
-    rules: Rules,
-    column: Column,
-    groups: pd.RangeIndex,
-    weights: Weights,
-    normalize: Normalize,
+    source: Source, column: Column, groups: "pd.Index[Any]", weights: Weights, normalize: Normalize
 ) -> pd.DataFrame:
     """A row for each of the `groups` that `column` can hold, and a column for each outcome."""
     require_choice("weights", weights, (None, "probability"))
-    as_shares, unfinished = wants_shares(normalize), 0
+    rules, as_shares, unfinished = rules_of_source(source), wants_shares(normalize), 0
     if isinstance(source, pd.DataFrame):
-        endings = listed_endings(source, rules, column, as_chances=bool(weights))
+        totals = _listed_totals(source, column, len(groups), as_chances=bool(weights))
         unfinished = int(source["outcome"].isna().sum())
     else:
-        endings = counted_endings(root_of(source), column, bool(weights))
-
-    totals = endings.totals(len(groups))
-    totals = totals / endings.scale if weights else totals // endings.scale
+        totals = dense.totals(root := root_of(source), column, as_orders=bool(weights))
+        if weights:  # whole numbers add up exactly, so they are divided only at the end
+            totals = totals / factorial(len(root.legal_moves))
     if as_shares:
         axis = {"index": 1, "0": 1, "columns": 0, "1": 0}.get(str(normalize))
         sums = totals.sum(axis=axis, keepdims=True)
@@ -133,3 +127,28 @@ def _summary(
     table = pd.DataFrame(totals, index=groups, columns=pd.Index(OUTCOMES, name=heading))
     table.attrs = {"rules": str(rules), "unfinished": unfinished}
     return table
+
+
+def _listed_totals(games: pd.DataFrame, column: Column, size: int, as_chances: bool) -> Array:
+    """The group-by. Unfinished games are left out."""
+    require_columns(games, "outcome", column or "outcome")
+    codes, names = pd.factorize(games["outcome"])
+    for name in names.tolist():
+        require_choice("outcome", name, OUTCOMES)
+    outcomes = np.array([*map(OUTCOMES.index, names.tolist()), GOES_ON]).take(codes)
+    weights = probabilities(games, ways_played(games)) if as_chances else np.ones(len(games), int)
+
+    def add_up(groups: Array, size: int) -> Array:
+        counted, width = (outcomes != GOES_ON) & (groups >= 0), len(OUTCOMES)
+        places = groups * width + outcomes
+        # pandas sums floats with compensation, where bincount would lose the last digits.
+        sums = pd.Series(weights[counted]).groupby(places[counted]).sum()
+        return sums.reindex(range(size * width), fill_value=0).to_numpy().reshape(size, width)
+
+    if column == "winning_line":  # a game that completes two lines counts under both
+        groups, names = pd.factorize(games[column])
+        return lines_completed(rules_of(games), names).T @ add_up(groups, len(names))
+    groups = games[column].to_numpy(int, na_value=NO_MOVE) if column else np.zeros(len(games), int)
+    if groups.max(initial=0) >= size:
+        raise ValueError(f"no game of {rules_of(games)} has {groups.max()} as its {column}")
+    return add_up(groups, size)

@@ -1,6 +1,7 @@
 """The command line. Only a command imports anything heavy, so `ttt --help` is immediate."""
 
 import errno
+import gc
 import os
 import re
 import sys
@@ -9,14 +10,13 @@ from collections.abc import Sequence
 from io import TextIOWrapper
 
 from ttt.cli.grammar import parser
-from ttt.engine.garbage import collect_seldom
 
 __all__ = ["main", "parser"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # run as a program, not called by one
-        collect_seldom()
+        gc.set_threshold(100_000)  # by default, collections spend their time on the libraries
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words[:1] in (["solve"], ["count"]):  # a board such as --X-O---- is not a flag
         words = [

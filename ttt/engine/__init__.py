@@ -20,6 +20,5 @@ orders  Ways to fill all the empty cells, ignoring that a line ends the game. Un
 
 Read `bitboards`, `ply` and `graph` first. `replaying` is built on those, `schema`
 makes the games table, `resolver` finds a table's rules, `meaning` how its games were played, and
-`parquet` stores it. `dense` stands alone: it counts and solves from one position with no graph, and
-`endings` makes tables of that.
+`parquet` stores it. `dense` stands alone: it counts and solves from one position with no graph.
 """

@@ -254,3 +254,16 @@ def _require_room(root: Board, sweep_bytes: int = 0) -> None:
             f"{empty} empty cells need {needed / 1e6:,.0f} MB of memory, "
             f"and only {free / 1e6:,.0f} MB are free"
         )
+
+
+def totals(root: Board, column: str | None, as_orders: bool) -> Array:
+    """The games from a position: a column an outcome, and a row for each value of `column`.
+
+    Its next move stands for "move_1". With `as_orders`, a game counts once for every order of the
+    cells that it leaves empty, which is in proportion to its chance in random play.
+    """
+    found, empty = tally(root), len(root.legal_moves)
+    games = {"move_1": found.by_move, "winning_line": found.by_line}.get(str(column), found.in_all)
+    if as_orders:
+        games = games * np.array([factorial(left) for left in range(empty, -1, -1)])[:, None, None]
+    return np.pad(games[:, 0], ((root.ply, 0), (0, 0))) if column == "length" else games.sum(axis=0)

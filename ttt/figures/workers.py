@@ -1,5 +1,6 @@
 """Shares work among processes, since pyplot can draw only one thing at a time in each."""
 
+import gc
 import os
 import signal
 import sys
@@ -14,7 +15,6 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ttt.engine.garbage import collect_seldom
 from ttt.output.progress import progress
 
 _ITEMS_WORTH_A_PROCESS = 4
@@ -42,7 +42,7 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and silently
     tqdm.set_lock(RLock())  # its own is a semaphore, which that would leave behind
     Thread(target=_end_with_the_parent, daemon=True).start()
-    collect_seldom()
+    gc.freeze()  # or it would copy each page of its parent that a collection touched
 
 
 def _end_with_the_parent() -> None:

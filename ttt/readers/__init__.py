@@ -2,8 +2,9 @@
 
 A file goes through three steps, and no step changes what an earlier one made:
 
-1. `formats/` opens it as a Sheet of text fields.
-2. `detect/` finds its Layout: which rows are data, and which columns hold moves or marks.
+1. `containers` and `plain_text` open it as one of `sheets`: rows of text fields.
+2. `columns` finds its Layout: which rows are data, and which columns hold moves or marks.
+   For games, `move_columns` and `cells` help.
 3. `games` or `boards` interprets those, and `rows` hands each row back as kept or rejected.
 """
 

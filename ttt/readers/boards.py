@@ -16,8 +16,8 @@ from ttt.errors import NotationError, require_choice
 from ttt.notation import read_marks, swap_marks
 from ttt.output.wording import counted
 from ttt.positions import positions_table
-from ttt.readers.detect.cells import PADDING, clean
-from ttt.readers.detect.columns import (
+from ttt.readers.cells import PADDING, clean
+from ttt.readers.columns import (
     Columns,
     Kind,
     Layout,
@@ -26,9 +26,9 @@ from ttt.readers.detect.columns import (
     find_layout,
     settle,
 )
-from ttt.readers.formats.containers import MAX_BYTES, FileOptions, attrs_of
-from ttt.readers.formats.sheets import SAMPLE, Column
+from ttt.readers.containers import MAX_BYTES, FileOptions, attrs_of
 from ttt.readers.rows import EITHER, FIRSTS, SWAPPED, advice_on_first, hand_back, kept_places
+from ttt.readers.sheets import SAMPLE, Column
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
 _MOST_LABEL_COLUMNS = 20  # before the board's own

@@ -19,13 +19,13 @@ from ttt.engine.replaying import legality, replay
 from ttt.engine.schema import SIDE_DTYPE, categorical, games_table
 from ttt.errors import Refusal, require_choice
 from ttt.output.wording import counted, left_out_words
-from ttt.readers.detect import cells
-from ttt.readers.detect.cells import LETTERS, PADDING, RESULT_WORDS, Notation
-from ttt.readers.detect.columns import Columns, Layout, NothingInFile, Source, find_layout, name_of
-from ttt.readers.detect.move_columns import by_game, games_kind, tokens_of, without_labels
-from ttt.readers.formats.containers import MAX_BYTES, FileOptions, attrs_of
-from ttt.readers.formats.sheets import Column
+from ttt.readers import cells
+from ttt.readers.cells import LETTERS, PADDING, RESULT_WORDS, Notation
+from ttt.readers.columns import Columns, Layout, NothingInFile, Source, find_layout, name_of
+from ttt.readers.containers import MAX_BYTES, FileOptions, attrs_of
+from ttt.readers.move_columns import by_game, games_kind, tokens_of, without_labels
 from ttt.readers.rows import EITHER, FIRSTS, SWAPPED, advice_on_first, hand_back, kept_places
+from ttt.readers.sheets import Column
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
 _STARTER_NAME = re.compile(r"(?i)(began|first|start(s|er|ing)?)[\W_]*(player|mover|mark)?")
@@ -151,9 +151,9 @@ def read_games(
         games["result"] = pd.Series(results[kept], dtype="str")
     notes = _notes(layout, notation, games, first)
     layout = replace(layout, chosen=layout.chosen + taken)
-    rows = hand_back(layout, games, reasons, notes, is_assumed)
-    rows.table["probability"] = chances
-    return GamesRead(*rows, first, notation.base)
+    read = GamesRead(*hand_back(layout, games, reasons, notes, is_assumed), first, notation.base)
+    read.games["probability"] = chances
+    return read
 
 
 def _table(rules: Rules, moves: Array, wanted: Array) -> pd.DataFrame:

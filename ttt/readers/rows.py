@@ -1,7 +1,7 @@
 """Hands every row of data back: kept, with the user's other columns, or rejected, with why."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from ttt.engine.bitboards import Array
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import OUTCOME_DTYPE
 from ttt.errors import Refusal
-from ttt.readers.detect.columns import Layout
+from ttt.readers.columns import Layout
 from ttt.rules import SIDES
 
 Reasons = Mapping[int, str]  # why each bad row is rejected, by its place among the rows of data
@@ -18,13 +18,6 @@ _CHECKED = {"games": ["outcome", "final_board", "first_mistake"], "positions": [
 FIRSTS = (*SIDES, "either")
 SWAPPED = "O starts in the file, so the marks are swapped: X is whoever moved first."
 EITHER = "In the table X is whoever moved first, and 'began' is that side's mark in the file."
-
-
-class Rows(NamedTuple):
-    table: pd.DataFrame
-    rejected: pd.DataFrame
-    format: str
-    lines: Array
 
 
 def advice_on_first(other: str) -> str:
@@ -37,8 +30,11 @@ def kept_places(layout: Layout, reasons: Reasons) -> Array:
 
 def hand_back(
     layout: Layout, table: pd.DataFrame, reasons: Reasons, notes: list[str], is_assumed: bool
-) -> Rows:
-    """`table` has a row for each of the `kept_places`. Its rules may be only assumed."""
+) -> tuple[pd.DataFrame, pd.DataFrame, str, Array]:
+    """The rows kept, those rejected, what was assumed, and the line of each row kept.
+
+    `table` has a row for each of the `kept_places`. Its rules may be only assumed.
+    """
     kept, reasons = kept_places(layout, reasons), {**reasons, **_unreadable(layout)}
     sheet, bad = layout.sheet, np.array(sorted(reasons), int)
     others, renamings = _other_columns(layout, table, layout.rows[kept])
@@ -52,7 +48,7 @@ def hand_back(
         "reason": pd.array([reasons[place] for place in bad], "str"),
     }
     assumed = " ".join([*layout.notes, *notes, *renamings])
-    return Rows(whole, pd.DataFrame(rejected), assumed, sheet.lines[layout.rows[kept]])
+    return whole, pd.DataFrame(rejected), assumed, sheet.lines[layout.rows[kept]]
 
 
 def _other_columns(

@@ -12,8 +12,8 @@ from ttt.engine.bitboards import Array
 from ttt.engine.graph import graph_of, moves_that_keep
 from ttt.errors import require_choice
 from ttt.output.wording import cell_words
-from ttt.readers.detect import cells
-from ttt.readers.formats.sheets import Column
+from ttt.readers import cells
+from ttt.readers.sheets import Column
 from ttt.rules import OUTCOMES, Rules
 
 _X, _O, _DRAW, _NOT_X, _NONE = {"X"}, {"O"}, {"draw"}, {"O", "draw", "unfinished"}, {"unfinished"}

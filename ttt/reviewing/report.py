@@ -25,8 +25,8 @@ from ttt.output.markup import render
 from ttt.output.spreadsheet import csv_bytes
 from ttt.output.wording import left_out_words, printable
 from ttt.readers import BoardsRead, GamesRead, read_boards, read_games
-from ttt.readers.detect.columns import NothingFound, NothingInFile
-from ttt.readers.formats.containers import attrs_of
+from ttt.readers.columns import NothingFound, NothingInFile
+from ttt.readers.containers import attrs_of
 from ttt.reviewing.labels import wrong_best_moves, wrong_results
 from ttt.rules import OUTCOME_OF_VALUE, OUTCOMES, SIDES, Rules
 from ttt.tables import by_outcome

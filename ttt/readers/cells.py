@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ttt.errors import NotationError
-from ttt.readers.detect.columns import settle
-from ttt.readers.formats.plain_text import is_pair_list
+from ttt.readers.columns import settle
+from ttt.readers.plain_text import is_pair_list
 from ttt.rules import Rules
 
 PADDING = frozenset(

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from io import StringIO
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ttt.errors import DataError
-from ttt.readers.formats import sheets
-from ttt.readers.formats.sheets import SAMPLE, Column, Sheet, UnreadLayout
+from ttt.readers import sheets
+from ttt.readers.sheets import SAMPLE, Column, Sheet, UnreadLayout
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _ENCLOSED = re.compile(r'"[^"]*"|\[.*\]|\([^()]*\)')
@@ -116,36 +116,27 @@ def split_at(text: str, separator: str = "\n") -> "pa.Array":
 
 def _delimited(name: str, text: str, delimiter: str, shown: str = "") -> Sheet:
     note, source = f"Fields separated by {_DELIMITERS.get(delimiter, 'spaces')}.", shown or text
+    bare, broken = text, dict[int, str]()
     if '"' in text:
-        return _quoted(name, text, delimiter, note, source)
-    # With no quotes a row is a line, and lines that repeat need splitting only once.
-    lines = Column.of(split_at(text))
-    fields = pc.split_pattern(lines.distinct, delimiter)
-    starts, words = fields.offsets.to_numpy(), fields.flatten()
-    widths = np.diff(starts)
-    sheets.require_shape(len(lines.codes), widths.max())
-    columns = []
-    for index in range(widths.max()):
-        column = Column.of(words.take(pa.array(starts[:-1] + index, mask=widths <= index)))
-        columns.append(column.take(lines.codes))
-    return Sheet(columns, np.arange(1, len(lines.codes) + 1), note, source=source)
-
-
-def _quoted(name: str, text: str, delimiter: str, note: str, source: str) -> Sheet:
-    # People type a space after the comma, which would leave the quote inside the field.
-    lines = re.sub(rf'(?<=[{delimiter}]) +(?="[^"{delimiter}\n])', "", text).split("\n")
-    broken = _mend_quotes(lines, delimiter)
-    bare = re.sub(rf'(?<![^\n{delimiter}])"(?:[^"]|"")*+"', "", "\n".join(lines)).split("\n")
-    width = max(line.count(delimiter) for line in bare) + 1
-    sheets.require_shape(len(bare), width)
-    options: dict[str, Any] = {"sep": delimiter, "header": None}
-    options |= {"dtype": "str", "na_filter": False, "skip_blank_lines": False, "index_col": False}
+        # People type a space after the comma, which would leave the quote inside the field.
+        lines = re.sub(rf'(?<=[{delimiter}]) +(?="[^"{delimiter}\n])', "", text).split("\n")
+        broken = _mend_quotes(lines, delimiter)
+        text = "\n".join(lines)
+        bare = re.sub(rf'(?<![^\n{delimiter}])"(?:[^"]|"")*+"', "", text)
+    rows = Column.of(split_at(bare))
+    width = pc.max(pc.count_substring(rows.distinct, delimiter)).as_py() + 1
+    sheets.require_shape(len(rows.codes), width)
+    is_plain = (
+        '"' not in text
+    )  # then a row is a line, and lines that repeat need splitting only once
+    stream = BytesIO("\n".join([*rows.texts, ""] if is_plain else [text, ""]).encode())
+    options: Any = {"sep": delimiter, "names": range(width), "index_col": False}
+    options |= {"dtype": "str", "na_filter": False, "skip_blank_lines": False}
     with sheets.reading_as(name, "delimited text"):
-        columns = sheets.columns_of(
-            pd.read_csv(StringIO("\n".join(lines)), names=range(width), **options)
-        )
+        columns = sheets.columns_of(pd.read_csv(stream, **options))
+    columns = [column.take(rows.codes) for column in columns] if is_plain else columns
     spans = np.ones(len(columns[0].codes), int)
-    if len(spans) < len(lines) - (not lines[-1]):  # some quoted field holds a line break
+    if len(spans) <= text.count("\n"):  # some quoted field holds a line break
         spans += sum(column.map(lambda field: field.count("\n")) for column in columns)
     return Sheet(columns, spans.cumsum() - spans + 1, note, source=source, broken=broken)
 

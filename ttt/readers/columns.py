@@ -14,8 +14,8 @@ from ttt.board import Board
 from ttt.engine.bitboards import Array
 from ttt.errors import DataError, IllegalMoveError, NotationError, Refusal, require_choice
 from ttt.output.files import PathLike
-from ttt.readers.formats.containers import FileOptions, sheets
-from ttt.readers.formats.sheets import SAMPLE, Column, Sheet, UnreadLayout
+from ttt.readers.containers import FileOptions, sheets
+from ttt.readers.sheets import SAMPLE, Column, Sheet, UnreadLayout
 from ttt.rules import STANDARD, Rules
 
 Reading = TypeVar("Reading")

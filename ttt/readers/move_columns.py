@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from ttt.engine.bitboards import Array
 from ttt.errors import NotationError
-from ttt.readers.detect import cells
-from ttt.readers.detect.columns import Kind, Layout
-from ttt.readers.formats.plain_text import split_at
-from ttt.readers.formats.sheets import Column, Sheet, role_of
+from ttt.readers import cells
+from ttt.readers.columns import Kind, Layout
+from ttt.readers.plain_text import split_at
+from ttt.readers.sheets import Column, Sheet, role_of
 from ttt.rules import SIDES, Rules
 
 _WHOLE_NAME = re.compile(r"(?i)(game|move)?.?(moves?|game|sequence|history|list|actions|plays)")

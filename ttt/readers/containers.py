@@ -23,8 +23,8 @@ from ttt.engine import parquet
 from ttt.errors import DataError, TooLargeError, require_whole
 from ttt.games import MAX_ROWS
 from ttt.output.files import PathLike
-from ttt.readers.formats.plain_text import from_arff, from_json, from_text
-from ttt.readers.formats.sheets import (
+from ttt.readers.plain_text import from_arff, from_json, from_text
+from ttt.readers.sheets import (
     Sheet,
     columns_of,
     from_frame,

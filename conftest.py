@@ -13,7 +13,6 @@ from jupyter_client.provisioning import local_provisioner
 from warm_kernels import WarmKernel
 
 import ttt
-from ttt.engine.garbage import collect_seldom
 
 os.environ["TQDM_DISABLE"] = "1"  # a bar appears only on slow runs, so outputs would vary
 os.environ.setdefault("MPLBACKEND", "agg")
@@ -26,7 +25,7 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
-    collect_seldom()
+    gc.set_threshold(100_000)  # as in `ttt.cli`
     # In `addopts` this path would be relative to wherever pytest is started.
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests" / "nbval.cfg")
     # Or the files with the fewest tests, which include the slowest, would start last.

@@ -126,9 +126,7 @@ def _delimited(name: str, text: str, delimiter: str, shown: str = "") -> Sheet:
     rows = Column.of(split_at(bare))
     width = pc.max(pc.count_substring(rows.distinct, delimiter)).as_py() + 1
     sheets.require_shape(len(rows.codes), width)
-    is_plain = (
-        '"' not in text
-    )  # then a row is a line, and lines that repeat need splitting only once
+    is_plain = '"' not in text  # then a row is a line, and one that repeats is split just once
     stream = BytesIO("\n".join([*rows.texts, ""] if is_plain else [text, ""]).encode())
     options: Any = {"sep": delimiter, "names": range(width), "index_col": False}
     options |= {"dtype": "str", "na_filter": False, "skip_blank_lines": False}

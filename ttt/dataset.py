@@ -24,7 +24,7 @@ from ttt.rules import Rules, RulesLike, as_rules
 
 MAX_DATASET_ROWS = 10_000_000_000
 MAX_THREADS = 16
-CORES = os.cpu_count() or 1
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PART_CELLS = 10  # a file holds the games from a position with this many empty cells
 # Whole files are built fastest, but many cores must share the memory, so they work in pieces.
 GROUP_CELLS = PART_CELLS if CORES <= 4 else PART_CELLS - 1

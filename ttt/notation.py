@@ -49,9 +49,8 @@ def read_marks(given: object, rules: Rules) -> str:
         return "".join(map(_mark, _without_numbering(cells)))
     except NotationError as error:
         shown = repr(given[:80]) if isinstance(given, str) else reprlib.repr(given)
-        raise NotationError(
-            f"cannot read {shown} as a {rules.rows}x{rules.cols} board: {error}"
-        ) from None
+        size = f"{rules.rows}x{rules.cols}"
+        raise NotationError(f"cannot read {shown} as a {size} board: {error}") from None
 
 
 def read_opening(start: Opening, rules: RulesLike) -> list[int]:
@@ -148,7 +147,7 @@ def _split_row(row: str, width: int) -> list[str]:
         ways = [row.split("|"), inside.split("|"), list(inside.replace("|", ""))]
         if bordered := re.fullmatch(r"\s*\|\|(.*)\|\|\s*", row):
             ways += [bordered[1].split("|"), bordered[1].split("||")]
-        ways.append(row.split("||"))
+        ways += [row.split("||"), inside.split("||")]
     elif "," in row:
         ways = [row.split(",")]
     else:

@@ -1,6 +1,6 @@
 """Proves a player unbeatable, or shows the game that beats it.
 
-`loading` imports the player's file, `subject` calls its code, and `runners` hold that to a time
+`child` imports the player's file, `subject` calls its code, and `runners` hold that to a time
 limit. `conventions` are the ways to call a player, and `fitting` finds which it uses.
 `examination` decides what to ask, and `verdict` draws the conclusions.
 """

@@ -38,11 +38,7 @@ _BLANKS = (" ", "_", "-", "", ".")
 _NUMBERED = tuple(Numbered(first, kind) for kind in (int, str) for first in (1, 0))
 EMPTIES = (None, *_BLANKS, 0)
 # What may follow the board, by how many more arguments there are
-_MORE: dict[int, list[tuple[str, ...]]] = {
-    0: [()],
-    1: [("mark",)],
-    2: [("mark", "other"), ("depth", "mark")],
-}
+_MORE: dict[int, Any] = {0: [()], 1: [("mark",)], 2: [("mark", "other"), ("depth", "mark")]}
 _MORE_WORDS = {"mark": "its own mark", "other": "its opponent's", "depth": "the cells left"}
 _MOST_PARTS = 3  # a row, a column and a score
 
@@ -73,7 +69,8 @@ class Reading(NamedTuple):
 class Convention(NamedTuple):
     """How to call a player. With no `reading`, it answers as `ttt.odds` expects.
 
-    If `always` is a side, the player is given that side's mark whichever it is playing.
+    If `always` is a side, the player is given that side's mark whichever it is playing. `shared`
+    names a global to put the board in, and then it need not be `passed` as well.
     """
 
     shape: str = "board"
@@ -82,9 +79,11 @@ class Convention(NamedTuple):
     more: tuple[str, ...] = ()
     always: str | None = None
     reading: Reading | None = None
+    shared: str | None = None
+    passed: bool = True
 
     def arguments(self, board: Board, wrap: Callable[[Any], Any] = lambda cell: cell) -> list[Any]:
-        """What to call the player with. `wrap` may put something else in each cell."""
+        """The board, and what follows it. `wrap` may put something else in each cell."""
         x, o = self.marks if self.always in (None, board.turn) else self.marks[::-1]
         mark, other = (x, o) if board.turn == "X" else (o, x)
         more = {"mark": mark, "other": other, "depth": len(board.legal_moves)}
@@ -124,17 +123,24 @@ class Convention(NamedTuple):
             words += f" of {self.marks[0]!r}, {self.marks[1]!r} and for an empty cell {empty}"
         if self.always:
             words += f", with {self.marks[SIDES.index(self.always)]!r} always its own mark"
+        if self.shared:
+            words += f", in the global `{self.shared}`"
         if self.more:
             words += ", then " + " and ".join(_MORE_WORDS[name] for name in self.more)
         return words
 
 
-def conventions(shapes: list[str], arities: list[int]) -> Iterator[Convention]:
+def conventions(shapes: list[str], arities: list[int], shared: str | None) -> Iterator[Convention]:
     """Every common form for a function that takes so many arguments, the usual ones first."""
-    for more in (each for arity in arities for each in _MORE.get(arity - 1, ())):
-        for marks, shape in product(MARKS, shapes):
+    for arity, passed in product(arities, [True, False] if shared else [True]):
+        for more, marks, shape in product(_MORE.get(arity - passed, ()), MARKS, shapes):
             for empty in _empties(shape, marks):
-                yield Convention(shape, marks, empty, more)
+                yield Convention(shape, marks, empty, more, shared=shared, passed=passed)
+
+
+def cells_in(board: Any) -> Any:
+    """A program's board of any shape, laid flat."""
+    return np.array([*(board.values() if isinstance(board, dict) else board)], object).ravel()
 
 
 def _empties(shape: str, marks: tuple[Any, Any]) -> list[Any]:

@@ -1,5 +1,6 @@
 """What an audit asks, and in what order."""
 
+import gc
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,7 +12,7 @@ from math import inf
 from numbers import Real
 from pathlib import Path
 from queue import SimpleQueue
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any
 
 import pandas as pd
@@ -19,13 +20,15 @@ import pandas as pd
 from ttt.auditing.conventions import SHAPES, Convention
 from ttt.auditing.fitting import CannotCall, Fitting
 from ttt.auditing.runners import CRASHED, TIMED_OUT, ChildRunner, Runner, ThreadRunner
-from ttt.auditing.subject import HELPERS, UNASKED, Answer, Contents, Patience, Question, find
+from ttt.auditing.subject import HELPERS, INSTANCE, UNASKED, Answer, Contents, Question, find
 from ttt.auditing.verdict import Audit, Findings, conclude
 from ttt.board import Board
+from ttt.dataset import CORES
 from ttt.engine.graph import UNFOLDED, graph_from, graph_of
 from ttt.errors import TooLargeError, require_choice
 from ttt.output.files import PathLike
 from ttt.output.progress import progress
+from ttt.players.dice import Patience, counting_draws
 from ttt.players.policy import MAX_ASKED_POSITIONS, Policy, as_player, name_of
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
@@ -40,6 +43,12 @@ _FIRST_TIME = Patience(), Patience(3, 0.005)
 _AGAIN = Patience(2, 0.002), Patience(20, 0.02)
 _AGAIN_IN_THE_OPENING = Patience(30, 0.3), Patience(200, 0.6)  # where many players roll theirs
 _SAMPLING = Patience(50, 0.2), Patience(50, 0.2)
+_STARTS_A_GAME = 'Start a game only under `if __name__ == "__main__":`.'
+_NAME_IT = " Name the player with --function (function= in Python)."
+
+
+class _Globals:
+    """Stands for a function's module, which may be a notebook."""
 
 
 class _NoPlayer(ValueError):
@@ -54,6 +63,7 @@ def audit(
     time_limit: float = TIME_LIMIT,
     rules: RulesLike = STANDARD,
     side: str | None = None,
+    board: str | None = None,
 ) -> Audit:
     """Check a player on every position. This runs its code, and is no sandbox.
 
@@ -64,6 +74,8 @@ def audit(
     - `time_limit`: seconds for one answer.
     - `rules`: the game that it plays.
     - `side`: "X" or "O", to audit that side alone.
+    - `board`: the global in which the program keeps its position. Each position is put there, and
+      the move is the one cell that the function fills, or else what it returns.
 
     >>> report = ttt.audit(lambda board: board.legal_moves[0])
     >>> report.unbeatable, report.losing_game["O"]
@@ -78,21 +90,19 @@ def audit(
         raise TooLargeError(f"{rules} has too many positions to ask on each; use ttt.simulate")
     is_file = isinstance(player_or_path, str | os.PathLike | ModuleType)
     is_exercise = is_file and function is None
-    if is_exercise and rules != STANDARD:
-        raise ValueError(
-            "the CS50 exercise is 3x3; for other rules, name the player with function="
-        )
+    if is_exercise and (rules != STANDARD or board):
+        raise ValueError("with rules= or board=, name the player with function= (--function)")
     if function is not None and not is_file:
         raise ValueError("function= names a function in a file or module")
     function = function or ("minimax" if is_file else "player")
 
     if isinstance(player_or_path, Policy | Mapping):
         takes = "board"
-
     with ExitStack() as stack:
         name, runners = _prepare(player_or_path, function, is_exercise, time_limit, rules)
         for runner in runners:
             stack.callback(runner.close)
+        stack.enter_context(counting_draws(gc.get_objects()))
         loaded = runners[0].start()
         findings = Findings(name, function, rules, (side,) if side else SIDES)
         examination = _Examination(findings, runners, time_limit)
@@ -100,28 +110,25 @@ def audit(
             findings.record("import", Board(rules=rules), loaded)
             findings.notes.append("The file could not be imported, so nothing else was checked.")
             if not next(iter(loaded.problems)).startswith("raises"):
-                findings.notes.append('Start a game only under `if __name__ == "__main__":`.')
+                findings.sides, findings.excuse = (), "the import never ended"
+                findings.notes.append(_STARTS_A_GAME + _NAME_IT * is_exercise)
         elif is_exercise and _is_like_the_exercise(loaded):
-            examination.run_the_exercise(loaded.functions)
+            examination.run_the_exercise(loaded.names)
         elif is_exercise or loaded.arities is None:
             lack = "is not the CS50 exercise" if is_exercise else f"has no function {function!r}"
-            raise _NoPlayer(
-                f"{name} {lack}. Name the player with --function (function= in Python); "
-                f"it has: {', '.join(loaded.functions) or 'none'}"
-            )
+            own = ", ".join(loaded.own) or "none"
+            hint = f". For a class that needs arguments, {INSTANCE}" if "." in own else ""
+            raise _NoPlayer(f"{name} {lack}.{_NAME_IT} It has: {own}{hint}")
+        elif board and board.partition(".")[0] not in loaded.names:
+            raise _NoPlayer(f"{name} has no global {board!r}")
         else:
-            if loaded.game_line:
-                findings.notes.append(
-                    f"The file starts a game at line {loaded.game_line}. That was left out, "
-                    "and from there on only its definitions were run."
-                )
-            examination.run_a_player(loaded.arities, takes)
+            examination.run_a_player(loaded, takes, board)
     return conclude(findings)
 
 
 def _is_like_the_exercise(contents: Contents) -> bool:
     """Other programs have a `minimax` or a `winner` too."""
-    helpers = set(HELPERS) & set(contents.functions)
+    helpers = set(HELPERS) & set(contents.own)
     if "initial_state" in helpers or len(helpers) > len(HELPERS) / 2:
         return True
     return bool(helpers) if contents.arities is None else 1 in contents.arities
@@ -161,9 +168,11 @@ def _prepare(
 ) -> tuple[str, Sequence[Runner]]:
     """The subject's name, and what will run it."""
     if isinstance(given, ModuleType) and not getattr(given, "__file__", None):
-        return given.__name__, [ThreadRunner(given, find(given, function))]
+        return given.__name__, [ThreadRunner(given, function, find(given, function), rules)]
     if not isinstance(given, str | os.PathLike | ModuleType):
-        return name_of(given), [ThreadRunner(SimpleNamespace(), as_player(given, rules))]
+        home = _Globals()
+        home.__dict__ = getattr(given, "__globals__", {})
+        return name_of(given), [ThreadRunner(home, name_of(given), as_player(given, rules), rules)]
     path = Path(str(given.__file__) if isinstance(given, ModuleType) else given).expanduser()
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder; ttt.audit_folder audits each file in it")
@@ -172,8 +181,8 @@ def _prepare(
     if path.suffix.lower() not in (".py", ".pyw", ".ipynb", ""):
         raise ValueError(f"{path.name} is not a Python file; `ttt review` checks files of games")
     worthwhile = 1 + len(graph_of(rules)) // _POSITIONS_WORTH_A_PROCESS
-    workers = min(os.cpu_count() or 1, MAX_WORKERS, worthwhile)
-    arguments = path.resolve(), function, is_exercise, time_limit
+    workers = min(CORES, MAX_WORKERS, worthwhile)
+    arguments = path.resolve(), function, is_exercise, rules, time_limit
     return path.name, [ChildRunner(*arguments) for _ in range(workers)]
 
 
@@ -208,13 +217,18 @@ class _Examination:
                     self.ask_player()
                     self.ask("move", self.over)
 
-    def run_a_player(self, arities: list[int], takes: str | None) -> None:
-        findings, self.convention = self.findings, Convention()
+    def run_a_player(self, contents: Contents, takes: str | None, shared: str | None) -> None:
+        findings, self.convention, arities = self.findings, Convention(), contents.arities or []
+        findings.changes, findings.call = contents.changes, contents.call
+        for name in [] if shared else contents.boards[:1]:
+            change = f"It also reads the global `{name}`, which was left as it was"
+            findings.changes.insert(0, f'{change}: add --board {name} (board="{name}").')
         if takes != "board" or 1 not in arities:
             side = findings.sides[0] if len(findings.sides) == 1 else None
             seconds = min(self.time_limit, HELPER_TIME_LIMIT)
+            fitting = Fitting(self.runners[0], findings.rules, side, seconds)
             try:
-                fit = Fitting(self.runners[0], findings.rules, side, seconds).find(arities, takes)
+                fit = fitting.find(arities, takes, shared)
             except CannotCall as error:
                 findings.refusal = error.args
                 return
@@ -279,9 +293,8 @@ class _Examination:
         chunks = [boards[start : start + size] for start in range(0, len(boards), size)]
         pool = ThreadPoolExecutor(len(self.runners))
         try:
-            for board, answer in zip(
-                boards, chain.from_iterable(pool.map(put, chunks)), strict=True
-            ):
+            answers = chain.from_iterable(pool.map(put, chunks))
+            for board, answer in zip(boards, answers, strict=True):
                 self.findings.record(name, board, answer)
                 self.bar.update()
         finally:

@@ -13,26 +13,31 @@ from random import Random
 from time import perf_counter
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ttt import players
 from ttt.auditing.conventions import EMPTIES, SHAPES, Convention, conventions, readings
 from ttt.auditing.runners import CRASHED, TIMED_OUT, Runner
-from ttt.auditing.subject import Answer, Patience, Question
+from ttt.auditing.subject import Answer, Question
 from ttt.board import Board
+from ttt.engine.bitboards import marks, winning_cells
 from ttt.engine.graph import UNFOLDED, graph_from
+from ttt.players.dice import Patience
 from ttt.rules import SIDES, Rules
 
+NO_BOARD = "It takes no arguments. If it keeps its board in a global, name that with --board."
 _MOSTLY = 0.8  # of the probes; a real program may have a real fault on the rest
 _CLEAR_LEAD = 4  # telling moves, among conventions in none of which it plays well
-_BATCH = 6
-_MOST_HANGS = 4
+_BATCH = 6  # probes at a time: one of each kind, so most wrong forms fail at the first
+_MOST_HANGS = 4  # each costs its whole time limit and a new process
 _QUICK_CALL = 0.5  # seconds; once one convention works, another gets this or ten times as long
-_SECONDS_TO_COMPARE, _SECONDS_TO_SEARCH = 2, 30
-_RECHECK = Patience(30, 1)
-_SPIED_SHAPES = ("grid", "list", "ten", "ten#", "dict")
+_SECONDS_TO_COMPARE, _SECONDS_TO_SEARCH = 2, 30  # a slow program is fitted on fewer answers
+_RECHECK = Patience(30, 1)  # enough for a random choice to show itself
+_SPIED_SHAPES = ("grid", "list", "ten", "ten#", "dict")  # those whose cells can be any object
 _ERRORS_SHOWN = 3
 _KINDS = 6  # for each side: it can win, it must block, or both sides can win
 _OF_EACH_KIND = 3
-_ORDINARY = 24
+_ORDINARY = 24  # positions with no win or block, on which rival forms are compared
 _LOOKED_AT = 4000  # positions, in search of the telling ones
 _FEW_CELLS = range(3, 6)  # enough empty cells to leave a choice, and too few to search for long
 
@@ -77,10 +82,13 @@ class Fitting:
         self.tried: list[_Trial] = []
         self.hangs = 0
 
-    def find(self, arities: list[int], shape: str | None) -> Fit:
-        ways = list(conventions([s for s in SHAPES if shape in (None, s.rstrip("#"))], arities))
+    def find(self, arities: list[int], shape: str | None, shared: str | None) -> Fit:
+        shapes = [each for each in SHAPES if shape in (None, each.rstrip("#"))]
+        ways = [*conventions([s for s in shapes if not shared or s != "board"], arities, shared)]
         if not ways:
-            raise CannotCall("It needs arguments that are none of the usual ones.")
+            raise CannotCall(
+                NO_BOARD if arities == [0] else "Its arguments are not the usual ones."
+            )
         if ways[0].shape == "board":  # only a program that was written for one can use a Board
             for way in (way for way in ways if way.shape == "board"):
                 if fitting := self.try_out(way):
@@ -181,17 +189,13 @@ class Fitting:
             if (one.moves(board) <= sound) == (other.moves(board) <= sound):
                 continue
             # The difference may be its own dice, and then it shows in one convention too.
-            again = [
-                Question("move", board, t.convention, _RECHECK, _RECHECK) for t in (one, other)
-            ]
-            for trial, answer in zip((one, other), self.runner.ask(again, 5), strict=False):
+            both = one, other
+            again = [Question("move", board, each.convention, _RECHECK, _RECHECK) for each in both]
+            for trial, answer in zip(both, self.runner.ask(again, 5), strict=False):
                 if answer.rolled or any(set(each) != trial.moves(board) for each in answer.moves):
                     return
-            raise CannotCall(
-                "Two forms fit it equally, and it plays differently in them.",
-                _example(one, board),
-                _example(other, board),
-            )
+            reason = "Two forms fit it equally, and it plays differently in them."
+            raise CannotCall(reason, *(_example(each, board) for each in both))
 
     def require_known_marks(self, way: Convention) -> None:
         """Poor play may only mean that it has not recognised the marks."""
@@ -262,9 +266,7 @@ def _highest(trials: list[_Trial], merit: Callable[[_Trial], int]) -> list[_Tria
 
 
 def _example(trial: _Trial, board: Board) -> str:
-    given = ", ".join(
-        " ".join(repr(each).split("\n")) for each in trial.convention.arguments(board)
-    )
+    given = ", ".join(map(repr, trial.convention.arguments(board))).replace("\n", " ")
     if moves := trial.moves(board):
         reading = f", read as {trial.convention.reading}" if trial.convention.reading else ""
         return f"Given {given}, it plays cell {min(moves)}{reading}."
@@ -285,28 +287,25 @@ def probes_of(rules: Rules) -> Probes:
     keys = graph_from(Board(rules=rules), UNFOLDED).keys.tolist()
     drawn = Random(0).sample(keys, len(keys) if len(keys) < 2 * _LOOKED_AT else _LOOKED_AT)
     going = [board for key in drawn if not (board := Board.from_key(key, rules)).outcome]
-    kinds: dict[tuple[str, bool, bool], dict[int, Board]] = {}
+    kinds: dict[tuple[bool, bool, str], dict[int, Board]] = {}
+    races = {}
     for board in (board for board in going if len(board.legal_moves) in _FEW_CELLS):
         if sum(map(len, kinds.values())) == _KINDS * _OF_EACH_KIND:
             break
-        own, theirs = _winning_cells(board, board.turn), _winning_cells(board, _waiting(board))
-        kind = kinds.setdefault((board.turn, bool(own), bool(theirs)), {})
-        if len(kind) < _OF_EACH_KIND and max(len(own), len(theirs)) == 1 and own != theirs:
-            best = list(players.perfect(board))
-            if len(best) == 1 and not (own and theirs and _would_fork(board, best[0])):
-                kind.setdefault(best[0], board)
+        xs, os = (marks(rules, np.array(board.key), side) for side in (0, 1))
+        own, theirs = (xs, os) if board.turn == "X" else (os, xs)
+        win, threat = int(winning_cells(rules, own, theirs)), int(winning_cells(rules, theirs, own))
+        kind = kinds.setdefault((bool(win), bool(threat), board.turn), {})
+        is_clear = max(win.bit_count(), threat.bit_count()) == 1 and win != threat
+        if len(kind) < _OF_EACH_KIND and is_clear and len(best := [*players.perfect(board)]) == 1:
+            # If blocking gave the waiting side a fork, it could win that way and not show its hand.
+            would_fork = int(winning_cells(rules, theirs | 1 << best[0], own)).bit_count() > 1
+            if not (win and threat and would_fork) and best[0] not in kind:
+                kind[best[0]] = board
+                races |= {board: threat.bit_length() - 1} if win and threat else {}
     # The two sides and the kinds take turns, so that any few of them are a fair test.
-    turns = sorted(
-        (place, kind[1:], kind[0], cell, board)
-        for kind, boards in kinds.items()
-        for place, (cell, board) in enumerate(boards.items())
-    )
+    turns = sorted((n, kind, *each) for kind in kinds for n, each in enumerate(kinds[kind].items()))
     telling: dict[Board, int | None] = {board: cell for *_, cell, board in turns}
-    races = {
-        board: _winning_cells(board, _waiting(board))[0]
-        for _, kind, _, _, board in turns
-        if all(kind) and not rules.misere
-    }
     for side in set(SIDES) - {board.turn for board in telling}:  # a tiny game has none
         telling |= dict.fromkeys(islice((b for b in going if b.turn == side), _OF_EACH_KIND))
     # A list of nine is told from one of ten where only the first cell is left, or the last.
@@ -314,20 +313,4 @@ def probes_of(rules: Rules) -> Probes:
     empty = Board(rules=rules)
     ordinary = [*filter(None, ends), *sorted(going[:_ORDINARY], key=lambda board: -board.ply)]
     ordinary += [empty.play(cell) for cell in empty.legal_moves] + [empty]
-    return Probes(telling, races, [board for board in ordinary if not board.outcome])
-
-
-def _waiting(board: Board) -> str:
-    return SIDES[1 - SIDES.index(board.turn)]
-
-
-def _winning_cells(board: Board, side: str, marks: str = "") -> list[int]:
-    marks = marks or str(board)
-    rests = ([cell for cell in line if marks[cell] != side] for line in board.rules.lines.values())
-    return sorted({rest[0] for rest in rests if len(rest) == 1 and marks[rest[0]] == "."})
-
-
-def _would_fork(board: Board, cell: int) -> bool:
-    """Whether the waiting side would. It could then win by blocking, and so not show its hand."""
-    side, marks = _waiting(board), str(board)
-    return len(_winning_cells(board, side, marks[:cell] + side + marks[cell + 1 :])) > 1
+    return Probes(telling, {} if rules.misere else races, [b for b in ordinary if not b.outcome])

@@ -1,14 +1,18 @@
 """Puts questions to the code under audit, and gives up on one when its time runs out."""
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable
+import traceback
+from collections.abc import Collection
 from contextlib import redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass
 from itertools import takewhile
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
@@ -19,6 +23,7 @@ import psutil
 
 from ttt.auditing.subject import Answer, Contents, PrintSink, Question, Subject, contents_of
 from ttt.output.files import PACKAGE
+from ttt.rules import Rules
 
 TIMED_OUT = "runs out of time"
 CRASHED = "ends the process"
@@ -27,25 +32,27 @@ _MESSAGES: dict[str, Any] = {"answer": Answer, "contents": Contents}
 
 
 def _timed_out(seconds: float) -> Answer:
-    return Answer(
-        {TIMED_OUT: f"no answer within {seconds:g} s; --time-limit (time_limit=) allows more"}
-    )
+    detail = f"no answer within {seconds:g} s; --time-limit (time_limit=) allows more"
+    return Answer({TIMED_OUT: detail})
 
 
+@dataclass
 class ChildRunner:
     """Runs a file in a child process, and starts another whenever that one hangs or dies."""
 
-    def __init__(self, path: Path, function: str, is_exercise: bool, time_limit: float) -> None:
-        self.path, self.function, self.is_exercise = path, function, is_exercise
-        self.time_limit = time_limit
-        self.child: subprocess.Popen[bytes] | None = None
-        self.closed, self.seed = False, 0
+    path: Path
+    function: str
+    is_exercise: bool
+    rules: Rules
+    time_limit: float
+    child: "subprocess.Popen[bytes] | None" = None
+    closed, seed = False, 0
 
     def start(self) -> Contents | Answer:
         """What the file holds, or what went wrong on loading it."""
         # The child sees the packages that this process sees, however they got onto its path.
         search_path = os.pathsep.join([*filter(None, sys.path), str(PACKAGE.parent)])
-        arguments = map(str, [self.path, self.function, self.is_exercise, self.seed])
+        arguments = map(str, [self.path, self.function, self.is_exercise, self.rules, self.seed])
         self.child = subprocess.Popen(
             [sys.executable, "-B", "-P", "-m", "ttt.auditing.child", *arguments],
             stdin=subprocess.PIPE,
@@ -92,11 +99,9 @@ class ChildRunner:
     def stop(self) -> None:
         child, self.child = self.child, None
         if child is not None:
-            with suppress(psutil.Error):
-                _kill(psutil.Process(child.pid).children(recursive=True))
+            _kill([child.pid])
             with suppress(AttributeError, OSError):  # Windows has no groups
                 os.killpg(child.pid, signal.SIGKILL)
-            child.kill()
             child.wait()
             with suppress(OSError):
                 child.stdin.close()  # type: ignore[union-attr]
@@ -114,13 +119,14 @@ class ChildRunner:
 class ThreadRunner:
     """Runs a function of this process, such as a notebook's, which no child could import."""
 
-    def __init__(self, module: Any, player: Any) -> None:
+    def __init__(self, module: Any, function: str, player: Any, rules: Rules) -> None:
         self.subject = Subject(module, player)
+        self.contents = contents_of(module, function, player, rules, changes=[])
         self.thread: Thread | None = None
-        self.earlier = set(psutil.Process().children(recursive=True))
+        self.earlier = {each.pid for each in psutil.Process().children()}
 
     def start(self) -> Contents | Answer:
-        return contents_of(self.subject.module, self.subject.player)
+        return self.contents
 
     def begin_afresh(self) -> None:
         """What a function remembers cannot be wiped."""
@@ -154,9 +160,10 @@ class ThreadRunner:
         """A thread cannot be killed, but it can be made to raise."""
         if self.thread is not None and self.thread.is_alive():
             self.abandon.set()
+            started = _processes_held_by(self.thread) - self.earlier
             interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
             interrupt(ctypes.c_ulong(self.thread.ident or 0), ctypes.py_object(SystemExit))
-            _kill(set(psutil.Process().children(recursive=True)) - self.earlier)
+            _kill(started)
             self.thread.join(0.1)
             self.subject = Subject(self.subject.module, self.subject.player)
 
@@ -164,10 +171,21 @@ class ThreadRunner:
 Runner = ChildRunner | ThreadRunner
 
 
-def _kill(processes: Iterable[psutil.Process]) -> None:
-    for process in processes:
+def _processes_held_by(thread: Thread) -> set[Any]:
+    """In its variables, or their items. Most systems do not say which thread started a process."""
+    top = sys._current_frames().get(thread.ident or 0)
+    frames = traceback.walk_stack(top) if top else ()
+    held = [value for frame, _ in frames for value in [*frame.f_locals.values()]]
+    held += gc.get_referents(*held)
+    return {each.pid for each in held if isinstance(each, subprocess.Popen | BaseProcess)}
+
+
+def _kill(pids: Collection[int]) -> None:
+    """Those that are children of this process, and all their descendants."""
+    for child in (each for each in psutil.Process().children() if each.pid in pids):
         with suppress(psutil.Error):
-            process.kill()
+            for process in [child, *child.children(recursive=True)]:
+                process.kill()
 
 
 def _relay(stream: IO[bytes], replies: "SimpleQueue[Any]") -> None:

@@ -1,168 +1,118 @@
-"""The code under audit: imported as people write it, and called so that all it does is caught."""
+"""The code under audit: what it holds, and a way to call it so that all it does is caught."""
 
-import __future__
-
-import ast
+import dis
+import gc
 import inspect
 import os
-import re
 import reprlib
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from contextlib import suppress
+from functools import reduce
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
-from time import perf_counter
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ttt.auditing.conventions import Convention, Parts, parts_of, spying
+from ttt.auditing.conventions import Convention, Parts, cells_in, parts_of, spying
 from ttt.board import Board
 from ttt.errors import IllegalMoveError
-from ttt.notation import cell_at
-from ttt.output.notebooks import read_notebook
+from ttt.notation import cell_at, read_marks
 from ttt.players.answers import distribution
-from ttt.players.dice import Dice, fresh_dice
-from ttt.rules import VALUES
+from ttt.players.dice import Patience, ask_again, generators_among
+from ttt.rules import VALUES, Rules
 
 MOST_ARGUMENTS = 3
-HIDDEN = "hidden "  # before our modules' names, when the file has a `ttt` of its own
-_WINDOW_LOOP = re.compile(r"\bmainloop\(|\bpygame\.event\.")
-_SCREEN_LIBRARIES = ("_tkinter", "turtle", "pygame", "_curses")
-_DEFINITIONS = (
-    ast.FunctionDef,
-    ast.ClassDef,
-    ast.Import,
-    ast.ImportFrom,
-    ast.Assign,
-    ast.AnnAssign,
-)
 HELPERS = ("initial_state", "player", "actions", "result", "winner", "terminal", "utility")
+INSTANCE = "make and prepare one at the top level of the file, and name it: --function bot.move"
 UNASKED = "was not asked"
 _CHANGES_INPUT = "changes its input"
 _NOT_A_PAIR = "does not return (row, col)"
-_OFF_BOARD = ((-1, 2), (0, -1), (3, 0), (0, 3))
+_OFF_BOARD = dict.fromkeys([(-1, 2), (0, -1)], "accepts a negative cell")
+_OFF_BOARD |= dict.fromkeys([(3, 0), (0, 3)], "accepts a cell off the board")
 _USUAL_MARKS = {"X": "X", "O": "O", "EMPTY": None}
 _OUR_CODE = f"{Path(__file__).parents[1]}{os.sep}"
-_SEARCHES_FOR_DICE = {4**power for power in range(10)}  # after so many calls; some come late
+_SEARCHES_FOR_DICE = {4**power for power in range(10)}  # after so many questions; some come late
 
 
 class AskedForInput(BaseException):
     """Not an Exception, so that a retry loop around input() cannot swallow it."""
 
 
+class _Problem(Exception):
+    """Its arguments are a fault's name and its detail."""
+
+
 class Contents(NamedTuple):
-    """What a file holds."""
+    """What a program holds, and how the audit's way of running it differs from its own."""
 
-    functions: list[str]
+    names: list[str]  # all its globals
+    own: list[str]  # the functions and methods that it defines itself
     arities: list[int] | None  # how many arguments the player can take; None if there is no player
-    game_line: int | None = None  # where the file starts a game, which was left out
-
-
-def load(path: Path, may_start_a_game: bool) -> tuple[ModuleType, int | None]:
-    """The module, and the line at which it starts a game. From there only definitions are run."""
-    is_notebook = path.suffix.lower() == ".ipynb"
-    tree = ast.parse(_notebook_code(path) if is_notebook else path.read_bytes(), path.name)
-    flags = compile(tree, path.name, "exec").co_flags & __future__.annotations.compiler_flag
-    module, game_line = _new_module(path, tree), None
-    if is_notebook:
-        vars(module)["display"] = print
-    for statement in tree.body:
-        code = compile(ast.Module([statement], []), path.name, "exec", flags)
-        if game_line is not None:
-            if isinstance(statement, _DEFINITIONS):
-                with suppress(BaseException):  # it may rest on what the game would have set
-                    exec(code, vars(module))
-        elif may_start_a_game and _never_returns(statement):
-            game_line = statement.lineno
-        else:
-            try:
-                exec(code, vars(module))
-            except BaseException as error:
-                if not (may_start_a_game and _comes_from_a_game(error)):
-                    raise
-                game_line = statement.lineno
-    return module, game_line
+    boards: list[str]  # globals that hold a board, and that the player reads
+    changes: list[str]  # each with the way to avoid it
+    call: str  # as an adapter would write it; "" if the player takes no board
 
 
 def find(module: Any, name: str) -> Any:
     """A function by its dotted name, or None. For a class's method, an instance is made."""
+    owner, last = owner_of(module, name)
+    if inspect.isclass(owner) and type(inspect.getattr_static(owner, last, None)) is FunctionType:
+        owner = owner() if _takes(owner, 0) else None
+    return function if callable(function := getattr(owner, last, None)) else None
+
+
+def owner_of(module: Any, name: str) -> tuple[Any, str]:
     *owners, last = name.split(".")
-    for owner in owners:
-        module = getattr(module, owner, None)
-    if inspect.isclass(module) and type(inspect.getattr_static(module, last, None)) is FunctionType:
-        module = module()
-    function = getattr(module, last, None)
-    return function if callable(function) else None
+    return reduce(lambda owner, part: getattr(owner, part, None), owners, module), last
 
 
-def contents_of(module: Any, player: Any, game_line: int | None = None) -> Contents:
-    names = [name for name, value in vars(module).items() if callable(value)]
-    if player is None:
-        return Contents(names, None, game_line)
-    counts = range(1, MOST_ARGUMENTS + 1)
-    return Contents(names, [count for count in counts if _takes(player, count)], game_line)
+def contents_of(module: Any, name: str, player: Any, rules: Rules, changes: list[str]) -> Contents:
+    names, own = vars(module), list[str]()
+    for key, value in names.items():
+        if getattr(value, "__module__", None) == names.get("__name__", ""):
+            kind = value if inspect.isclass(value) else type(value)
+            methods = [f"{key}.{each}" for each, _ in inspect.getmembers(kind, inspect.isfunction)]
+            own += [key] if inspect.isroutine(value) else [m for m in methods if "._" not in m]
+    if type(getattr(player, "__self__", None)) is owner_of(module, name)[0]:
+        made, _, method = name.rpartition(".")
+        changes = [f"The audit made a new {made}: instead, {INSTANCE}.", *changes]
+        name = f"{made}().{method}"
+    arities = [count for count in range(MOST_ARGUMENTS + 1) if _takes(player, count)]
+    boards = [key for key in _globals_read(player, names) if _is_board(names.get(key), rules)]
+    fewest = next((count for count in range(1, 10) if _takes(player, count)), 0)
+    call = f"{name}(cells{', marks[board.turn]' * (fewest - 1)})" if fewest else ""
+    return Contents([*names], own, None if player is None else arities, boards, changes, call)
 
 
 def _takes(function: Any, count: int) -> bool:
     try:
         inspect.signature(function).bind(*[None] * count)
-    except TypeError:
-        return False
-    except ValueError:  # compiled code need not say
-        return True
+    except (TypeError, ValueError) as error:
+        return isinstance(error, ValueError)  # compiled code need not say
     return True
 
 
-def _new_module(path: Path, tree: ast.Module) -> ModuleType:
-    """Its neighbours can be imported, and so can the package that it lies in."""
-    levels = [node.level for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-    root, packages = path.parent, list[str]()
-    while root.name and ((root / "__init__.py").exists() or len(packages) < max(levels, default=0)):
-        root, packages = root.parent, [root.name, *packages]
-    sys.path[:0] = dict.fromkeys([str(path.parent), str(root)])
-    ours = Path(__file__).parents[1]
-    found = [folder / name for folder in (path.parent, root) for name in ("ttt.py", "ttt")]
-    if any(each.is_file() or (each / "__init__.py").exists() for each in found if each != ours):
-        for name in [name for name in sys.modules if name.partition(".")[0] == "ttt"]:
-            sys.modules[HIDDEN + name] = sys.modules.pop(name)
-    name = ".".join([*packages, "audited"])
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__, module.__package__ = str(path), ".".join(packages)
-    return module
+def _globals_read(player: Any, names: dict[str, Any]) -> list[str]:
+    """By the player, by its class's other methods, and by the functions that those call."""
+    read, waiting = set[str](), [player, *vars(type(getattr(player, "__self__", None))).values()]
+    for each in waiting:
+        code = getattr(getattr(each, "__wrapped__", each), "__code__", each)
+        if isinstance(code, CodeType):
+            used = {op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL"}
+            waiting += [*code.co_consts, *map(names.get, used - read)]
+            read |= used
+    return sorted(read)
 
 
-def _notebook_code(path: Path) -> str:
-    """Its code cells end to end, with each magic or shell command made to do nothing."""
-    cells = read_notebook(path)["cells"]
-    sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
-    in_python = [each for each in sources if not re.match(r"\s*%%(?!time\b|capture\b)", each)]
-    return re.sub(r"(?m)^([ \t]*)(%%?[a-z]\w+|!\w).*", r"\1pass", "\n".join(in_python))
-
-
-def _never_returns(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.FunctionDef() | ast.ClassDef() | ast.If():
-            return False
-        case ast.While(test=ast.Constant(value=True | 1)):
-            if not any(isinstance(node, ast.Break) for node in ast.walk(statement)):
-                return True
-    return bool(_WINDOW_LOOP.search(ast.unparse(statement)))
-
-
-def _comes_from_a_game(error: BaseException) -> bool:
-    library = type(error).__module__.partition(".")[0]
-    return isinstance(error, AskedForInput | SystemExit | EOFError) or library in _SCREEN_LIBRARIES
-
-
-class Patience(NamedTuple):
-    """How many times to ask on a position, unless that takes more than so many seconds."""
-
-    times: int = 1
-    seconds: float = 0
+def _is_board(value: Any, rules: Rules) -> bool:
+    with suppress(ValueError):
+        if isinstance(value, list | dict | np.ndarray) and len(cells_in(value)) <= rules.cells + 1:
+            return bool(read_marks(cells_in(value)[-rules.cells :], rules))
+    return False
 
 
 class Question(NamedTuple):
@@ -201,7 +151,8 @@ class Subject:
     def __init__(self, module: Any, player: Any) -> None:
         self.module, self.player = module, player
         self.marks = {mark: getattr(module, name, mark) for name, mark in _USUAL_MARKS.items()}
-        self.dice, self.calls = Dice(()), 0
+        self.generators, self.questions = generators_among([]), 0
+        self.first_boards: dict[str, Any] = {}
 
     def answer(self, question: Question) -> Answer:
         """Ask one question. Whatever goes wrong becomes a problem in the answer."""
@@ -221,60 +172,44 @@ class Subject:
         self.read(answer, question)
 
     def spy(self, question: Question) -> None:
-        assert question.convention is not None
+        way = question.convention or Convention()
         compared: set[Any] = set()
         with suppress(Exception), spying(compared) as disguise:
-            self.player(*question.convention.arguments(question.board, disguise))
+            self.player(*self.hand_over(way.arguments(question.board, disguise), way))
         self.more["compared"] = frozenset(compared)
 
     def move(self, question: Question) -> None:
-        board, started, patience = question.board, perf_counter(), question.patience
+        _, board, way, *patience = question
         if board.outcome:
             self.expect(self.call(self.player, board), None, "returns a move on a finished board")
             return
-        self.dice.were_rolled()
-        while True:
-            answer, was_watched = self.watch(question)
-            if not self.read(answer, question):
-                return
-            is_stated = isinstance(answer, Mapping) and len(self.moves) > 1
-            if self.more.get("rolled") or self.moves[-1] != self.moves[0]:
-                patience, is_stated = question.if_rolled, False
-            is_late = perf_counter() - started > patience.seconds
-            if was_watched and (is_stated or is_late or len(self.moves) >= patience.times):
-                return
 
-    def watch(self, question: Question) -> tuple[Any, bool]:
-        """The player's answer, and whether any dice that it rolled for it were sure to be seen."""
-        if self.more.get("rolled"):
-            return self.call(self.player, question.board, question.convention), True
-        modules, known = len(sys.modules), len(self.dice.generators)
-        with fresh_dice() as fresh:
-            answer = self.call(self.player, question.board, question.convention)
-        has_imported = len(sys.modules) != modules  # libraries take randomness as they load
-        if self.dice.were_rolled() or (fresh and not has_imported):
-            self.more["rolled"] = True
-        self.calls += 1
-        if has_imported or self.calls in _SEARCHES_FOR_DICE:
-            self.dice = Dice.everywhere()
-        return answer, not has_imported and len(self.dice.generators) <= known
+        def ask() -> object:
+            return self.read(self.call(self.player, board, way), question)
 
-    def read(self, answer: Any, question: Question) -> bool:
-        """Note the move in an answer, and say whether it is a legal one."""
+        modules, known = len(sys.modules), self.generators
+        self.more["rolled"] = ask_again(ask, known, *patience)
+        self.questions += 1
+        has_imported = len(sys.modules) != modules
+        if has_imported or self.questions in _SEARCHES_FOR_DICE:
+            self.generators = generators_among(gc.get_objects())
+        if not self.more["rolled"] and (has_imported or self.generators - known):
+            self.move(question)  # it may have rolled dice that were not yet watched
+
+    def read(self, answer: Any, question: Question) -> dict[int, Any]:
+        """Note the move in an answer, which must be a legal one."""
         board, convention, move = question.board, question.convention, answer
+        reading = convention.reading if convention else None
         try:
-            if convention and convention.reading:
-                move = convention.reading.cell(parts_of(answer), board.rules)
-                if move is None:
-                    raise IllegalMoveError(f"that is not {convention.reading}")
+            if reading and (move := reading.cell(parts_of(answer), board.rules)) is None:
+                raise IllegalMoveError(f"that is not {reading}")
             self.moves.append(distribution(move, board))
         except IllegalMoveError as error:
-            self.problems["plays an illegal move"] = f"returned {_shown(answer)}: {error}"
-            return False
+            raise _Problem("plays an illegal move", f"returned {_shown(answer)}: {error}") from None
         is_pair = isinstance(answer, tuple) and cell_at(answer, board.rules) is not None
         if convention is None and not is_pair:
             self.problems[_NOT_A_PAIR] = f"returned {_shown(answer)}, which is not a tuple of two"
-        return True
+        return self.moves[-1]
 
     def helper(self, question: Question) -> None:
         board, name = question.board, question.function
@@ -309,26 +244,41 @@ class Subject:
             self.problems["has marks that are not text"] = "the runner cannot draw them"
 
     def result(self, function: Callable[..., Any], board: Board) -> None:
-        for action, problem in _actions_to_try(board):
-            if problem is None:
-                after = self.grid(board.play(cell_at(action, board.rules)))  # type: ignore[arg-type]
-                self.expect(
-                    self.call(function, board, None, action), after, given=f"for {action}, "
-                )
-                continue
-            try:
+        wrong = dict[tuple[int, int], str]()
+        for cell in range(board.rules.cells):
+            action = divmod(cell, board.rules.cols)
+            if cell in board.legal_moves:
+                after = self.call(function, board, None, action)
+                self.expect(after, self.grid(board.play(cell)), given=f"for {action}, ")
+            else:
+                wrong[action] = "accepts a taken cell"
+        for action, problem in (wrong | _OFF_BOARD).items():
+            with suppress(Exception):  # the exercise asks for an exception, of any kind
                 function(self.grid(board), action)
-            except Exception:  # the exercise asks for an exception, of any kind
-                continue
-            self.problems.setdefault(problem, f"{action} raised no exception")
+                self.problems.setdefault(problem, f"{action} raised no exception")
 
     def call(self, function: Any, board: Board, way: Convention | None = None, *more: Any) -> Any:
         given, before = (way.arguments(board) if way else [self.grid(board)] for _ in range(2))
-        answer = function(*given, *more)
-        is_array = isinstance(given[0], np.ndarray)
-        if not (np.array_equal(given[0], before[0]) if is_array else given[0] == before[0]):
-            self.problems.setdefault(_CHANGES_INPUT, f"left the board as {_shown(given[0])}")
+        answer, left = function(*self.hand_over(given, way), *more), given[0]
+        if way and way.shared:
+            left = getattr(*owner_of(self.module, way.shared))
+            is_filled = (cells_in(left) != cells_in(before[0]))[-board.rules.cells :]
+            if is_filled.sum() == 1:
+                return is_filled.argmax()
+        if not np.all(left == before[0]):
+            self.problems.setdefault(_CHANGES_INPUT, f"left the board as {_shown(left)}")
         return answer
+
+    def hand_over(self, given: list[Any], way: Convention | None) -> list[Any]:
+        """Put the board in the program's global, if it has one, and give the call's arguments."""
+        if not (way and way.shared):
+            return given
+        place, board = owner_of(self.module, way.shared), given[0]
+        own = self.first_boards.setdefault(way.shared, getattr(*place))
+        if type(own) is type(board) is list:  # the program may have other names for its list
+            own[:], board = board, own
+        setattr(*place, board)
+        return [board, *given[1:]] if way.passed else given[1:]
 
     def grid(self, board: Board) -> list[list[Any]]:
         return [[self.marks[mark] for mark in row] for row in board.to_lists()]
@@ -362,6 +312,8 @@ def describe_failure(error: BaseException) -> tuple[str, str]:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(_OUR_CODE)]
     where = f"line {theirs[-1].lineno}, in {theirs[-1].name}" if theirs else ""
+    if isinstance(error, _Problem):
+        return error.args
     if isinstance(error, AskedForInput):
         return "calls input()", where
     if isinstance(error, SystemExit):
@@ -370,17 +322,6 @@ def describe_failure(error: BaseException) -> tuple[str, str]:
     if isinstance(error, SyntaxError):
         where = f"line {error.lineno}"
     return f"raises {type(error).__name__}", f"{message} ({where})" if where else message
-
-
-def _actions_to_try(board: Board) -> Iterator[tuple[tuple[int, int], str | None]]:
-    for cell in range(board.rules.cells):
-        problem = None if cell in board.legal_moves else "accepts a taken cell"
-        yield divmod(cell, board.rules.cols), problem
-    for action in _OFF_BOARD:
-        yield (
-            action,
-            "accepts a negative cell" if min(action) < 0 else "accepts a cell off the board",
-        )
 
 
 def _shown(value: Any) -> str:

@@ -11,7 +11,8 @@ import pandas as pd
 
 from ttt import players
 from ttt.auditing.conventions import Convention
-from ttt.auditing.subject import Answer
+from ttt.auditing.runners import TIMED_OUT
+from ttt.auditing.subject import UNASKED, Answer
 from ttt.board import Board
 from ttt.matches import best_response, odds
 from ttt.moves import judge_moves
@@ -25,13 +26,12 @@ _MISTAKES = ["board", "side", "move", "value", "value_after", "best_moves", "rea
 _SLOW_WINS = ["board", "side", "move", "plies", "fewest_plies", "fastest_moves", "reachable"]
 _FAULTS = ["function", "problem", "board", "detail", "positions"]
 _ADAPTER = """
-Fill in these lines, add them to the end of the file, and audit it with --function adapter:
+Fill in these lines, add them to the end of the program, and audit `adapter` (--function adapter):
 
 def adapter(board):
     marks = {{"X": "X", "O": "O", ".": " "}}  # what it has for X, for O and for an empty cell
     cells = [marks[mark] for mark in str(board)]  # row by row
-    answer = {function}(cells)  # and any other arguments; board.turn is "X" or "O"
-    return answer  # a cell from 0, or (row, col)"""
+    return {call}  # a cell from 0, or (row, col)"""
 
 
 @dataclass
@@ -50,6 +50,8 @@ class Findings:
     rolled: set[Board] = field(default_factory=set)  # where it drew random numbers
     refusal: tuple[str, ...] = ()  # why it could not be called
     excuse: str = "you chose the other side"  # for a side that is not audited
+    changes: list[str] = field(default_factory=list)  # how it was not run as it is written
+    call: str = ""  # what an adapter would do with `cells`, if the player takes any argument
 
     def record(self, function: str, board: Board, answer: Answer) -> None:
         for problem, detail in answer.problems.items():
@@ -68,10 +70,8 @@ class Findings:
             self.sides = sides
             self.excuse = f"it plays {sides[0]} whoever is to move; --side gives it the other"
         if convention != Convention():
-            reading = (
-                f" Its answers were read as {convention.reading}." if convention.reading else ""
-            )
-            self.notes.insert(0, f"It was given each board as {convention}.{reading}")
+            reading = convention.reading and f" Its answers were read as {convention.reading}."
+            self.notes.insert(0, f"It was given each board as {convention}.{reading or ''}")
 
     def varied(self) -> set[Board]:
         """Where it has given two different answers."""
@@ -95,7 +95,8 @@ class Audit:
     `odds` are against a random opponent, and None if the player can fail to move; `best_odds`
     are the highest possible chances of a win. If `sampled`, the player draws random numbers or
     changes its answers somewhere, and only a side that is `proved` is sure never to lose.
-    `unbeatable` is None for a side that was not audited, and for both if it was not `called`.
+    `unbeatable` is None for a side that was not audited or ran out of time, and for both
+    if it was not `called`.
     """
 
     name: str
@@ -138,16 +139,16 @@ class Audit:
         return printable("\n".join([*lines, "", *self._odds_lines(), *self.notes]))
 
     def _repr_html_(self) -> str:
-        return render(
-            "audit.html", report=self, sides=SIDES, board_of=lambda text: Board(text, self.rules)
-        )
+        return render("audit.html", report=self, board_of=lambda text: Board(text, self.rules))
 
     def _sides(self) -> list[str]:
-        return [side for side in SIDES if self.unbeatable[side] is not None]
+        return [side for side in SIDES if not self.verdict[side].startswith("not audited")]
 
     def _result(self) -> str:
-        if not self.called:
+        if not (self.called and self._sides()):
             return "could not call it, so there is no verdict"
+        if self.mistakes.empty and set(self.faults["problem"]) - {UNASKED} == {TIMED_OUT}:
+            return "incomplete, as it ran out of time"
         only = f" as {self._sides()[0]}" if len(self._sides()) == 1 else ""
         return f"{'passed' if self.passed else 'failed'}{only}"
 
@@ -192,7 +193,8 @@ class Audit:
             "faults": len(self.faults),
             "sampled": self.sampled,
             "first_fault": fault if self.called else "could not call it",
-            "proved": all(self.proved[side] for side in self._sides()) and self.called,
+            "proved": all(self.proved[side] for side in self._sides())
+            and any(self.proved.values()),
         }
 
 
@@ -245,12 +247,17 @@ def _judge_side(
     is_complete = not failures and all(board in chances for board in own)
     against = _against_random(chances, side, findings.rules) if is_complete else None
     lost = (moves for b, moves in routes.items() if b.outcome not in (None, "draw", side))
+    as_run = " as the audit ran it" if findings.changes else ""
     if game := next(lost, None):
-        words = f"beatable. Its shortest losing game is {' '.join(map(str, game))}."
-        return _Side(words, False, losing_game=game, odds=against)
-    if failures:
-        words = f"not unbeatable. Its own play reaches '{failures[0]}', where it fails to move."
-        return _Side(words, False)
+        words = f"beatable{as_run}. Its shortest losing game is {' '.join(map(str, game))}."
+        return _Side(" ".join([words, *findings.changes]), False, losing_game=game, odds=against)
+    slow = findings.problems.get((findings.function, TIMED_OUT), {})
+    for board in (board for board in failures if board not in slow):
+        words = f"not unbeatable{as_run}. Its own play reaches '{board}', where it fails to move."
+        return _Side(" ".join([words, *findings.changes]), False)
+    if slow and not is_complete:
+        board = [*failures, *slow][0]
+        return _Side(f"no verdict. On '{board}' it gave {slow[board]}.")
     if not is_complete:
         words = "not shown to be unbeatable: a fault kept the audit from asking it everywhere."
         return _Side(words, False)
@@ -277,18 +284,19 @@ def _best_chance(rules: Rules, side: str) -> Chance:
 def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
     if findings.refusal:
         reason, *examples = findings.refusal
-        adapter = _ADAPTER.format(function=findings.function)
-        return [reason, *(f"  {each}" for each in examples), *findings.notes, adapter]
-    notes = findings.notes + [
-        f"Note: {name} prints, first on '{board}'." for name, board in findings.printing.items()
-    ]
+        adapter = [_ADAPTER.format(call=findings.call)] if findings.call else []
+        return [reason, *(f"  {each}" for each in examples), *findings.changes, *adapter]
+    notes = [*findings.notes]
+    notes += [f"Note: {name} prints, first on '{b}'." for name, b in findings.printing.items()]
+    if all(each.unbeatable is not False for each in sides.values()):  # or the verdict has them
+        notes += findings.changes
     if findings.function == "minimax" and any(each.losing_game for each in sides.values()):
         notes.append("Moves are shown as cells: 3 * row + col.")
     if proved := [side for side in SIDES if sides[side].proved]:
         notes.append(
             f"Proved as {' and as '.join(proved)}, assuming that its answer depends on the board "
-            "alone. In its own play it gave each answer again when asked again, and drew from no "
-            "generator of Python's or NumPy's."
+            "alone. In its own play it gave each answer again when asked again, and was seen to "
+            "draw from no generator of Python's or NumPy's."
         )
     if unsure := findings.rolled | findings.varied():
         counts = [len(findings.moves.get(board, ())) for board in unsure]

@@ -1,15 +1,15 @@
 """What each command does. One that finds faults returns 1."""
 
 import json
-import os
-import sys
 from pathlib import Path
 from typing import Any
+from warnings import filterwarnings
 
 import pandas as pd
 
 import ttt
 from ttt import store
+from ttt.dataset import CORES
 from ttt.games import MAX_ROWS, count_games
 from ttt.output.files import data_folder, write_outputs
 from ttt.output.notebooks import TEMPLATE, copies_in, notebook_paths
@@ -54,7 +54,7 @@ def figures(names: list[str], list: bool, phrases: bool, format: str, **options:
     formats = [each.strip().lower() for each in format.split(",")]
     look = _take_look(options)
     if options["workers"] is None:
-        options["workers"] = _usable_cores()
+        options["workers"] = CORES
     index = ttt.figures.export(names, formats=formats, **options, **look)
     ran = [cells[name] for name in names or cells]
     paths = sorted({cell.notebook for cell in ran if not options["games"] or cell.takes_games})
@@ -66,29 +66,29 @@ def solve(board: str | None, rules: str, first: str) -> None:
     solution = ttt.solve(board, rules, first=first)
     print(*board_lines([solution.board], numbered=True), "", solution, sep="\n")
     if len(moves := solution.moves):
-        table = moves[["value", "plies_left"]].assign(
-            result=moves["value"].map(result_words),
-            note=(moves["best"].astype(int) + moves["fastest"]).map(
-                {0: "", 1: "keeps the value", 2: solution.pace()}
-            ),
-        )
+        table = moves[["value", "plies_left"]].assign(result=moves["value"].map(result_words))
+        notes = {0: "", 1: "keeps the value", 2: solution.pace()}
+        table["note"] = (moves["best"].astype(int) + moves["fastest"]).map(notes)
         print("", table.reset_index().to_string(index=False), sep="\n")
 
 
-def count(rules: str, probability: bool, board: str | None = None) -> None:
-    root = ttt.Board(board, rules)
-    games, solution = ttt.by_outcome(root), ttt.solve(root)
+def count(rules: str, probability: bool, board: str | None = None, first: str = "X") -> None:
+    solution = ttt.solve(board, rules, first=first)
+    root: Any = getattr(solution.board, "swapped", solution.board)  # in which X begins
+    games, marks = ttt.by_outcome(root), {"X": "O", "O": "X"} if first == "O" else {}
     heading = f"{root.rules}: {counted(games.sum(), 'game')}"
     if root.ply:
-        print(f"{heading} from {root}.")
+        print(f"{heading} from {solution.board}.")
     else:
         _, positions, canonical = ttt.by_ply(root.rules).sum()
         print(f"{heading}; {positions:,} positions, {canonical:,} up to symmetry.")
     print(f"With perfect play: {result_words(solution.value)} in {ply_words(solution.plies_left)}.")
     outcomes = {"games": games, "share": games / games.sum()}
-    _show(pd.DataFrame(outcomes | {"random play": ttt.by_outcome(root, "probability")}))
+    _show(
+        pd.DataFrame(outcomes | {"random play": ttt.by_outcome(root, "probability")}).rename(marks)
+    )
     for table in (ttt.by_first_move, ttt.by_length, ttt.by_winning_line):
-        _show(table(root, "probability" if probability else None))
+        _show(table(root, "probability" if probability else None).rename(columns=marks))
 
 
 def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any) -> int:
@@ -120,6 +120,9 @@ def review(path: Path, out: Path | None, style: str, force: bool, **options: Any
         options["header"] = options["header"] == "yes"
     for name in options.keys() & {"labels", "marks"}:
         options[name] = _pairs(name, options[name])
+    from ttt.readers.rows import Doubt
+
+    filterwarnings("ignore", category=Doubt)  # the review itself begins with it
     found = ttt.review(path, **options)
     print(found)
     if out:
@@ -179,10 +182,6 @@ def explain(error: Exception) -> str:
     return printable(f"{error} (here: {' or '.join(flags)})" if flags else str(error))
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def _take_look(options: dict[str, Any]) -> Any:
     names = ("width", "font", "font_size", "colours", "words", "locale")
     look = _given({name: options.pop(name) for name in names})
@@ -195,11 +194,10 @@ def _pairs(flag: str, words: list[str]) -> dict[str, str]:
     """From KEY=VALUE, or from a JSON file of such pairs."""
     pairs: dict[str, str] = {}
     for word in words:
+        is_file = word.lower().endswith(".json")
         if "=" in word:
             pairs.update([word.rpartition("=")[::2]])
-        elif word.lower().endswith(".json") and isinstance(
-            read := json.loads(Path(word).read_bytes()), dict
-        ):
+        elif is_file and isinstance(read := json.loads(Path(word).read_bytes()), dict):
             pairs |= read
         else:
             raise ValueError(f"--{flag} takes pairs like A=B, or a JSON file of them, not {word!r}")

@@ -9,6 +9,7 @@ from ttt import __version__
 _SHARED: dict[str, dict[str, Any]] = {
     "--rules": {"default": "3x3k3", "help": "such as 4x4k4 or 3x3k3-misere (default: 3x3k3)"},
     "--force": {"action": "store_true", "help": "replace files that ttt did not write"},
+    "--first": {"choices": ("X", "O"), "type": str.upper, "default": "X", "help": "who began"},
     "--style": {"default": "report", "help": "report (the default), column, slides or grey"},
     "--width": {"help": "of each figure, such as 12cm, 120mm, 4.7in or 340pt"},
     "--font": {"help": "serif, sans, or an installed family's name"},
@@ -32,16 +33,14 @@ def parser() -> ArgumentParser:
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, *shared: str) -> Any:
-        made = commands.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
-        )
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        made = commands.add_parser(name, help=summary, description=sentence)
         for flag in shared:
             made.add_argument(flag, **_SHARED[flag])
         return made.add_argument
 
-    add = command(
-        "generate", "write the parquet tables and print the headline counts", "--rules", "--force"
-    )
+    summary = "write the parquet tables and print the headline counts"
+    add = command("generate", summary, "--rules", "--force")
     add("--out", type=Path, metavar="DIR", help="default: the data folder")
 
     summary = "export the notebooks' labelled cells; this runs their code"
@@ -55,26 +54,23 @@ def parser() -> ArgumentParser:
     add("--notebooks", type=Path, metavar="DIR", help="default: ttt's own, or their copy here")
     add("--workers", type=int, metavar="N", help="how many processes draw (default: one a core)")
 
-    add = command("solve", "give every move's value and distance", "--rules")
+    add = command("solve", "give every move's value and distance", "--rules", "--first")
     add("board", nargs="?", metavar="BOARD", help="such as XO..X.... (default: the empty board)")
-    add("--first", choices=("X", "O"), type=str.upper, default="X", help="who began (default: X)")
 
-    add = command("count", "count the games exactly, without listing them", "--rules")
+    add = command("count", "count the games exactly, without listing them", "--rules", "--first")
     add("board", nargs="?", metavar="BOARD", help="count from here (default: the empty board)")
     add("--probability", action="store_true", help="give random-play probabilities instead")
 
-    add = command(
-        "audit", "check a player on every position; this runs its code", "--rules", "--force"
-    )
+    summary = "check a player on every position; this runs its code"
+    add = command("audit", summary, "--rules", "--force")
     add("path", type=Path, metavar="FILE.py", help="a CS50-style tictactoe.py, or a folder of them")
     add("--function", metavar="NAME", help="the player in any other file: move, or bot.move")
+    add("--board", metavar="NAME", help="the global in which the program keeps its position")
     add("--side", type=str.upper, choices=("X", "O"), help="audit that side alone")
     add("--takes", choices=_BOARD_SHAPES, help="its shape of board (default: try each)")
     add("--time-limit", type=float, metavar="SECONDS", help="for one answer (default: 60)")
     add("--json", action="store_true", help="print the whole report as JSON")
-    add(
-        "--out", type=Path, metavar="FILE", help="also save it: as JSON, or a folder's table as CSV"
-    )
+    add("--out", type=Path, metavar="FILE", help="also save it as JSON, or a folder's table as CSV")
 
     add = command("review", "check and summarise a file of games or boards", *_LOOK, "--force")
     add("--rules", help="such as 4x4k4 (default: those stored in the file, or else 3x3k3)")
@@ -91,7 +87,7 @@ def parser() -> ArgumentParser:
     add("--x", type=int, choices=(1, 2, -1), help="the number that stands for X")
     add("--marks", nargs="+", metavar="MARK=MEANING", help="any coding, as in 1=X 0=O -1=.")
     add("--first", choices=("X", "O", "either"), type=_starter, help="who starts")
-    add("--turn", metavar="COLUMN", help="the column with the side to move")
+    add("--turn", metavar="COLUMN", help="the column with the side to move; or X or O for all")
     add("--game", metavar="COLUMN", help="with one move a row, the column that names its game")
     add("--encoding", metavar="NAME", help="of a text file, such as shift_jis")
     add("--padding", nargs="+", metavar="MARK", help="more marks for 'no move'")

@@ -266,4 +266,5 @@ def totals(root: Board, column: str | None, as_orders: bool) -> Array:
     games = {"move_1": found.by_move, "winning_line": found.by_line}.get(str(column), found.in_all)
     if as_orders:
         games = games * np.array([factorial(left) for left in range(empty, -1, -1)])[:, None, None]
-    return np.pad(games[:, 0], ((root.ply, 0), (0, 0))) if column == "length" else games.sum(axis=0)
+    lengths_ruled_out = root.ply, root.rules.cells - root.ply - empty
+    return np.pad(games[:, 0], [lengths_ruled_out, (0, 0)]) if column == "length" else games.sum(0)

@@ -1,106 +1,113 @@
-"""Notices when a function draws random numbers."""
+"""Asks a player again and again, and notices whether it draws random numbers meanwhile."""
 
-import ctypes
-import gc
 import os
 import pickle
 import random
+import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import compress
-from threading import get_ident
+from threading import Lock, get_ident
+from time import perf_counter
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState, np.random.SeedSequence)
 _GLOBAL = random.random.__self__, np.random.get_state.__self__  # type: ignore[attr-defined]
-_TWISTER_BYTES = 4 * 625  # its words, and its place among them
 _STEPS = 3  # how many references away from the player to look
-# Where a new generator gets its seed, and the system's generator its numbers
-_SOURCES: tuple[tuple[Any, str], ...] = (
-    (os, "urandom"),
-    (random, "_urandom"),
-    (random.Random, "seed"),
-)
+_SYSTEM: Any = os.urandom, random.Random.seed  # where a new generator gets its seed
+_draws = Counter[int]()  # from the system, by thread
+_lock, _watchers, _undoing = Lock(), list[int](), ExitStack()
 
 
-class Dice:
-    """Watches some generators, and the global ones."""
+class Patience(NamedTuple):
+    """How many times to ask, unless that takes more than so many seconds."""
 
-    def __init__(self, generators: Iterable[Any]) -> None:
-        self.generators = {*_GLOBAL, *generators}
-        self.state = self._state()
-
-    @classmethod
-    def near(cls, player: object) -> "Dice":
-        """Those that a player holds, in its variables or its attributes."""
-        found: dict[int, Any] = {}
-        nearby = [player]
-        for _ in range(_STEPS):
-            nearby = list({id(it): it for each in nearby for it in _held_by(each)}.values())
-            found |= {id(each): each for each in nearby if isinstance(each, _GENERATORS)}
-        return cls(found.values())
-
-    @classmethod
-    def everywhere(cls) -> "Dice":
-        """All that there are in this process, which takes some milliseconds to find out."""
-        every = gc.get_objects()
-        kinds = {kind for kind in set(map(type, every)) if issubclass(kind, _GENERATORS)}
-        return cls(compress(every, map(kinds.__contains__, map(type, every))))
-
-    def were_rolled(self) -> bool:
-        """Since this was last asked."""
-        before, self.state = self.state, self._state()
-        return before != self.state
-
-    def _state(self) -> list[Any]:
-        return [_state_of(each) for each in self.generators]
+    times: int = 1
+    seconds: float = 0
 
 
-def _state_of(generator: Any) -> Any:
-    """Twisters are read from memory, as asking for their state takes longer than most players."""
-    if isinstance(generator, random.Random):
-        fields = ctypes.string_at(id(generator) + object.__basicsize__, _TWISTER_BYTES)
-        return fields, getattr(generator, "gauss_next", None)
-    is_legacy = isinstance(generator, np.random.RandomState)
-    bits = generator._bit_generator if is_legacy else generator.bit_generator
-    if isinstance(bits, np.random.MT19937):
-        return ctypes.string_at(bits.ctypes.state_address, _TWISTER_BYTES)
-    return pickle.dumps(bits.state)
+def ask_again(
+    ask: Callable[[], object], generators: set[Any], usual: Patience, if_unsure: Patience
+) -> bool:
+    """Ask until patience runs out, and say whether dice were rolled. It needs `counting_draws`.
+
+    `if_unsure` takes over once dice roll or the answer changes.
+    """
+    started, before, answers, rolled = perf_counter(), _states(generators), list[object](), False
+    while True:
+        draws, modules = _draws[get_ident()], len(sys.modules)
+        answers.append(ask())
+        # Libraries take randomness as they load, and that is none of the player's doing.
+        rolled |= _draws[get_ident()] > draws and len(sys.modules) == modules
+        rolled = rolled or _states(generators) != before
+        usual = if_unsure if rolled or answers[-1] != answers[0] else usual
+        if len(answers) >= usual.times or perf_counter() - started > usual.seconds:
+            return rolled
+
+
+def generators_among(things: list[Any]) -> set[Any]:
+    """And the global ones. The system's has no state to watch: its draws are counted."""
+    kinds = {kind for kind in set(map(type, things)) if issubclass(kind, _GENERATORS)}
+    kinds = {kind for kind in kinds if not issubclass(kind, random.SystemRandom)}
+    return {*_GLOBAL, *compress(things, map(kinds.__contains__, map(type, things)))}
+
+
+def near(player: object) -> list[Any]:
+    """What a player holds, in its variables or its attributes, and what those hold."""
+    things = [player]
+    for _ in range(_STEPS):
+        things = [*{id(it): it for each in things for it in (each, *_held_by(each))}.values()]
+    return things
 
 
 @contextmanager
-def fresh_dice() -> Iterator[list[str]]:
-    """A list that grows when this thread takes randomness from the system, as new generators do."""
-    taken, thread = list[str](), get_ident()
+def counting_draws(things: Iterable[Any] = ()) -> Iterator[None]:
+    """Count what each thread takes from the system. The last to leave puts everything back.
 
-    def watched(name: str, source: Callable[..., Any]) -> Callable[..., Any]:
-        def draw(*given: Any, **named: Any) -> Any:
-            is_seeded = name == "seed" and any(
-                it is not None for it in (*given[1:], *named.values())
-            )
-            if get_ident() == thread and not is_seeded:
-                taken.append(name)
-            return source(*given, **named)
-
-        return draw
-
-    originals = [(owner, name, getattr(owner, name)) for owner, name in _SOURCES]
+    Modules' globals among the `things` may have their own name for `os.urandom`.
+    """
+    modules = [each for each in things if type(each) is dict and "__builtins__" in each]
+    with _lock:
+        _watchers.append(get_ident())
+        for names in (vars(os), vars(random), *modules):
+            for name in [name for name, value in [*names.items()] if value is _SYSTEM[0]]:
+                _undoing.callback(names.update, {name: _SYSTEM[0]})
+                names[name] = _urandom
+        if random.Random.seed is _SYSTEM[1]:
+            _undoing.callback(setattr, random.Random, "seed", _SYSTEM[1])
+            random.Random.seed = _seed  # type: ignore[method-assign]
     try:
-        for owner, name, source in originals:
-            setattr(owner, name, watched(name, source))
-        yield taken
+        yield
     finally:
-        for owner, name, source in originals:
-            setattr(owner, name, source)
+        with _lock:
+            _watchers.pop()
+            if not _watchers:
+                _undoing.close()
+
+
+def _urandom(size: int) -> Any:
+    _draws[get_ident()] += 1
+    return _SYSTEM[0](size)
+
+
+def _seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+    _draws[get_ident()] += a is None
+    _SYSTEM[1](self, a, version)
+
+
+def _states(generators: set[Any]) -> list[Any]:
+    """NumPy's pickles hold all of a state, even how many children have been spawned."""
+    return [g.getstate() if isinstance(g, random.Random) else pickle.dumps(g) for g in generators]
 
 
 def _held_by(thing: Any) -> Iterator[Any]:
     if isinstance(thing, FunctionType):
-        names = [name for name in thing.__code__.co_names if name in thing.__globals__]
-        yield from (thing.__globals__[name] for name in names)
+        yield thing.__globals__
+        yield from map(thing.__globals__.get, thing.__code__.co_names)
         yield from thing.__defaults__ or ()
         for cell in thing.__closure__ or ():
             with suppress(ValueError):  # a variable that is not yet set

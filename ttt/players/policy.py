@@ -4,9 +4,7 @@ import re
 import reprlib
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from itertools import count
 from math import lcm
-from time import perf_counter
 from typing import Any, NamedTuple
 from warnings import warn
 
@@ -17,12 +15,12 @@ from ttt.engine.bitboards import Array
 from ttt.engine.ply import Ply
 from ttt.errors import IllegalBoardError, IllegalMoveError, NotationError, TooLargeError
 from ttt.players.answers import Chance, Player, PlayerLike, ask
-from ttt.players.dice import Dice, fresh_dice
+from ttt.players.dice import Patience, ask_again, counting_draws, generators_among, near
 from ttt.rules import Rules
 
 MAX_ASKED_POSITIONS = 200_000
-# How many answers to collect at one ply, and for how many seconds at most
-_PATIENCE, _PATIENCE_WITH_DICE = (300, 0.05), (10_000, 1)
+# How many answers to collect at one ply, and for how many seconds at most: as a rule, and with dice
+_PATIENCE = Patience(300, 0.05), Patience(10_000, 1)
 _WRAP_IT = "Pass a function that looks a board up your way: lambda board: table[...]."
 
 
@@ -155,9 +153,8 @@ def name_of(player: PlayerLike) -> str:
 
 def require_player(player: object) -> None:
     if not (callable(player) or isinstance(player, Mapping)):
-        given = (
-            f"a {type(player).__name__}. {_WRAP_IT}" if hasattr(player, "shape") else repr(player)
-        )
+        is_table = hasattr(player, "shape")
+        given = f"a {type(player).__name__}. {_WRAP_IT}" if is_table else repr(player)
         raise ValueError(f"a player is a function of a Board, or a mapping, not {given}")
 
 
@@ -195,19 +192,18 @@ def _fixed_answers(player: Player, boards: list[Board]) -> list[dict[int, Chance
     answers = [ask(player, board) for board in boards]
     if isinstance(player, Lookup):
         return answers
-    dice, started, rolls = Dice.near(player), perf_counter(), False
-    with fresh_dice() as fresh:
-        for times in count(2):
-            for board, answer in zip(boards, answers, strict=True):
-                if ask(player, board) != answer:
-                    raise ValueError(
-                        f"{name_of(player)} gave two different answers on {board}. For exact "
-                        "results return {cell: probability}; or sample its games with ttt.simulate."
-                    )
-            rolls = rolls or dice.were_rolled() or bool(fresh)
-            most, seconds = _PATIENCE_WITH_DICE if rolls else _PATIENCE
-            if times * len(boards) >= most or perf_counter() - started > seconds:
-                break
+
+    def compare() -> None:
+        for board, answer in zip(boards, answers, strict=True):
+            if ask(player, board) != answer:
+                raise ValueError(
+                    f"{name_of(player)} gave two different answers on {board}. For exact "
+                    "results return {cell: probability}; or sample its games with ttt.simulate."
+                )
+
+    rounds = (Patience(times // max(len(boards), 1), seconds) for times, seconds in _PATIENCE)
+    with counting_draws(things := near(player)):
+        rolls = ask_again(compare, generators_among(things), *rounds)
     if rolls:
         warn(
             f"{name_of(player)} draws random numbers. No answer changed when it was asked again, "

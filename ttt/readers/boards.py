@@ -16,18 +16,10 @@ from ttt.errors import NotationError, require_choice
 from ttt.notation import read_marks, swap_marks
 from ttt.output.wording import counted
 from ttt.positions import positions_table
+from ttt.readers import rows
 from ttt.readers.cells import PADDING, clean
-from ttt.readers.columns import (
-    Columns,
-    Kind,
-    Layout,
-    NothingFound,
-    Source,
-    find_layout,
-    settle,
-)
+from ttt.readers.columns import Columns, Kind, Layout, NothingFound, Source, find_layout, settle
 from ttt.readers.containers import MAX_BYTES, FileOptions, attrs_of
-from ttt.readers.rows import EITHER, FIRSTS, SWAPPED, advice_on_first, hand_back, kept_places
 from ttt.readers.sheets import SAMPLE, Column
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
@@ -87,9 +79,11 @@ class BoardsRead:
     format: str
     lines: Array
     first: str = "X"  # the side that the file calls the first player
+    doubt: str = ""  # why it has probably been misread, if it has
 
     def __repr__(self) -> str:
-        return f"{len(self.boards):,} boards kept, {len(self.rejected):,} rejected.\n{self.format}"
+        counts = f"{len(self.boards):,} boards kept, {len(self.rejected):,} rejected."
+        return f"{self.doubt}\n{counts}\n{self.format}".lstrip()
 
 
 def read_boards(
@@ -110,7 +104,8 @@ def read_boards(
 
     - `x`: the number that stands for X: 1, 2 or -1.
     - `marks`: any coding at all, such as {1: "X", 0: "O", -1: "."}.
-    - `turn`: the column that says which side is to move, where either may have begun.
+    - `turn`: the column that says which side is to move, where either may have begun; or "X"
+      or "O", if that side moves in every row.
 
     The other options are as in `read_games`.
 
@@ -123,7 +118,7 @@ def read_boards(
     rules = as_rules(rules or attrs.get("rules", STANDARD))
     require_small(rules)
     require_choice("x", x, (None, 1, 2, -1))
-    require_choice("first", first, FIRSTS)
+    require_choice("first", first, rows.FIRSTS)
     stated, how = _stated_marks(marks), FileOptions(max_bytes, sheet, encoding)
     if stated and x is not None:
         raise ValueError("marks= already says which is X, so leave out x=")
@@ -140,7 +135,10 @@ def read_boards(
     places, found = _positions(symbols, np.full(len(layout.rows), first), coding, rules)
     marked = "as marks= says" if stated else coding
     notes = [f"Boards are in {layout.chosen_words()}, row by row, marked {marked}."]
-    if (index := _turn_column(layout) if turn is None else layout.find(turn)) is not None:
+    if (side := str(turn).upper()) in SIDES and side not in map(str.upper, layout.names):
+        places, found = _positions(symbols, np.full(len(places), f"to move: {side}"), coding, rules)
+        notes.append(f"{side} is to move on every board.")
+    elif (index := _turn_column(layout) if turn is None else layout.find(turn)) is not None:
         by_turn = _positions(symbols, _turns(layout.column(index), coding, stated), coding, rules)
         if turn is not None or _is_needed(*by_turn, places, found):
             (places, found), first = by_turn, "either"
@@ -149,19 +147,23 @@ def read_boards(
     keys = np.array([each.key for each in found], np.int64).take(places)
     reasons = {row: _reason(found[places[row]], first) for row in np.flatnonzero(keys < 0).tolist()}
     reasons |= dict.fromkeys(too_long, f"it has more than {rules.cells} cells")
-    kept = kept_places(layout, reasons)
+    kept = rows.kept_places(layout, reasons)
     table = positions_table(rules, keys[kept])
     if first == "O":
-        notes.append(SWAPPED)
+        notes.append(rows.SWAPPED)
     if first == "either":
         table["began"] = pd.array([each.began for each in found], SIDE_DTYPE)[places[kept]]
-        notes.append(EITHER)
+        notes.append(rows.EITHER)
         if assumed := int(np.take([each.is_assumed for each in found], places[kept]).sum()):
             notes.append(
                 f"Either side could be to move on {counted(assumed, 'board')}, and X is assumed "
                 "(turn= names a column that says)."
             )
-    return BoardsRead(*hand_back(layout, table, reasons, notes, is_assumed), first)
+    read = BoardsRead(*rows.hand_back(layout, table, reasons, notes, is_assumed), first)
+    if len(read.rejected) <= len(table):
+        return read
+    options = "columns", "marks", "first", "turn", "rules"
+    return replace(read, doubt=rows.doubt("most rows are rejected", *options))
 
 
 def _positions(
@@ -176,7 +178,7 @@ def _positions(
 
 def _reason(found: Position, first: str) -> str:
     if first in SIDES and (other := found.began):
-        return f"{found.why_not}. If {other} starts in this file, {advice_on_first(other)}"
+        return f"{found.why_not}. If {other} starts in this file, {rows.advice_on_first(other)}"
     return found.why_not
 
 
@@ -214,23 +216,21 @@ def _is_needed(
 
 
 def _require_whole_boards(layout: Layout, rules: Rules) -> None:
-    count = len(layout.chosen)
-    if count in (1, rules.cells):
-        return
-    raise NothingFound(
-        f"{layout.chosen_words()} hold {count} cells, but a {rules} board has "
-        f"{rules.cells}: choose with columns=, or set rules=",
-        options={"columns": (), "rules": ()},
-    )
+    if (count := len(layout.chosen)) not in (1, rules.cells):
+        misfit = (
+            f"{layout.chosen_words()} hold {count} cells, but a {rules} board has {rules.cells}"
+        )
+        advice = "choose with columns=, or set rules="
+        raise NothingFound(f"{misfit}: {advice}", options={"columns": (), "rules": ()})
 
 
 def _without_labels(
     layout: Layout, rules: Rules, x: int | None, marks: Marks, first: str
 ) -> Layout:
     """Labels can look like marks. The board is the run of columns that makes most rows legal."""
-    rows, scores = layout.rows[:: len(layout.rows) // SAMPLE + 1], {}
+    spread, scores = layout.rows[:: len(layout.rows) // SAMPLE + 1], {}
     for start in range(min(len(layout.chosen) - rules.cells + 1, _MOST_LABEL_COLUMNS)):
-        sample = replace(layout, rows=rows, chosen=layout.chosen[start : start + rules.cells])
+        sample = replace(layout, rows=spread, chosen=layout.chosen[start : start + rules.cells])
         scores[sample.chosen] = _fewest_bad_rows(_symbols_of(sample, rules, marks), rules, x, first)
     doubt = NotationError(
         f"{len(layout.chosen)} columns look like cells, not {rules.cells}: choose with columns=",
@@ -288,11 +288,8 @@ def _symbols_of(layout: Layout, rules: Rules, marks: Marks) -> Column:
     seen = {_symbol_of(t, marks) for each in columns for t in each.used()[1].texts if t.strip()}
     spelled = "." in seen or ("0" in seen and not seen <= {"0", "1"})
     for column in columns:
-        packed = packed << 3 | column.map(
-            lambda text: alphabet.index(
-                "?" if spelled and not text.strip() else _symbol_of(text, marks)
-            )
-        )
+        symbols = column.map(lambda text: alphabet.index(_symbol_of(text, marks)))
+        packed = packed << 3 | np.where(spelled & ~column.filled(), alphabet.index("?"), symbols)
     codes, distinct = pd.factorize(packed)
     texts = ["".join(alphabet[int(digit)] for digit in f"{n:0{len(columns)}o}") for n in distinct]
     return Column.of(texts).take(codes)
@@ -331,7 +328,8 @@ def _field_symbols(text: str, rules: Rules, marks: Marks) -> str:
     for cells in (text, words, text.strip(), "".join(words)):
         symbols = "".join(_symbol_of(cell, marks) for cell in cells)
         is_signed = isinstance(cells, str) and "-1" in text
-        if len(symbols) == rules.cells and "?" not in symbols and not is_signed:
+        is_numbered = not marks and {*symbols} & {*"xo"} and {*symbols} & {*"012"}  # as in 01XOX...
+        if len(symbols) == rules.cells and not ("?" in symbols or is_signed or is_numbered):
             return symbols
     if marks:
         return f"!{text[:80]!r} is not {rules.cells} of the marks that were stated"
@@ -350,12 +348,9 @@ def _position(symbols: str, coding: Coding, rules: Rules, first: str) -> Positio
     if "?" in marks:
         cell = marks.index("?")
         return Position(why_not=f"cell {cell} holds none of the file's marks for X, O or empty")
-    causes = {"X": why_impossible(marks, rules), "O": why_impossible(swap_marks(marks), rules)}
-    boards = {
-        side: Board(marks if side == "X" else swap_marks(marks), rules)
-        for side in SIDES
-        if not causes[side]
-    }
+    texts = {"X": marks, "O": swap_marks(marks)}  # by the side that began
+    causes = {side: why_impossible(text, rules) for side, text in texts.items()}
+    boards = {side: Board(texts[side], rules) for side in SIDES if not causes[side]}
     if not boards or (first in SIDES and first not in boards):
         side = first if first in SIDES else SIDES[marks.count("O") > marks.count("X")]
         cause = causes["X"] if side == "X" else swap_marks(causes["O"] or "")

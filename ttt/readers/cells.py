@@ -28,6 +28,8 @@ _MOVE = re.compile(
     )""",
     re.VERBOSE,
 )
+# Of the lists: short ones, and faulty ones, do not show that their numbers come in twos.
+_SHARE_IN_PAIRS = 0.25
 _SEPARATORS = str.maketrans(dict.fromkeys(",;|[]()'\">→\xa0", " "))
 
 
@@ -111,9 +113,8 @@ def settle_base(bad_rows: Mapping[Notation, int], tokens: Collection[str]) -> No
 @lru_cache(maxsize=4096)
 def form_of(token: str, rules: Rules) -> str:
     """The form in which a token is a cell of the board, from either base; "" if none."""
-    for form in (
-        ("pairs", "numbers", "letters") if "," in token else ("numbers", "pairs", "letters")
-    ):
+    likeliest = ("pairs", "numbers") if "," in token else ("numbers", "pairs")  # "1,0" or "10"
+    for form in (*likeliest, "letters"):
         for base, letters in ((0, "columns"), (1, "rows")):
             if Notation(rules, form, base, letters).cell(token) is not None:
                 return form
@@ -129,6 +130,12 @@ def mark_of(token: str) -> str:
     """The side named in a token such as "X4"."""
     match = _MOVE.fullmatch(clean(token))
     return (match["mark"] or "").upper() if match else ""
+
+
+def blanks_of(padding: Collection[object]) -> frozenset[str]:
+    """All that stands for "no move", with the user's own marks."""
+    marks = [padding] if isinstance(padding, str | int) else padding
+    return PADDING | {clean(str(each)) + end for each in marks for end in ("", ".0")}
 
 
 def clean(token: str) -> str:
@@ -152,13 +159,14 @@ def spaced(text: str, sample: list[str], rules: Rules) -> str:
             lambda tagged: tagged[2] if tagged[2] in ("x", "o") else "",
             text,
         )
-    if nested or sum(map(is_pair_list, sample)) > len(sample) / 4:
+    if nested or sum(map(is_pair_list, sample)) > _SHARE_IN_PAIRS * len(sample):
         text = re.sub(r"(?<!\d)(\d+)(?: *+[-,:] *+| +)(\d+)", r"\1:\2", text)
     text = text.translate(_SEPARATORS)
-    if "-" in text:
+    if "-" in text:  # as in "4-0-8" or "4 - 0", but not "-1"
         text = re.sub(r"-(?<=[\w?]-)(?=[\w?])|-(?<=\d -)(?= \w)", " ", text)
-    if any(re.search(r"\d[a-zA-Z]\d", each) for each in sample):
+    if any(re.search(r"\d[a-zA-Z]\d", each) for each in sample):  # as in "b2a1"
         text = re.sub(r"(?<=\d)(?=[a-z])", " ", text)
+    # As in "408": where each cell is one digit, moves may run together.
     if rules.cells <= 10 and any(re.fullmatch(r"\W*\d{3,}(\.0)?\W*", each) for each in sample):
         fields = (re.sub(r"(?<=\d)(\.0|[-?_]+)$", "", field.strip()) for field in text.split("\0"))
         text = "\0".join(" ".join(field) if field.isdecimal() else field for field in fields)
@@ -166,17 +174,16 @@ def spaced(text: str, sample: list[str], rules: Rules) -> str:
 
 
 def _place(token: str, form: str) -> tuple[int, int] | None:
-    match = _MOVE.fullmatch(
-        re.sub(r",0+$", "", clean(token)) if form == "numbers" else clean(token)
-    )
+    """What a token says in this form: a number and 0, a row and column, or a rank and letter."""
+    decimal_comma = r",0+$" if form == "numbers" else "$"
+    match = _MOVE.fullmatch(re.sub(decimal_comma, "", clean(token)))
     if match and form == "numbers" and match["number"]:
         is_padded = re.match(r"0\d", match["number"])  # as in a date, or the pair "01"
         return None if is_padded else (int(match["number"]), 0)
-    if match and form == "pairs":
-        if match["row"]:
-            return int(match["row"]), int(match["col"])
-        if re.fullmatch(r"\d\d", match["number"] or ""):
-            return divmod(int(match["number"]), 10)
+    if match and form == "pairs" and match["row"]:
+        return int(match["row"]), int(match["col"])
+    if match and form == "pairs" and re.fullmatch(r"\d\d", match["number"] or ""):
+        return divmod(int(match["number"]), 10)
     if match and form == "letters" and match["letter"]:
         return int(match["rank"]), ord(match["letter"]) - ord("a")
     return None

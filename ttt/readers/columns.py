@@ -14,8 +14,8 @@ from ttt.board import Board
 from ttt.engine.bitboards import Array
 from ttt.errors import DataError, IllegalMoveError, NotationError, Refusal, require_choice
 from ttt.output.files import PathLike
-from ttt.readers.containers import FileOptions, sheets
-from ttt.readers.sheets import SAMPLE, Column, Sheet, UnreadLayout
+from ttt.readers.containers import FileOptions, open_sheets
+from ttt.readers.sheets import SAMPLE, Column, Sheet
 from ttt.rules import STANDARD, Rules
 
 Reading = TypeVar("Reading")
@@ -33,21 +33,12 @@ _PROBABLY_WHOLE = 0.3  # enough when there is no such run
 _CLEAR_LEAD = 0.2  # over the next column, for one that is clearly whole
 _HARDLY_WHOLE = 0.1  # the most that the next column may have otherwise
 _MOST_TITLE_ROWS = 20
+_BITS = {"0", "1", "0.0", "1.0", "0.", "1.", "True", "False"}
+_FEWEST_BITS = 7  # the moves on a board of three cells could be as many 0s and 1s
 
 
 class NothingFound(DataError):
     """No columns hold what was wanted."""
-
-
-class NothingInFile(NothingFound):
-    """Not even a column that might."""
-
-    def __init__(self, wanted: str, file: str, cause: Refusal) -> None:
-        super().__init__(f"found no {wanted} in {file}: {cause}", options=cause.options)
-        self.wanted, self.file, self.cause = wanted, file, cause
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return NothingInFile, (self.wanted, self.file, self.cause)
 
 
 class NoSuchColumn(Refusal):
@@ -124,7 +115,7 @@ def find_layout(
     """
     require_choice("header", header, (None, True, False))
     causes = []
-    for candidate in sheets(source, how):
+    for candidate in open_sheets(source, how):
         layout = split_header(candidate, kind, header)
         if not len(layout.rows) or not candidate.columns:
             causes.append(Refusal("it has no rows of data"))
@@ -145,18 +136,20 @@ def find_layout(
         if layout.chosen:
             return layout
     advice = "no column looks like them; name the columns with columns=, or set rules="
-    causes.append(Refusal(advice, options={"columns": (), "rules": ()}))
-    raise NothingInFile(f"{kind.rules} {kind.name}", name_of(source), causes[0])
+    cause = [*causes, Refusal(advice, options={"columns": (), "rules": ()})][0]
+    lack = f"found no {kind.rules} {kind.name} in {name_of(source)}"
+    raise NothingFound(f"{lack}: {cause}", options=cause.options)
 
 
 def _refuse_planes(layout: Layout, cells: int, file: str) -> None:
-    if len(layout.names) < 2 * cells or cells < 4:
-        return
-    texts = [set(column.take(layout.rows[:SAMPLE]).head()) for column in layout.sheet.columns]
-    bits = sum(each <= {"0", "1", "0.0", "1.0", "True", "False"} for each in texts)
-    if bits >= 2 * cells:
-        raise UnreadLayout(
-            f"{file} has {bits} columns of 0 and 1: one plane of cells for each side (one-hot), "
+    """Planes may have a column for each cell, or be nested in one field."""
+    bits = 0
+    for column in layout.sheet.columns:
+        fields = [re.findall(r"[-\w.]+", text) for text in column.at(layout.rows[:SAMPLE])]
+        bits += min(map(len, fields)) if all(set(words) <= _BITS for words in fields) else 0
+    if bits >= 2 * cells > _FEWEST_BITS:
+        raise DataError(
+            f"{file} has {bits} 0s and 1s a row: one plane of cells for each side (one-hot), "
             "which is not read. Subtract O's plane from X's, and read the DataFrame that gives."
         )
 
@@ -166,12 +159,9 @@ def _refuse_short_header(layout: Layout, kind: Kind, file: str) -> None:
     fields = len(layout.names)
     named = sum(not layout.is_unnamed(index) for index in range(fields))
     wholes = [index for index in range(named - 1) if kind.whole_name.fullmatch(layout.names[index])]
-    if (
-        wholes
-        and fields > named + 2
-        and all(map(kind.is_part, layout.column(wholes[0]).head()[:1]))
-    ):
-        raise UnreadLayout(
+    is_short = wholes and fields > named + 2  # one or two more may be the file's own labels
+    if is_short and kind.is_part(layout.column(wholes[0]).head()[0]):
+        raise DataError(
             f"the header of {file} has {named} names, but its rows have up to {fields} fields: "
             f"{layout.names[wholes[0]]!r} seems to stand for several. Give each field a name."
         )

@@ -23,15 +23,9 @@ from ttt.engine import parquet
 from ttt.errors import DataError, TooLargeError, require_whole
 from ttt.games import MAX_ROWS
 from ttt.output.files import PathLike
+from ttt.readers import sheets
 from ttt.readers.plain_text import from_arff, from_json, from_text
-from ttt.readers.sheets import (
-    Sheet,
-    columns_of,
-    from_frame,
-    reading_as,
-    require_filled,
-    require_shape,
-)
+from ttt.readers.sheets import Sheet, reading_as
 
 MAX_BYTES = 256_000_000
 _COMPRESSIONS: dict[bytes, tuple[str, Any]] = {
@@ -56,7 +50,7 @@ def attrs_of(source: PathLike | pd.DataFrame, max_bytes: int = MAX_BYTES) -> dic
     """What a table, or its parquet file, says about itself, such as its rules."""
     if isinstance(source, pd.DataFrame):
         return source.attrs
-    with suppress(Exception):  # if it cannot be read, `sheets` says why
+    with suppress(Exception):  # if it cannot be read, `open_sheets` says why
         if (path := Path(source).expanduser()).is_file():  # a pipe can be read only once
             with opened(path, max_bytes) as (stream, _):
                 is_parquet = stream.read(4) == b"PAR1"
@@ -65,11 +59,11 @@ def attrs_of(source: PathLike | pd.DataFrame, max_bytes: int = MAX_BYTES) -> dic
     return {}
 
 
-def sheets(source: PathLike | pd.DataFrame, how: FileOptions) -> Iterator[Sheet]:
+def open_sheets(source: PathLike | pd.DataFrame, how: FileOptions) -> Iterator[Sheet]:
     """The ways to see `source` as a table, the likeliest first."""
     require_whole("max_bytes", how.max_bytes, 1)
     if isinstance(source, pd.DataFrame):
-        yield from_frame(source, "A DataFrame; lines count its rows from 1.")
+        yield sheets.from_frame(source, "A DataFrame; lines count its rows from 1.")
         return
     if not isinstance(source, str | os.PathLike):
         raise ValueError(f"give a path or a DataFrame, not a {type(source).__name__}")
@@ -95,7 +89,7 @@ def _from_content(path: Path, content: bytes, how: FileOptions) -> Iterator[Shee
         text, encoding = decode(path.name, content, how.encoding)
         is_guess = how.encoding is None and encoding != "UTF-8"
         note = f"Text in {encoding}{' (encoding= changes that)' if is_guess else ''}."
-        require_shape(text.count("\n") if len(text) > MAX_ROWS else 0, 1)
+        sheets.require_shape(text.count("\n") if len(text) > MAX_ROWS else 0, 1)
         if not text or text.isspace():
             raise DataError(f"{path.name} is empty")
         structured = from_json(path, text) or from_arff(path.name, text)
@@ -108,14 +102,14 @@ def _from_parquet(path: Path, content: bytes, max_bytes: int) -> Sheet:
         parquet.verified(path)
     with reading_as(path.name, "parquet"):
         file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
-        require_shape(file.metadata.num_rows, file.metadata.num_columns)
+        sheets.require_shape(file.metadata.num_rows, file.metadata.num_columns)
         batches, size = [], 0
         for batch in file.iter_batches(batch_size=4096):
             size += batch.nbytes
             require_size(path.name, size, max_bytes)
             batches.append(batch)
         frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
-    return from_frame(frame, "Parquet; lines count its rows from 1.")
+    return sheets.from_frame(frame, "Parquet; lines count its rows from 1.")
 
 
 def from_workbook(name: str, content: bytes, wanted: str | None) -> Iterator[Sheet]:
@@ -134,7 +128,7 @@ def from_workbook(name: str, content: bytes, wanted: str | None) -> Iterator[She
         if len(is_hidden) > 1:
             note += f" of {', '.join(map(repr, is_hidden))}; sheet= picks another"
         values = pd.DataFrame(list(rows.values()), dtype=object)
-        yield Sheet(columns_of(values), np.array(list(rows), int), f"{note}.")
+        yield Sheet(sheets.columns_of(values), np.array(list(rows), int), f"{note}.")
 
 
 def _filled_rows(page: Any) -> dict[int, tuple[Any, ...]]:
@@ -145,8 +139,8 @@ def _filled_rows(page: Any) -> dict[int, tuple[Any, ...]]:
         if values := len(row) - row.count(None):
             end = next(end for end in range(len(row), 0, -1) if row[end - 1] is not None)
             rows[number], width, filled = row[:end], max(width, end), filled + values
-            require_shape(len(rows), width)
-    require_filled(len(rows), width, filled)
+            sheets.require_shape(len(rows), width)
+    sheets.require_filled(len(rows), width, filled)
     return rows
 
 
@@ -208,11 +202,8 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
     elif (found := from_bytes(content, cp_isolation=[*_ENCODINGS], threshold=1).best()) is not None:
         text, encoding = str(found), _ENCODINGS.get(found.encoding, "UTF-8")
     # Almost any bytes are some text in UTF-16, but then one with no mark or digit in it.
-    if (
-        encoding is None
-        or "\0" in text
-        or (encoding == "UTF-16" and not re.search("[ -~]{3}", text))
-    ):
+    is_noise = encoding == "UTF-16" and not re.search("[ -~]{3}", text)
+    if encoding is None or "\0" in text or is_noise:
         raise DataError(
             f"{name} is a binary file, or text in an encoding that has to be named with "
             "encoding=. Save it as CSV, TSV, text, JSON, xlsx or parquet.",

@@ -17,18 +17,18 @@ from ttt.engine import meaning
 from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
 from ttt.engine.replaying import legality, replay
 from ttt.engine.schema import SIDE_DTYPE, categorical, games_table
-from ttt.errors import Refusal, require_choice
+from ttt.errors import require_choice
 from ttt.output.wording import counted, left_out_words
-from ttt.readers import cells
-from ttt.readers.cells import LETTERS, PADDING, RESULT_WORDS, Notation
-from ttt.readers.columns import Columns, Layout, NothingInFile, Source, find_layout, name_of
+from ttt.readers import cells, rows
+from ttt.readers.cells import LETTERS, RESULT_WORDS, Notation
+from ttt.readers.columns import Columns, Layout, NothingFound, Source, find_layout, name_of
 from ttt.readers.containers import MAX_BYTES, FileOptions, attrs_of
 from ttt.readers.move_columns import by_game, games_kind, tokens_of, without_labels
-from ttt.readers.rows import EITHER, FIRSTS, SWAPPED, advice_on_first, hand_back, kept_places
 from ttt.readers.sheets import Column
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
 _STARTER_NAME = re.compile(r"(?i)(began|first|start(s|er|ing)?)[\W_]*(player|mover|mark)?")
+_NOT_READ = "a row with two moves, X's and O's, is not read"
 _UNKNOWN = -1  # in place of a side
 _OFF_BOARD, _UNREADABLE = -2, -3  # in place of a cell, beside NO_MOVE
 
@@ -58,11 +58,12 @@ class GamesRead:
     lines: Array
     first: str = "X"  # the side that the file calls the first player
     base: int | None = None  # the number that the file gives the first cell
+    doubt: str = ""  # why it has probably been misread, if it has
 
     def __repr__(self) -> str:
         unfinished = int(self.games["outcome"].isna().sum())
         counts = f"{len(self.games):,} games kept ({unfinished:,} unfinished)"
-        return f"{counts}, {len(self.rejected):,} rejected.\n{self.format}"
+        return f"{self.doubt}\n{counts}, {len(self.rejected):,} rejected.\n{self.format}".lstrip()
 
 
 class _Reading(NamedTuple):
@@ -116,9 +117,8 @@ def read_games(
     require_table_fits(rules)
     require_choice("base", base, (None, 0, 1))
     require_choice("letters", letters, LETTERS)
-    require_choice("first", first, FIRSTS)
-    marks = [padding] if isinstance(padding, str | int) else padding
-    blanks = PADDING | {cells.clean(str(each)) + end for each in marks for end in ("", ".0")}
+    require_choice("first", first, rows.FIRSTS)
+    blanks = cells.blanks_of(padding)
     kind, how = games_kind(rules, blanks | RESULT_WORDS), FileOptions(max_bytes, sheet, encoding)
     layout = find_layout(path, how, kind, columns, header, partial(by_game, rules=rules, game=game))
     layout = layout if layout.certain else without_labels(layout, kind)
@@ -132,9 +132,7 @@ def read_games(
     possible = cells.notations(counts, rules, base, letters, column_first)
     readings = {each: _read_as(each, tokens, blanks) for each in possible}
     _require_some_ending(layout, readings.values(), rules, name_of(path))
-    bad_rows = {
-        each: int(np.count_nonzero(readings[each].faults.take(places))) for each in possible
-    }
+    bad_rows = {each: int((readings[each].faults.take(places) > 0).sum()) for each in possible}
     if is_ours:  # ours count from 0, even where they never use that cell
         bad_rows = {each: 0 for each in possible if not (each.base or bad_rows[each])} or bad_rows
     notation = cells.settle_base(bad_rows, counts)
@@ -142,7 +140,7 @@ def read_games(
     began = _starters(layout, readings[notation].began.take(places))
     reasons = _reasons(tokens, readings[notation], places)
     reasons |= _wrong_starters(began, first)
-    kept = kept_places(layout, reasons)
+    kept = rows.kept_places(layout, reasons)
     games = _table(rules, readings[notation].moves, places[kept])
     taken, chances = _keep_meaning(games, layout, layout.rows[kept], attrs, is_ours)
     if first == "either":
@@ -151,9 +149,19 @@ def read_games(
         games["result"] = pd.Series(results[kept], dtype="str")
     notes = _notes(layout, notation, games, first)
     layout = replace(layout, chosen=layout.chosen + taken)
-    read = GamesRead(*hand_back(layout, games, reasons, notes, is_assumed), first, notation.base)
+    read = GamesRead(
+        *rows.hand_back(layout, games, reasons, notes, is_assumed), first, notation.base
+    )
     read.games["probability"] = chances
-    return read
+    is_cut_short = games["outcome"].isna() & (games["length"] == len(layout.chosen) - len(taken))
+    if len(read.rejected) > len(games):
+        sign = "most rows are rejected"
+    elif columns is not None and game is None and is_cut_short.all():
+        sign = "every game stops at the last column named, as a log with a move in each row would"
+    else:
+        return read
+    options = "columns", "game", "base", "padding", "first", "rules"
+    return replace(read, doubt=rows.doubt(f"{sign} ({_NOT_READ})", *options))
 
 
 def _table(rules: Rules, moves: Array, wanted: Array) -> pd.DataFrame:
@@ -164,7 +172,7 @@ def _table(rules: Rules, moves: Array, wanted: Array) -> pd.DataFrame:
 
 
 def _keep_meaning(
-    games: pd.DataFrame, layout: Layout, rows: Array, attrs: dict[Any, Any], is_ours: bool
+    games: pd.DataFrame, layout: Layout, kept: Array, attrs: dict[Any, Any], is_ours: bool
 ) -> tuple[tuple[int, ...], "pd.Series[float]"]:
     """Give `games` the file's `how_played`. A file that says nothing of the kind is a record.
 
@@ -172,7 +180,7 @@ def _keep_meaning(
     """
     places = {"_".join(name.lower().split()): place for place, name in enumerate(layout.names)}
     how, chances = (
-        pd.Series(layout.sheet.values(places[name], rows) if name in places else None, games.index)
+        pd.Series(layout.sheet.values(places[name], kept) if name in places else None, games.index)
         for name in ("how_played", "probability")
     )
     chances = pd.to_numeric(chances.replace(",", ".", regex=True), errors="coerce").astype(float)
@@ -202,28 +210,28 @@ def _require_some_ending(
     layout: Layout, readings: Iterable[_Reading], rules: Rules, file: str
 ) -> None:
     """Small numbers under unrelated names, such as marks in subjects, also read as openings."""
-    are_numbered = all(re.search(r"\d", layout.names[index]) for index in layout.chosen)
+    stems = [re.subn(r"\d+", "", layout.names[index]) for index in layout.chosen]
+    are_numbered = all(numbers for _, numbers in stems) and len(set(stems)) <= len(SIDES)  # X1, O1
     if layout.certain or not layout.has_header or are_numbered:
         return
     for reading in readings:
         legal = np.flatnonzero(reading.faults == _Fault.NONE)
         if _table(rules, reading.moves, legal)["outcome"].notna().any():
             return
-    cause = Refusal(
-        f"{layout.chosen_words()} hold small numbers, but no finished game. "
-        "If they really are moves, name them with columns=",
+    raise NothingFound(
+        f"found no {rules} games in {file}: {layout.chosen_words()} hold small numbers, but no "
+        f"finished game ({_NOT_READ}). If each holds a move, name them with columns=",
         options={"columns": ()},
     )
-    raise NothingInFile(f"{rules} games", file, cause)
 
 
 def _notes(layout: Layout, notation: Notation, games: pd.DataFrame, first: str) -> list[str]:
     notes = [f"Moves are in {layout.chosen_words()}. Cells are {notation}."]
     if first == "O":
-        notes.append(SWAPPED)
+        notes.append(rows.SWAPPED)
     if first == "either":
         unknown = int(games["began"].isna().sum())
-        notes.append(EITHER)
+        notes.append(rows.EITHER)
         notes += [f"It is missing for {counted(unknown, 'game')} with no marks."] if unknown else []
     if "result" in games:
         notes.append("The word after each game's moves is kept as 'result'.")
@@ -274,8 +282,8 @@ def _read_as(notation: Notation, tokens: list[Column], blanks: frozenset[str]) -
             checks[_Fault.OUT_OF_TURN] = (implied != _UNKNOWN) & (implied != began)
         for fault, failed in checks.items():
             if failed.any():
-                rows = np.flatnonzero(failed & (faults == _Fault.NONE))
-                faults[rows], plies[rows] = fault, ply
+                is_first = failed & (faults == _Fault.NONE)
+                faults[is_first], plies[is_first] = fault, ply
         has_stopped |= ~is_played
     faults[(read[0] == NO_MOVE) & (faults == _Fault.NONE)] = _Fault.NO_MOVES
     return _Reading(read[: rules.cells], faults, plies, began)
@@ -327,7 +335,7 @@ def _wrong_starters(began: Array, first: str) -> dict[int, str]:
     if first not in SIDES:
         return {}
     other = SIDES[first == "X"]
-    reason = f"{other} moved first; to read such games {advice_on_first(other)}"
+    reason = f"{other} moved first; to read such games {rows.advice_on_first(other)}"
     return dict.fromkeys(np.flatnonzero(began == SIDES.index(other)).tolist(), reason)
 
 

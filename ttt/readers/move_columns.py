@@ -71,16 +71,11 @@ def tokens_of(layout: Layout, rules: Rules) -> tuple[list[Column], Array]:
     if len(layout.chosen) > 1:
         return [layout.column(index) for index in layout.chosen], np.arange(len(layout.rows))
     places, lists = layout.column(layout.chosen[0]).used()
-    whole = pa.LargeListArray.from_arrays(
-        [0, len(lists.distinct)], pc.replace_substring(lists.distinct, "\0", "?")
-    )
-    joined = pc.binary_join(whole, pa.scalar("\0", pa.large_string()))[0].as_py()
+    joined = "\0".join(text.replace("\0", "?") for text in lists.texts)
     spaced = split_at(cells.spaced(joined, lists.head(), rules), "\0")
     split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(spaced))
-    words, starts = (
-        Column.of(pa.concat_arrays([split.flatten(), pa.array([""], pa.large_string())])),
-        split.offsets.to_numpy(),
-    )
+    words = Column.of(pa.concat_arrays([split.flatten(), pa.array([""], pa.large_string())]))
+    starts = split.offsets.to_numpy()
     # A row longer than this has a fault well before its end.
     lengths = np.diff(starts)
     plies = range(min(lengths.max(), 4 * rules.cells))
@@ -94,9 +89,8 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
         roles["game"] = layout.find(game)
     holders = list(layout.chosen) or _move_holders(layout, roles, rules)
     lacks_only_moves = {"game", "number"} <= set(roles) and all(map(role_of, layout.names))
-    if game is None and not (
-        lacks_only_moves or _has_one_move_a_row(layout, roles, holders, rules)
-    ):
+    is_log = game is not None or lacks_only_moves
+    if not (is_log or _has_one_move_a_row(layout, roles, holders, rules)):
         return layout
     if len(holders) not in (1, 2):
         raise NotationError(
@@ -112,9 +106,8 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
 
     moves, has_marks = _moves(layout, holders, roles.get("side"))
     plies = range(min(max(counts.max(), 2), rules.cells + 1))  # one more shows a game too long
-    columns = [
-        moves.take(np.where(ply < counts, order[(starts + ply) % len(order)], -1)) for ply in plies
-    ]
+    rows = (np.where(ply < counts, order[(starts + ply) % len(order)], -1) for ply in plies)
+    columns = [*map(moves.take, rows)]
     used = {*holders, roles["side"] if has_marks else None}
     used.add(None if numbers is None else roles["number"])
     others = [index for index in range(len(layout.names)) if index not in used]
@@ -135,14 +128,9 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
         note += f", of the game in {layout.names[roles['game']]!r}"
     if numbers is not None:
         note += f", in the order of {layout.names[roles['number']]!r}"
-    return Layout(
-        Sheet(columns, first_lines, "", names, broken=broken),
-        rows=np.arange(len(counts)),
-        names=names,
-        has_header=True,
-        notes=(*layout.notes, f"{note}; a game's line is its first row's."),
-        chosen=tuple(plies),
-    )
+    sheet = Sheet(columns, first_lines, "", names, broken=broken)
+    notes = (*layout.notes, f"{note}; a game's line is its first row's.")
+    return Layout(sheet, np.arange(len(counts)), names, True, notes, chosen=tuple(plies))
 
 
 def _doubtful(
@@ -227,7 +215,7 @@ def _moves(layout: Layout, holders: list[int], side: int | None) -> tuple[Column
     marks = None if side is None else layout.column(side).map(lambda t: t.strip().upper(), object)
     if has_marks := marks is not None and set(marks) <= set(SIDES):
         tokens = (pd.Series(marks, dtype="str") + tokens).where(~tokens.isin(cells.PADDING), "")
-    return Column.of(pa.array([*tokens, ""], pa.large_string())), has_marks
+    return Column.of([*tokens, ""]), has_marks
 
 
 def _per_game(column: Column, order: Array, games: Array) -> Column:
@@ -237,4 +225,4 @@ def _per_game(column: Column, order: Array, games: Array) -> Column:
     values, varies = grouped.last().fillna(""), grouped.nunique() > 1
     if varies.any():
         values = values.where(~varies, texts.groupby(games[order]).agg(", ".join))
-    return Column.of(pa.array(values.tolist(), pa.large_string()))
+    return Column.of(values.tolist())

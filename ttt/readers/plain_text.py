@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 
 from ttt.errors import DataError
 from ttt.readers import sheets
-from ttt.readers.sheets import SAMPLE, Column, Sheet, UnreadLayout
+from ttt.readers.sheets import SAMPLE, Column, Sheet
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _ENCLOSED = re.compile(r'"[^"]*"|\[.*\]|\([^()]*\)')
@@ -27,7 +27,9 @@ _FENCE = re.compile(r"(?m)^[ \t]*```\w*[ \t]*$")
 _ARFF_TEXT = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _SAMPLE_LETTERS = 200_000
 _MOST_LETTERS_TO_JUDGE = 2000  # of one line; patterns get slow on far longer ones
-_BOARD_IN_KEY = re.compile(r"(?i)[xo ._-]{9}|^[012]{9}$|([-xo012 .']{1,4}, ?){8}")
+_BOARD_IN_KEY = re.compile(
+    r"(?i)[xo ._-]{9}|^[012]{9}$|^(?=.*[xo])[xo0-9]{9}$|([-xo012 .']{1,4}, ?){8}"
+)
 
 
 def from_arff(name: str, text: str) -> Sheet | None:
@@ -168,33 +170,25 @@ def from_json(path: Path, text: str) -> Sheet | None:
         if first in ("{", "[") or first.startswith(("{", "[{")):
             raise DataError(f"{path.name} is not valid JSON: {error}") from None
         return None  # a list on each line
-    if isinstance(document, list) and not any(
-        isinstance(each, str | list | dict) for each in document
-    ):
+    if isinstance(document, list) and not {str, list, dict} & set(map(type, document)):
         return None  # one game
-    if isinstance(document, dict) and _holds_scores(document):
-        raise UnreadLayout(
-            f"{path.name} is a table of scores for each position, such as a Q-table, not games or "
-            "boards. To make a player of it, map each board to a score for every cell, and pass "
-            "that to ttt.players.from_scores."
+    if isinstance(document, dict) and _is_keyed_by_board(document):
+        raise DataError(
+            f"{path.name} is keyed by board, which is not read. For its boards, read a DataFrame "
+            "of its keys. If it is a table of scores, such as a Q-table, map each board to a score "
+            "for every cell, and pass that to ttt.players.from_scores."
         )
     with sheets.reading_as(path.name, "a JSON table"):
-        frame = _json_frame(document, path.suffix in (".jsonl", ".ndjson"))
+        frame = _json_frame([document] if path.suffix in (".jsonl", ".ndjson") else document)
         return sheets.from_frame(frame, "JSON; lines count its records from 1.")
 
 
-def _holds_scores(document: dict[str, Any]) -> bool:
-    """Whether it maps boards, or boards with a move, to numbers."""
-
-    def is_score(value: Any) -> bool:
-        if isinstance(value, dict):
-            return not any(re.search("[a-zA-Z]{2}", key) for key in value)
-        scores = value if isinstance(value, list) else [value]
-        return any(isinstance(each, float) for each in scores)
-
-    sample = list(islice(document.items(), SAMPLE))
-    has_boards = sample and all(_BOARD_IN_KEY.search(key) for key, _ in sample)
-    return bool(has_boards) and any(is_score(value) for _, value in sample)
+def _is_keyed_by_board(document: dict[str, Any]) -> bool:
+    """At the top, or one level down. At the top, records with named fields do make a table."""
+    inner = [each for each in islice(document.values(), SAMPLE) if isinstance(each, dict)]
+    has_records = any(re.search("[a-zA-Z]{2}", name) for each in inner for name in each)
+    samples = ([*islice(each, SAMPLE)] for each in (inner if has_records else [document, *inner]))
+    return any(2 * len([*filter(_BOARD_IN_KEY.search, keys)]) > len(keys) for keys in samples)
 
 
 def _records(records: list[dict[str, Any]]) -> pd.DataFrame:
@@ -203,39 +197,32 @@ def _records(records: list[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(records)
 
 
-def _json_frame(document: Any, is_one_record: bool) -> pd.DataFrame:
-    if is_one_record:
-        document = [document]
-    if isinstance(document, dict):
-        values = list(document.values())
-        lists = [each for each in values if isinstance(each, list)]
-        if "data" in document:  # pandas' split and table forms
-            if "columns" in document:
-                return pd.DataFrame(document["data"], columns=document["columns"])
-            document = document["data"]
-        elif all(isinstance(each, dict) for each in values):
-            names = {name for each in values for name in each}
-            by_column = all(name.isdecimal() for name in names)
-            shape = (len(names), len(values)) if by_column else (len(values), len(names))
-            sheets.require_filled(*shape, sum(map(len, values)))
-            return pd.DataFrame.from_dict(
-                document, "columns" if by_column else "index"
-            ).reset_index(drop=by_column)
-        elif _is_one_game(document.get("moves")):
-            document = [document]
-        elif len(lists) == 1 and any(isinstance(each, list | dict) for each in lists[0]):
-            document = lists[0]
-        elif (
-            len(lists) == len(values)
-            and not document.keys() & {"moves", "board"}
-            and len(set(map(len, lists))) > 1
-        ):
-            return pd.DataFrame({"name": list(document), "moves": lists})
-        elif len(lists) == len(values) and _are_columns(document):
-            return pd.DataFrame(document)
-        else:
-            document = [document]
-    return _records([each if isinstance(each, dict) else {"": each} for each in document])
+def _json_frame(document: Any) -> pd.DataFrame:
+    """A list is the records. An object may hold them, or be the columns, or be one record."""
+    if isinstance(document, list):
+        return _records([each if isinstance(each, dict) else {"": each} for each in document])
+    if {"data", "columns"} <= document.keys():  # pandas' "split" form
+        return pd.DataFrame(document["data"], columns=document["columns"])
+    if "data" in document:  # its "table" form
+        return _json_frame([*document["data"]])
+    values = list(document.values())
+    if all(isinstance(each, dict) for each in values):  # its "columns" and "index" forms
+        names = {name for each in values for name in each}
+        by_column = all(name.isdecimal() for name in names)
+        shape = (len(names), len(values)) if by_column else (len(values), len(names))
+        sheets.require_filled(*shape, sum(map(len, values)))
+        frame = pd.DataFrame.from_dict(document, "columns" if by_column else "index")
+        return frame.reset_index(drop=by_column)
+    lists = [each for each in values if isinstance(each, list)]
+    if _is_one_game(document.get("moves")):
+        return _records([document])
+    if len(lists) == 1 and {list, dict} & set(map(type, lists[0])):  # as in {"games": [...]}
+        return _json_frame(lists[0])
+    if lists == values and _are_columns(document):
+        return pd.DataFrame(document)
+    if lists == values and not document.keys() & {"moves", "board"}:  # each game under its name
+        return pd.DataFrame({"name": list(document), "moves": lists})
+    return _records([document])
 
 
 def _is_one_game(moves: Any) -> bool:

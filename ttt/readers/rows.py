@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any
+from warnings import warn
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,18 @@ _CHECKED = {"games": ["outcome", "final_board", "first_mistake"], "positions": [
 FIRSTS = (*SIDES, "either")
 SWAPPED = "O starts in the file, so the marks are swapped: X is whoever moved first."
 EITHER = "In the table X is whoever moved first, and 'began' is that side's mark in the file."
+
+
+class Doubt(UserWarning):
+    """A file has been read, but probably not as it was meant."""
+
+
+def doubt(sign: str, *options: str) -> str:
+    """Warn, and give the words. `options` are those that would read the file another way."""
+    tries = ", ".join(f"{name}= (--{name})" for name in options)
+    words = f"The layout or coding is probably not what was assumed: {sign}. Try {tries}."
+    warn(words, Doubt, stacklevel=3)
+    return words
 
 
 def advice_on_first(other: str) -> str:

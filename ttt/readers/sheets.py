@@ -152,9 +152,7 @@ def _move(item: Any) -> Any:
 
 def role_of(name: str) -> str | None:
     """What a field of this name says about a single move."""
-    return next(
-        (role for role, pattern in _ROLES.items() if re.fullmatch(pattern, name, re.I)), None
-    )
+    return next((role for role in _ROLES if re.fullmatch(_ROLES[role], name, re.I)), None)
 
 
 def require_filled(rows: int, columns: int, filled: int) -> None:
@@ -184,10 +182,4 @@ def from_frame(frame: pd.DataFrame, note: str, lines: Any = None, **more: Any) -
     if any(frame.index.names) or not pd.api.types.is_numeric_dtype(frame.index):
         frame = frame.reset_index(allow_duplicates=True)
     numbers = np.arange(1, len(frame) + 1) if lines is None else np.array(lines, int)
-    return Sheet(
-        columns_of(frame), numbers, note, [str(name) for name in frame.columns], frame, **more
-    )
-
-
-class UnreadLayout(DataError):
-    """A layout that is recognised, but holds neither games nor boards as the readers take them."""
+    return Sheet(columns_of(frame), numbers, note, [*map(str, frame.columns)], frame, **more)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board
-from ttt.engine.bitboards import Array
+from ttt.engine.bitboards import Array, cell_lists
 from ttt.engine.graph import graph_of, moves_that_keep
 from ttt.errors import require_choice
 from ttt.output.wording import cell_words
@@ -77,7 +77,7 @@ def wrong_results(
 
     wrong = {name: mismatches(meanings) for name, meanings in conventions.items()}
     best = min(wrong, key=lambda name: wrong[name].sum())
-    fit = "" if labels is not None else ", which fits most rows (labels= changes that)"
+    fit = "" if labels is not None else ", the closest usual way (labels= changes that)"
     reading = (
         f"The results in {claims.name!r} are read as {best}{fit}, and checked against each row's "
         f"own board: {_meanings_in_words(column, conventions[best])}."
@@ -88,21 +88,18 @@ def wrong_results(
 def _meanings_in_words(column: Column, meanings: Mapping[str, set[str]]) -> str:
     texts = list(dict.fromkeys(text.strip() for text in column.used()[1].texts))
     texts.sort(key=lambda text: _clean(text) in meanings)  # those not understood matter most
-    words = [
-        f"{text[:30]!r} is "
-        + (
-            " or ".join(s for s in _STATES if s in meanings.get(_clean(text), ()))
-            or "not understood"
-        )
-        for text in texts[:_MOST_LABELS_SHOWN]
-    ]
+    words = []
+    for text in texts[:_MOST_LABELS_SHOWN]:
+        states = [state for state in _STATES if state in meanings.get(_clean(text), ())]
+        words.append(f"{text[:30]!r} is {' or '.join(states) or 'not understood'}")
     return ", ".join([*words, "and so on"] if texts[_MOST_LABELS_SHOWN:] else words)
 
 
 def wrong_best_moves(
-    claims: "pd.Series[Any]", boards: "pd.Series[Any]", rules: Rules, base: int | None, letters: str
+    claims: "pd.Series[Any]", boards: "pd.Series[Any]", rules: Rules, options: Mapping[str, Any]
 ) -> tuple[Array, list[str], str]:
     """As `wrong_results`. A claim may list several moves, and each must keep the value."""
+    blanks = cells.blanks_of(options.get("padding", ()))
     codes, texts = pd.factorize(boards)
     graph, keys = graph_of(rules), np.array([Board(text, rules).key for text in texts], np.int64)
     right = moves_that_keep(graph, graph.values, keys).take(codes)
@@ -111,7 +108,7 @@ def wrong_best_moves(
     def tokens(text: str, in_pairs: bool) -> list[str]:
         is_one = in_pairs and cells.form_of(text, rules) and not text.lstrip().startswith("[")
         words = [text] if is_one else cells.split_moves(text, rules)
-        return [word for word in words if cells.clean(word) not in cells.PADDING]
+        return [word for word in words if cells.clean(word) not in blanks]
 
     def mismatches(notation: cells.Notation, in_pairs: bool) -> Array:
         def mask(text: str) -> int:
@@ -125,19 +122,19 @@ def wrong_best_moves(
     ways = []
     for in_pairs in (True, False):
         counts = Counter(t for text in column.used()[1].texts for t in tokens(text, in_pairs))
-        possible = cells.notations(counts, rules, base, letters)
+        possible = cells.notations(
+            counts, rules, options["base"], options.get("letters", "columns")
+        )
         ways.append(({each: mismatches(each, in_pairs) for each in possible}, counts))
     readings, counts = min(ways, key=lambda way: min(rows.sum() for rows in way[0].values()))
     bad_rows = {each: int(rows.sum()) for each, rows in readings.items()}
     notation = cells.settle_base(bad_rows, counts)
     wrong = readings[notation]
-    due = [
-        cell_words(n for n in range(rules.cells) if mask >> n & 1) or "none"
-        for mask in right[wrong].tolist()
-    ]
+    due = [cell_words(moves) or "none" for moves in cell_lists(right[wrong])]
     reading = (
         f"The moves in {claims.name!r} are {notation}, and each must keep the value for the side "
-        "to move. Right moves count from 0."
+        "to move (turn= says which that is, and padding= what stands for no move). Right moves "
+        "count from 0."
     )
     return wrong, due, reading
 

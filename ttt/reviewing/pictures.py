@@ -36,9 +36,7 @@ def exported(
     exhibits = {}
     with styles.style(style, **look) as chosen:
         for name, painting in _paintings(review).items():
-            exhibits[name] = Exhibit(
-                chosen.say_whole(painting.title), chosen.say_whole(painting.caption)
-            )
+            exhibits[name] = Exhibit(*map(chosen.say_whole, (painting.title, painting.caption)))
             files |= figure_files(painting.draw(chosen), exhibits[name], folder / name, FORMATS)
     named = {path.name: content for path, content in files.items()}
     return files | {folder / "index.html": index_page("Review", exhibits, named, intro)}
@@ -53,15 +51,10 @@ def _paintings(review: "Review") -> dict[str, Painting]:
 
     def mistakes(fig: Figure) -> None:
         rows = review.mistakes.head(MOST_BOARDS).to_dict("records")
-        plots.boards(
-            [Board(row["board"], rules_of(review.table)).play(row["move"]) for row in rows],
-            captions=[
-                f"{row['times']:,} × cell {row['move']}\nbetter: {_few(row['better_moves'])}"
-                for row in rows
-            ],
-            highlights=[[row["move"]] for row in rows],
-            ax=fig.subplots(),
-        )
+        rules, marked = rules_of(review.table), [[row["move"]] for row in rows]
+        boards = [Board(row["board"], rules).play(row["move"]) for row in rows]
+        captions = [*map(_mistake_words, rows)]
+        plots.boards(boards, captions=captions, highlights=marked, ax=fig.subplots())
 
     def accuracy(fig: Figure) -> None:
         busiest = review.accuracy().nlargest(MOST_GROUPS, "games")["accuracy"]
@@ -71,14 +64,8 @@ def _paintings(review: "Review") -> dict[str, Painting]:
         plots.ranking(shown, unit="moves that kept the value", fmt=".1%", ax=fig.subplots())
 
     if review.kind == "boards":
-        return {
-            "outcomes": Painting(
-                "Results of the boards",
-                "Finished boards by outcome, and the others by the result of perfect play.",
-                outcomes,
-                13,
-            )
-        }
+        caption = "Finished boards by outcome, and the others by the result of perfect play."
+        return {"outcomes": Painting("Results of the boards", caption, outcomes, 13)}
     is_solved = is_small(rules_of(review.table))
     beside = ", beside random and perfect play" if is_solved else ""
     paintings = {
@@ -88,21 +75,14 @@ def _paintings(review: "Review") -> dict[str, Painting]:
     if not is_solved:
         return paintings
     groups = min(len(review.accuracy()), MOST_GROUPS)
-    return paintings | {
-        "mistakes": Painting(
-            "The most common mistakes" if len(review.mistakes) else "No move was a mistake",
-            "The shaded move gave up value, as many times as shown.",
-            mistakes,
-            24,
-        ),
-        "accuracy": Painting(
-            "Accuracy",
-            f"Both sides' moves, in up to {MOST_GROUPS} groups with most games.",
-            accuracy,
-            7 + 1.7 * groups,
-        ),
-    }
+    title = "The most common mistakes" if len(review.mistakes) else "No move was a mistake"
+    caption = "The shaded move gave up value, as many times as shown."
+    paintings["mistakes"] = Painting(title, caption, mistakes, 24)
+    caption = f"Both sides' moves, in up to {MOST_GROUPS} groups with most games."
+    return paintings | {"accuracy": Painting("Accuracy", caption, accuracy, 7 + 1.7 * groups)}
 
 
-def _few(moves: list[int]) -> str:
-    return cell_words(moves[:4]).replace(" ", "") + ("…" if len(moves) > 4 else "")
+def _mistake_words(row: Any) -> str:
+    better = row["better_moves"]
+    few = cell_words(better[:4]).replace(" ", "") + ("…" if len(better) > 4 else "")
+    return f"{row['times']:,} × cell {row['move']}\nbetter: {few}"

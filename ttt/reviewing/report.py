@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import signature
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from warnings import catch_warnings
+from warnings import catch_warnings, warn
 
 import numpy as np
 import pandas as pd
@@ -25,8 +26,9 @@ from ttt.output.markup import render
 from ttt.output.spreadsheet import csv_bytes
 from ttt.output.wording import left_out_words, printable
 from ttt.readers import BoardsRead, GamesRead, read_boards, read_games
-from ttt.readers.columns import NothingFound, NothingInFile
+from ttt.readers.columns import NothingFound
 from ttt.readers.containers import attrs_of
+from ttt.readers.rows import Doubt, doubt
 from ttt.reviewing.labels import wrong_best_moves, wrong_results
 from ttt.rules import OUTCOME_OF_VALUE, OUTCOMES, SIDES, Rules
 from ttt.tables import by_outcome
@@ -48,6 +50,7 @@ class Review:
     wrong: pd.DataFrame
     format: str
     by: str | None
+    doubt: str = ""  # why the file has probably been misread, if it has
 
     @property
     def passed(self) -> bool:
@@ -125,9 +128,8 @@ class Review:
     def _headline(self) -> str:
         text = f"{len(self.table):,} {self.kind} kept, {len(self.rejected):,} rejected"
         unfinished = int(self.table["outcome"].isna().sum()) if self.kind == "games" else 0
-        return (
-            f"{text}; {left_out_words(unfinished)} of the outcomes." if unfinished else f"{text}."
-        )
+        text += f"; {left_out_words(unfinished)} of the outcomes." if unfinished else "."
+        return f"{self.doubt}\n{text}".lstrip()
 
     def _sections(self) -> list[tuple[str, pd.DataFrame]]:
         tables = {"Rejected rows": self.rejected, "Wrong labels": self.wrong}
@@ -136,9 +138,8 @@ class Review:
             tables["Openings"] = self.openings.reset_index()
         if "Openings" in tables and self._is_solved:
             tables["Most common mistakes"] = self.mistakes
-            tables["Accuracy (moves that kept the value)"] = self.accuracy().reset_index(
-                allow_duplicates=True
-            )
+            accuracy = self.accuracy().reset_index(allow_duplicates=True)
+            tables["Accuracy (moves that kept the value)"] = accuracy
         sections = []
         for name, table in tables.items():
             most = 5 * SHOWN if name.startswith("Accuracy") else SHOWN
@@ -191,27 +192,27 @@ def review(
             "labels say what a column's results mean: name that column with result=",
             options={"result": ()},
         )
-    read = _read(source, kind, options)
+    with catch_warnings(action="ignore", category=Doubt):  # either reader may be the wrong one
+        read = _read(source, kind, options)
+    if words := read.doubt:
+        warn(words, Doubt, stacklevel=2)
     is_games = isinstance(read, GamesRead)
     table = read.games if isinstance(read, GamesRead) else read.boards
-    checks = {}
+    checks, cures = {}, {}
     if name := _column(table, result):
         began = table["began"] if read.first == "either" else pd.Series(read.first, table.index)
         checks[name] = wrong_results(table[name], table["outcome"], labels, began)
+        cures[name] = ["labels", "first"]
     if name := _column(table, best_move):
         boards = table["final_board" if is_games else "board"]
-        notation = (
-            options.get("base", getattr(read, "base", None)),
-            options.get("letters", "columns"),
-        )
-        checks[name] = wrong_best_moves(table[name], boards, rules_of(table), *notation)
-    wrong = [
-        (line, name, claim, due)
-        for name, (rows, right, _) in checks.items()
-        for line, claim, due in zip(
-            read.lines[rows], table[name][rows].astype(str), right, strict=True
-        )
-    ]
+        notation = {"base": getattr(read, "base", None)} | options
+        checks[name] = wrong_best_moves(table[name], boards, rules_of(table), notation)
+        cures[name] = ["base", "letters", "padding", *([] if is_games else ["turn", "marks"])]
+    wrong: list[tuple[Any, ...]] = []
+    for name, (rows, right, _) in checks.items():
+        wrong += zip(read.lines[rows], repeat(name), table[name][rows].astype(str), right)
+        if 2 * rows.sum() > len(rows) and not words:
+            words = doubt(f"most of {name!r} is called wrong", *cures[name])
     return Review(
         "games" if is_games else "boards",
         table,
@@ -219,6 +220,7 @@ def review(
         pd.DataFrame(wrong, columns=["line", "column", "claimed", "right"]).astype({"line": int}),
         " ".join([read.format, *(reading for *_, reading in checks.values())]),
         _column(table, by),
+        words,
     )
 
 
@@ -236,7 +238,11 @@ def _column(table: pd.DataFrame, name: str | None) -> str | None:
 
 def _read(source: Any, kind: str | None, options: dict[str, Any]) -> GamesRead | BoardsRead:
     if isinstance(source, GamesRead | BoardsRead):
-        if unused := options.keys() - {"base", "letters"}:  # these two apply to `best_move` too
+        if unused := options.keys() - {
+            "base",
+            "letters",
+            "padding",
+        }:  # they apply to `best_move` too
             raise ValueError(f"these have already been read, so give {min(unused)}= to the reader")
         return source
     if kind == "boards" or attrs_of(source).get("table") != "games":
@@ -258,35 +264,25 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
         raise TypeError(f"review() has no option {min(unknown)!r}")
     if all(options.keys() & names for names in _ONLY_FOR.values()):
         raise ValueError("game= is for a file of games, and marks= and turn= for one of boards")
-    results: list[Any] = []
-    errors = []
-    for name, reader in readers.items():
-        is_excluded = options.keys() & _ONLY_FOR["boards" if name == "games" else "games"]
-        if kind == name or (kind is None and not is_excluded):
-            taken = {k: v for k, v in options.items() if k in signature(reader).parameters}
-            try:
-                read = reader(source, **taken)
-            except (NothingFound, NotationError) as error:
-                errors.append(error)
-                continue
-            except TooLargeError:
-                if not results:  # games can be read on boards too large to solve
-                    raise
-                continue
-            is_mostly_kept = len(read.lines) > len(read.rejected)
-            if is_mostly_kept and (name == "boards" or read.games["outcome"].notna().any()):
-                return read  # type: ignore[no-any-return]
-            results.append(read)
-    # Boards of 0, 1 and 2 also read as games, but as games that are nearly all illegal.
-    doubts = [error for error in errors if isinstance(error, NotationError)]
-    if doubts and not any(len(read.lines) for read in results):
-        raise doubts[-1]
-    if results:
-        return max(results, key=lambda read: len(read.lines))  # type: ignore[no-any-return]
-    if kind is None and isinstance(errors[0], NothingInFile):
-        wanted = f"{errors[0].wanted} or boards"
-        errors[0] = NothingInFile(wanted, errors[0].file, errors[0].cause)
-    raise DataError(str(errors[0]), options=errors[0].options)
+    kinds = [kind] if kind else [name for name in readers if options.keys() & _ONLY_FOR[name]]
+    reads, errors = list[Any](), list[Refusal]()
+    for name in kinds or readers:
+        taken = options.keys() & signature(readers[name]).parameters
+        try:
+            reads.append(read := readers[name](source, **{each: options[each] for each in taken}))
+        except (NothingFound, NotationError, *([TooLargeError] if reads else [])) as error:
+            errors.append(error)  # games can be read on boards too large to solve
+            continue
+        # Boards of 0, 1 and 2 also read as games, but as games that are illegal or unfinished.
+        if not read.doubt and (name == "boards" or read.games["outcome"].notna().any()):
+            return read  # type: ignore[no-any-return]
+    questions = [error for error in errors if isinstance(error, NotationError)]
+    if questions and not any(len(read.lines) for read in reads):
+        raise questions[-1]
+    if not reads:
+        nor = "" if kinds else ". It holds no boards either"
+        raise DataError(f"{errors[0]}{nor}", options=errors[0].options)
+    return max(reads, key=lambda read: len(read.lines))  # type: ignore[no-any-return]
 
 
 def common_mistakes(moves: pd.DataFrame) -> pd.DataFrame:
@@ -302,29 +298,20 @@ def common_mistakes(moves: pd.DataFrame) -> pd.DataFrame:
 
 def accuracy_by(games: pd.DataFrame, moves: pd.DataFrame, by: str | None) -> pd.DataFrame:
     """The share of moves that kept the value: of both sides, then of each."""
-    if by is not None:
-        require_columns(games, by)
     keys = pd.Series("all", games.index) if by is None else games[by]
     keys = keys.map(str) if keys.dtype == object else keys  # JSON fields may be lists
     codes, groups = pd.factorize(keys, use_na_sentinel=False)
     group = codes.repeat(games["length"].to_numpy())
     sound = (moves["cost"] == 0).astype(float)
-    table = pd.DataFrame(
-        {
-            "games": pd.Series(np.bincount(codes, minlength=len(groups))),
-            "moves": sound.groupby(group).size(),
-            "mistakes": (1 - sound).groupby(group).sum().astype(int),
-            "accuracy": sound.groupby(group).mean(),
-            **{
-                f"{s.lower()}_accuracy": sound.where(moves["side"] == s).groupby(group).mean()
-                for s in SIDES
-            },
-        }
-    )
+    table = pd.DataFrame({"games": np.bincount(codes, minlength=len(groups))})
+    table["moves"] = sound.groupby(group).size()
+    table["mistakes"] = (1 - sound).groupby(group).sum().astype(int)
+    table["accuracy"] = sound.groupby(group).mean()
+    for side in SIDES:
+        table[f"{side.lower()}_accuracy"] = sound.where(moves["side"] == side).groupby(group).mean()
     table.index = pd.Index(groups, name="group" if by in (None, *table) else by)
-    return table.sort_index(
-        key=None if pd.api.types.is_numeric_dtype(table.index) else lambda names: names.astype(str)
-    )
+    is_numeric = pd.api.types.is_numeric_dtype(table.index)
+    return table.sort_index(key=None if is_numeric else lambda names: names.astype(str))
 
 
 def outcomes_compared(games: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The child process: imports one file as people write it, then answers pickled questions until its parent leaves."""
+"""The child process: imports a file as people write it, then answers questions until left."""
 
 import __future__
 
@@ -36,7 +36,7 @@ _GAME_LEFT_OUT = (
     "The file starts a game at line {}, so from there only its definitions were run: put the game "
     'and its window under `if __name__ == "__main__":`, and any set-up before that.'
 )
-_MAIN_LEFT_OUT = "The block at line {} was not run: move any set-up or training out of it."
+_MAIN_LEFT_OUT = "Its main block, at line {}, was not run: move any set-up or training out of it."
 
 
 def main(path: Path, function: str, is_exercise: bool, rules: str, seed: str) -> None:

@@ -110,7 +110,7 @@ def audit(
             findings.record("import", Board(rules=rules), loaded)
             findings.notes.append("The file could not be imported, so nothing else was checked.")
             if not next(iter(loaded.problems)).startswith("raises"):
-                findings.sides, findings.excuse = (), "the import never ended"
+                findings.sides, findings.excuse = (), "its player was never reached"
                 findings.notes.append(_STARTS_A_GAME + _NAME_IT * is_exercise)
         elif is_exercise and _is_like_the_exercise(loaded):
             examination.run_the_exercise(loaded.names)
@@ -128,7 +128,7 @@ def audit(
 
 def _is_like_the_exercise(contents: Contents) -> bool:
     """Other programs have a `minimax` or a `winner` too."""
-    helpers = set(HELPERS) & set(contents.own)
+    helpers = set(filter(contents.names.get, HELPERS))
     if "initial_state" in helpers or len(helpers) > len(HELPERS) / 2:
         return True
     return bool(helpers) if contents.arities is None else 1 in contents.arities
@@ -201,7 +201,7 @@ class _Examination:
         self.going = [board for board in self.boards if not board.outcome]
         self.over = [board for board in self.boards if board.outcome]
 
-    def run_the_exercise(self, functions: list[str]) -> None:
+    def run_the_exercise(self, is_function: dict[str, bool]) -> None:
         boards, findings = self.boards, self.findings
         # Where the exercise defines each function, or its runner calls it.
         domains = dict.fromkeys(HELPERS, boards) | {"initial_state": boards[:1]}
@@ -209,7 +209,7 @@ class _Examination:
         total = sum(map(len, domains.values())) + len(boards)
         with progress(f"Auditing {findings.name}", "answers", total=total) as self.bar:
             for name in [*HELPERS, findings.function]:
-                if name not in functions:
+                if not is_function.get(name):
                     findings.record(name, boards[0], Answer({"is missing": "the file lacks it"}))
                 elif name in HELPERS:
                     self.ask(name, domains[name])
@@ -221,7 +221,7 @@ class _Examination:
         findings, self.convention, arities = self.findings, Convention(), contents.arities or []
         findings.changes, findings.call = contents.changes, contents.call
         for name in [] if shared else contents.boards[:1]:
-            change = f"It also reads the global `{name}`, which was left as it was"
+            change = f"It reads the global `{name}`, into which no position was put"
             findings.changes.insert(0, f'{change}: add --board {name} (board="{name}").')
         if takes != "board" or 1 not in arities:
             side = findings.sides[0] if len(findings.sides) == 1 else None

@@ -86,9 +86,7 @@ class Fitting:
         shapes = [each for each in SHAPES if shape in (None, each.rstrip("#"))]
         ways = [*conventions([s for s in shapes if not shared or s != "board"], arities, shared)]
         if not ways:
-            raise CannotCall(
-                NO_BOARD if arities == [0] else "Its arguments are not the usual ones."
-            )
+            raise CannotCall(NO_BOARD if arities == [0] else "It takes unusual arguments.")
         if ways[0].shape == "board":  # only a program that was written for one can use a Board
             for way in (way for way in ways if way.shape == "board"):
                 if fitting := self.try_out(way):
@@ -288,7 +286,7 @@ def probes_of(rules: Rules) -> Probes:
     drawn = Random(0).sample(keys, len(keys) if len(keys) < 2 * _LOOKED_AT else _LOOKED_AT)
     going = [board for key in drawn if not (board := Board.from_key(key, rules)).outcome]
     kinds: dict[tuple[bool, bool, str], dict[int, Board]] = {}
-    races = {}
+    races: dict[Board, int] = {}
     for board in (board for board in going if len(board.legal_moves) in _FEW_CELLS):
         if sum(map(len, kinds.values())) == _KINDS * _OF_EACH_KIND:
             break

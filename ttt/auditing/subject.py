@@ -49,7 +49,7 @@ class _Problem(Exception):
 class Contents(NamedTuple):
     """What a program holds, and how the audit's way of running it differs from its own."""
 
-    names: list[str]  # all its globals
+    names: dict[str, bool]  # the globals that it has or reads, and whether each can be called
     own: list[str]  # the functions and methods that it defines itself
     arities: list[int] | None  # how many arguments the player can take; None if there is no player
     boards: list[str]  # globals that hold a board, and that the player reads
@@ -82,10 +82,12 @@ def contents_of(module: Any, name: str, player: Any, rules: Rules, changes: list
         changes = [f"The audit made a new {made}: instead, {INSTANCE}.", *changes]
         name = f"{made}().{method}"
     arities = [count for count in range(MOST_ARGUMENTS + 1) if _takes(player, count)]
-    boards = [key for key in _globals_read(player, names) if _is_board(names.get(key), rules)]
+    read = _globals_read(player, names)
+    boards = [key for key in read if _is_board(names.get(key), rules)]
+    known = {key: callable(names.get(key)) for key in (*names, *read)}
     fewest = next((count for count in range(1, 10) if _takes(player, count)), 0)
     call = f"{name}(cells{', marks[board.turn]' * (fewest - 1)})" if fewest else ""
-    return Contents([*names], own, None if player is None else arities, boards, changes, call)
+    return Contents(known, own, None if player is None else arities, boards, changes, call)
 
 
 def _takes(function: Any, count: int) -> bool:
@@ -274,7 +276,7 @@ class Subject:
         if not (way and way.shared):
             return given
         place, board = owner_of(self.module, way.shared), given[0]
-        own = self.first_boards.setdefault(way.shared, getattr(*place))
+        own = self.first_boards.setdefault(way.shared, getattr(*place, None))
         if type(own) is type(board) is list:  # the program may have other names for its list
             own[:], board = board, own
         setattr(*place, board)

@@ -136,7 +136,7 @@ class Audit:
             lines += ["", f"How it loses as {side}:", *board_lines(self._losing_boards(side))]
         for heading, table in self._sections():
             lines += ["", heading, *([table.to_string(index=False)] if len(table) else [])]
-        return printable("\n".join([*lines, "", *self._odds_lines(), *self.notes]))
+        return printable("\n".join([*lines, "", *self._remarks()]))
 
     def _repr_html_(self) -> str:
         return render("audit.html", report=self, board_of=lambda text: Board(text, self.rules))
@@ -172,7 +172,8 @@ class Audit:
             (f"Slow wins (not a failure): {summary(self.slow_wins)}", self.slow_wins.head(SHOWN)),
         ]
 
-    def _odds_lines(self) -> list[str]:
+    def _remarks(self) -> list[str]:
+        """Its odds, and the notes that no verdict has already given."""
         lines = []
         for side, other in (SIDES, SIDES[::-1]):
             if chances := self.odds[side]:
@@ -181,7 +182,7 @@ class Audit:
                     f"Against random, as {side}: wins {win}, draws {draw}, loses {loss}. "
                     f"The best possible is {float(self.best_odds[side]):.2%} wins."
                 )
-        return lines
+        return lines + [note for note in self.notes if note not in " ".join(self.verdict.values())]
 
     def _row(self) -> dict[str, Any]:
         fault = "".join(f"{row.function} {row.problem}" for row in self.faults[:1].itertuples())
@@ -286,10 +287,8 @@ def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
         reason, *examples = findings.refusal
         adapter = [_ADAPTER.format(call=findings.call)] if findings.call else []
         return [reason, *(f"  {each}" for each in examples), *findings.changes, *adapter]
-    notes = [*findings.notes]
+    notes = findings.notes + findings.changes
     notes += [f"Note: {name} prints, first on '{b}'." for name, b in findings.printing.items()]
-    if all(each.unbeatable is not False for each in sides.values()):  # or the verdict has them
-        notes += findings.changes
     if findings.function == "minimax" and any(each.losing_game for each in sides.values()):
         notes.append("Moves are shown as cells: 3 * row + col.")
     if proved := [side for side in SIDES if sides[side].proved]:

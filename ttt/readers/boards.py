@@ -217,11 +217,11 @@ def _is_needed(
 
 def _require_whole_boards(layout: Layout, rules: Rules) -> None:
     if (count := len(layout.chosen)) not in (1, rules.cells):
-        misfit = (
-            f"{layout.chosen_words()} hold {count} cells, but a {rules} board has {rules.cells}"
+        raise NothingFound(
+            f"{layout.chosen_words()} hold {count} cells, but a {rules} board has "
+            f"{rules.cells}: choose with columns=, or set rules=",
+            options={"columns": (), "rules": ()},
         )
-        advice = "choose with columns=, or set rules="
-        raise NothingFound(f"{misfit}: {advice}", options={"columns": (), "rules": ()})
 
 
 def _without_labels(

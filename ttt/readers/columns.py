@@ -136,9 +136,9 @@ def find_layout(
         if layout.chosen:
             return layout
     advice = "no column looks like them; name the columns with columns=, or set rules="
-    cause = [*causes, Refusal(advice, options={"columns": (), "rules": ()})][0]
+    causes.append(Refusal(advice, options={"columns": (), "rules": ()}))
     lack = f"found no {kind.rules} {kind.name} in {name_of(source)}"
-    raise NothingFound(f"{lack}: {cause}", options=cause.options)
+    raise NothingFound(f"{lack}: {causes[0]}", options=causes[0].options)
 
 
 def _refuse_planes(layout: Layout, cells: int, file: str) -> None:

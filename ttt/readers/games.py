@@ -157,7 +157,7 @@ def read_games(
     if len(read.rejected) > len(games):
         sign = "most rows are rejected"
     elif columns is not None and game is None and is_cut_short.all():
-        sign = "every game stops at the last column named, as a log with a move in each row would"
+        sign = "every game stops at the last column named, like a log with a move in each row"
     else:
         return read
     options = "columns", "game", "base", "padding", "first", "rules"

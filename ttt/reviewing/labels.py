@@ -99,7 +99,7 @@ def wrong_best_moves(
     claims: "pd.Series[Any]", boards: "pd.Series[Any]", rules: Rules, options: Mapping[str, Any]
 ) -> tuple[Array, list[str], str]:
     """As `wrong_results`. A claim may list several moves, and each must keep the value."""
-    blanks = cells.blanks_of(options.get("padding", ()))
+    blanks = cells.blanks_of(options["padding"])
     codes, texts = pd.factorize(boards)
     graph, keys = graph_of(rules), np.array([Board(text, rules).key for text in texts], np.int64)
     right = moves_that_keep(graph, graph.values, keys).take(codes)

@@ -205,7 +205,11 @@ def review(
         cures[name] = ["labels", "first"]
     if name := _column(table, best_move):
         boards = table["final_board" if is_games else "board"]
-        notation = {"base": getattr(read, "base", None)} | options
+        notation = {
+            "base": getattr(read, "base", None),
+            "letters": "columns",
+            "padding": (),
+        } | options
         checks[name] = wrong_best_moves(table[name], boards, rules_of(table), notation)
         cures[name] = ["base", "letters", "padding", *([] if is_games else ["turn", "marks"])]
     wrong: list[tuple[Any, ...]] = []
@@ -270,8 +274,10 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
         taken = options.keys() & signature(readers[name]).parameters
         try:
             reads.append(read := readers[name](source, **{each: options[each] for each in taken}))
-        except (NothingFound, NotationError, *([TooLargeError] if reads else [])) as error:
-            errors.append(error)  # games can be read on boards too large to solve
+        except (NothingFound, NotationError, TooLargeError) as error:
+            if isinstance(error, TooLargeError) and not reads:  # games can be on larger boards
+                raise
+            errors.append(error)
             continue
         # Boards of 0, 1 and 2 also read as games, but as games that are illegal or unfinished.
         if not read.doubt and (name == "boards" or read.games["outcome"].notna().any()):

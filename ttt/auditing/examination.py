@@ -172,7 +172,7 @@ def _prepare(
     if not isinstance(given, str | os.PathLike | ModuleType):
         home = _Globals()
         home.__dict__ = getattr(given, "__globals__", {})
-        return name_of(given), [ThreadRunner(home, name_of(given), as_player(given, rules), rules)]
+        return name_of(given), [ThreadRunner(home, function, as_player(given, rules), rules)]
     path = Path(str(given.__file__) if isinstance(given, ModuleType) else given).expanduser()
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder; ttt.audit_folder audits each file in it")

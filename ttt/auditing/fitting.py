@@ -25,7 +25,8 @@ from ttt.engine.graph import UNFOLDED, graph_from
 from ttt.players.dice import Patience
 from ttt.rules import SIDES, Rules
 
-NO_BOARD = "It takes no arguments. If it keeps its board in a global, name that with --board."
+_NO_ARGUMENTS = "It takes no arguments. If it keeps its board in a global, name that with --board."
+_ODD_ARGUMENTS = "It needs arguments that are none of the usual ones."
 _MOSTLY = 0.8  # of the probes; a real program may have a real fault on the rest
 _CLEAR_LEAD = 4  # telling moves, among conventions in none of which it plays well
 _BATCH = 6  # probes at a time: one of each kind, so most wrong forms fail at the first
@@ -86,7 +87,7 @@ class Fitting:
         shapes = [each for each in SHAPES if shape in (None, each.rstrip("#"))]
         ways = [*conventions([s for s in shapes if not shared or s != "board"], arities, shared)]
         if not ways:
-            raise CannotCall(NO_BOARD if arities == [0] else "It takes unusual arguments.")
+            raise CannotCall(_NO_ARGUMENTS if arities == [0] else _ODD_ARGUMENTS)
         if ways[0].shape == "board":  # only a program that was written for one can use a Board
             for way in (way for way in ways if way.shape == "board"):
                 if fitting := self.try_out(way):

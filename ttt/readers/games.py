@@ -154,8 +154,9 @@ def read_games(
     )
     read.games["probability"] = chances
     is_cut_short = games["outcome"].isna() & (games["length"] == len(layout.chosen) - len(taken))
-    if len(read.rejected) > len(games):
-        sign = "most rows are rejected"
+    # Under columns that were only guessed, an unfinished game is no sign of a right guess.
+    if len(read.rejected) > (len(games) if layout.certain else games["outcome"].count()):
+        sign = f"it rejects {len(read.rejected):,} of {counted(len(layout.rows), 'row')}"
     elif columns is not None and game is None and is_cut_short.all():
         sign = "every game stops at the last column named, like a log with a move in each row"
     else:

@@ -122,9 +122,7 @@ def wrong_best_moves(
     ways = []
     for in_pairs in (True, False):
         counts = Counter(t for text in column.used()[1].texts for t in tokens(text, in_pairs))
-        possible = cells.notations(
-            counts, rules, options["base"], options.get("letters", "columns")
-        )
+        possible = cells.notations(counts, rules, options["base"], options["letters"])
         ways.append(({each: mismatches(each, in_pairs) for each in possible}, counts))
     readings, counts = min(ways, key=lambda way: min(rows.sum() for rows in way[0].values()))
     bad_rows = {each: int(rows.sum()) for each, rows in readings.items()}

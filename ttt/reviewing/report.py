@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SHOWN = 10
+_BEST_MOVE_OPTIONS = {"base": None, "letters": "columns", "padding": ()}
 _ONLY_FOR = {"games": {"game"}, "boards": {"marks", "turn"}}  # options that settle the kind
 
 
@@ -211,7 +212,7 @@ def review(
             "padding": (),
         } | options
         checks[name] = wrong_best_moves(table[name], boards, rules_of(table), notation)
-        cures[name] = ["base", "letters", "padding", *([] if is_games else ["turn", "marks"])]
+        cures[name] = [*_BEST_MOVE_OPTIONS, *([] if is_games else ["turn", "marks"])]
     wrong: list[tuple[Any, ...]] = []
     for name, (rows, right, _) in checks.items():
         wrong += zip(read.lines[rows], repeat(name), table[name][rows].astype(str), right)
@@ -242,11 +243,7 @@ def _column(table: pd.DataFrame, name: str | None) -> str | None:
 
 def _read(source: Any, kind: str | None, options: dict[str, Any]) -> GamesRead | BoardsRead:
     if isinstance(source, GamesRead | BoardsRead):
-        if unused := options.keys() - {
-            "base",
-            "letters",
-            "padding",
-        }:  # they apply to `best_move` too
+        if unused := options.keys() - _BEST_MOVE_OPTIONS.keys():
             raise ValueError(f"these have already been read, so give {min(unused)}= to the reader")
         return source
     if kind == "boards" or attrs_of(source).get("table") != "games":
@@ -275,7 +272,7 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
         try:
             reads.append(read := readers[name](source, **{each: options[each] for each in taken}))
         except (NothingFound, NotationError, TooLargeError) as error:
-            if isinstance(error, TooLargeError) and not reads:  # games can be on larger boards
+            if isinstance(error, TooLargeError) and not (reads or errors):  # not just for boards
                 raise
             errors.append(error)
             continue
@@ -286,8 +283,8 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
     if questions and not any(len(read.lines) for read in reads):
         raise questions[-1]
     if not reads:
-        nor = "" if kinds else ". It holds no boards either"
-        raise DataError(f"{errors[0]}{nor}", options=errors[0].options)
+        wanted = " games in " if kinds else " games or boards in "
+        raise DataError(str(errors[0]).replace(" games in ", wanted, 1), options=errors[0].options)
     return max(reads, key=lambda read: len(read.lines))  # type: ignore[no-any-return]
 
 

@@ -131,7 +131,7 @@ def choose(board):
 def test_a_file_that_cannot_be_imported(source, problem):
     report = audit_file(source, time_limit=1)
     assert list(faults(report)) == [("import", problem)]
-    assert report.unbeatable == {"X": False, "O": False}
+    assert report.unbeatable == dict.fromkeys("XO", False if "raises" in problem else None)
 
 
 def test_a_function_that_always_hangs_is_given_up():
@@ -144,7 +144,7 @@ def test_a_function_that_always_hangs_is_given_up():
         "runs out of time": 2,
         "was not asked": 4518,
     }
-    assert report.unbeatable == {"X": False, "O": False}
+    assert report.unbeatable == {"X": None, "O": None}
 
 
 def test_the_time_limit_is_for_each_answer_and_not_for_all():
@@ -154,7 +154,7 @@ def test_the_time_limit_is_for_each_answer_and_not_for_all():
 
     gc.freeze()  # on finding any dice that other tests have left, it would ask again
     question = Question("move", ttt.Board(), Convention())
-    answers = ThreadRunner(None, unhurried).ask([question] * 5, seconds=1)
+    answers = ThreadRunner(None, "player", unhurried, ttt.Rules()).ask([question] * 5, seconds=1)
     assert [(each.problems, each.moves) for each in answers] == [({}, ({0: 1},))] * 5
 
 

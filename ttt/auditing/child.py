@@ -31,7 +31,6 @@ HIDDEN = "hidden "  # before our modules' names, when the file has a `ttt` of it
 _WINDOW_LOOP = re.compile(r"\bmainloop\(|\bpygame\.event\.")
 _SCREEN_LIBRARIES = ("_tkinter", "turtle", "pygame", "_curses")
 _DEFINITIONS = ("FunctionDef", "ClassDef", "Import", "ImportFrom", "Assign", "AnnAssign")
-_MAIN = re.compile(r"if __name__ == '__main__'")
 _GAME_LEFT_OUT = (
     "The file starts a game at line {}, so from there only its definitions were run: put the game "
     'and its window under `if __name__ == "__main__":`, and any set-up before that.'
@@ -100,7 +99,7 @@ def load(path: Path, may_start_a_game: bool) -> tuple[ModuleType, list[str]]:
                 if not (may_start_a_game and _comes_from_a_game(error)):
                     raise
                 game_line = statement.lineno
-    mains = [each.lineno for each in tree.body if _MAIN.match(ast.unparse(each))]
+    mains = [each.lineno for each in tree.body if ast.unparse(each).startswith("if __name__ ==")]
     changes = [_GAME_LEFT_OUT.format(game_line)] if game_line else []
     return module, changes + [_MAIN_LEFT_OUT.format(line) for line in mains[:1]]
 

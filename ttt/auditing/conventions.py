@@ -1,7 +1,7 @@
 """The ways in which programs take a board, and give a move."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -198,9 +198,6 @@ def spying(found: set[Any]) -> Iterator[Callable[[Any], Any]]:
         return type(kind.__name__, (kind,), methods | {"__hash__": kind.__hash__})
 
     classes = {kind: spy_class(kind) for kind in (str, int)}
-    try:
+    with suppress(BaseException):  # _SeenEnough, or whatever a wrong form makes the program do
         yield lambda cell: cell if cell is None else classes[type(cell)](cell)
-    except _SeenEnough:
-        pass
-    finally:
-        left = None  # spies that stay in the program's cache are plain cells from now on
+    left = None  # spies that stay in the program's cache are plain cells from now on

@@ -11,7 +11,6 @@ from itertools import chain
 from math import inf
 from numbers import Real
 from pathlib import Path
-from queue import SimpleQueue
 from types import ModuleType
 from typing import Any
 
@@ -95,14 +94,12 @@ def audit(
     if function is not None and not is_file:
         raise ValueError("function= names a function in a file or module")
     function = function or ("minimax" if is_file else "player")
+    takes = "board" if isinstance(player_or_path, Policy | Mapping) else takes
 
-    if isinstance(player_or_path, Policy | Mapping):
-        takes = "board"
-    with ExitStack() as stack:
+    with counting_draws(gc.get_objects()), ExitStack() as stack:
         name, runners = _prepare(player_or_path, function, is_exercise, time_limit, rules)
         for runner in runners:
             stack.callback(runner.close)
-        stack.enter_context(counting_draws(gc.get_objects()))
         loaded = runners[0].start()
         findings = Findings(name, function, rules, (side,) if side else SIDES)
         examination = _Examination(findings, runners, time_limit)
@@ -228,12 +225,11 @@ class _Examination:
             seconds = min(self.time_limit, HELPER_TIME_LIMIT)
             fitting = Fitting(self.runners[0], findings.rules, side, seconds)
             try:
-                fit = fitting.find(arities, takes, shared)
+                self.convention, sides = fitting.find(arities, takes, shared)
             except CannotCall as error:
                 findings.refusal = error.args
                 return
-            self.convention = fit.convention
-            findings.note_the_fit(*fit)
+            findings.note_the_fit(self.convention, sides)
             self.runners[0].begin_afresh()  # wrong forms may have left wrong things in its caches
         with progress(f"Auditing {findings.name}", "answers", total=len(self.going)) as self.bar:
             self.ask_player()
@@ -271,20 +267,15 @@ class _Examination:
     def ask(self, function: str, boards: list[Board], patience: tuple[Patience, ...] = ()) -> None:
         name = self.findings.function if function == "move" else function
         seconds = self.time_limit if function == "move" else min(self.time_limit, HELPER_TIME_LIMIT)
-        idle: SimpleQueue[Runner] = SimpleQueue()
-        for runner in self.runners:
-            idle.put(runner)
+        idle = [*self.runners]  # as many as there are threads, so one is always free
 
         def put(chunk: list[Board]) -> list[Answer]:
             questions = [Question(function, board, self.convention, *patience) for board in chunk]
-            runner, answers = idle.get(), list[Answer]()
-            try:
-                while len(answers) < len(chunk) and not self.has_given_up(name):
-                    more = runner.ask(questions[len(answers) :], seconds)
-                    self.stalls.update((name, problem) for problem in more[-1].problems)
-                    answers += more
-            finally:
-                idle.put(runner)
+            runner, answers = idle.pop(), list[Answer]()
+            while len(answers) < len(chunk) and not self.has_given_up(name):
+                answers += runner.ask(questions[len(answers) :], seconds)
+                self.stalls.update((name, problem) for problem in answers[-1].problems)
+            idle.append(runner)
             unasked = Answer({UNASKED: "it had hung or crashed too often"})
             return answers + [unasked] * (len(chunk) - len(answers))
 

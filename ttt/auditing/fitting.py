@@ -5,13 +5,14 @@ some telling positions is taken, unless another is as good and gets other result
 """
 
 import reprlib
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice
 from random import Random
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -47,9 +48,7 @@ class CannotCall(Exception):
     """Its arguments are the reason, and then any examples."""
 
 
-class Fit(NamedTuple):
-    convention: Convention
-    sides: tuple[str, ...]
+Fit = tuple[Convention, tuple[str, ...]]  # and the sides that it plays
 
 
 @dataclass
@@ -79,6 +78,7 @@ class Fitting:
     def __init__(self, runner: Runner, rules: Rules, side: str | None, seconds: float) -> None:
         self.runner, self.side, self.seconds = runner, side, seconds
         self.telling, self.races, self.ordinary = probes_of(rules)
+        self.probes_by_side = Counter(board.turn for board in self.telling)
         self.compared: set[Any] = set()
         self.tried: list[_Trial] = []
         self.hangs = 0
@@ -100,7 +100,7 @@ class Fitting:
         has_only_hung = all(TIMED_OUT in a.problems for t in self.tried for a in t.answers.values())
         is_faulty = len(first.failures()) <= _MOSTLY * len(first.answers) or has_only_hung
         if first.convention.shape == "board" and is_faulty:
-            return Fit(first.convention, (self.side,) if self.side else SIDES)
+            return first.convention, (self.side,) if self.side else SIDES
         raise CannotCall("None of the usual forms got legal moves from it.", *self.examples())
 
     def search(self, ways: list[Convention]) -> list[_Trial]:
@@ -141,13 +141,13 @@ class Fitting:
         fitting = _highest(fitting, lambda trial: -len(trial.failures(side)))
         fitting = _highest(fitting, lambda trial: self.hints(trial.convention))
         best = max(fitting, key=self.score)
-        fit = self.with_sides(best)
+        way, sides = self.with_sides(best)
         for rival in fitting:
             if self.score(best) - self.score(rival) < _CLEAR_LEAD:
-                self.require_agreement(best, rival, fit.sides)
+                self.require_agreement(best, rival, sides)
         if not self.plays_well(best):
             self.require_known_marks(best.convention)
-        return fit
+        return way, sides
 
     def with_sides(self, trial: _Trial) -> Fit:
         way, own = trial.convention, self.own_side(trial)
@@ -159,7 +159,7 @@ class Fitting:
                 swapped = _Trial(way._replace(always=own))
                 self.ask(swapped, list(self.telling))
                 if set(sides) <= set(self.legal_sides(swapped)):
-                    return Fit(swapped.convention, sides)
+                    return swapped.convention, sides
         sides = (self.side or own,) if self.side or own else SIDES  # type: ignore[assignment]
         for side in sides:
             failures = trial.failures(side)
@@ -170,7 +170,7 @@ class Fitting:
                 if not trial.failures(other):
                     reason += f" If it plays only {other}, add --side {other} (side= in Python)."
                 raise CannotCall(reason, _example(trial, failures[0]))
-        return Fit(way, sides)
+        return way, sides
 
     def own_side(self, trial: _Trial) -> str | None:
         """The side whose win it takes when both have one, whoever is to move."""
@@ -205,8 +205,7 @@ class Fitting:
             raise CannotCall(f"It looks in the cells for {names}, which fit no usual form.")
 
     def legal_sides(self, trial: _Trial) -> list[str]:
-        counts = {side: sum(board.turn == side for board in self.telling) for side in SIDES}
-        allowed = {side: int((1 - _MOSTLY) * count) for side, count in counts.items() if count}
+        allowed = {side: int((1 - _MOSTLY) * count) for side, count in self.probes_by_side.items()}
         return [side for side, most in allowed.items() if len(trial.failures(side)) <= most]
 
     def score(self, trial: _Trial) -> int:
@@ -214,11 +213,8 @@ class Fitting:
 
     def plays_well(self, trial: _Trial) -> bool:
         """On one side at least."""
-        for side in SIDES:
-            right = [trial.moves(b) == {n} for b, n in self.telling.items() if b.turn == side]
-            if right and sum(right) >= _MOSTLY * len(right):
-                return True
-        return False
+        right = Counter(b.turn for b, cell in self.telling.items() if trial.moves(b) == {cell})
+        return any(right[side] >= _MOSTLY * count for side, count in self.probes_by_side.items())
 
     def hints(self, way: Convention) -> int:
         return len(self.compared & {*way.marks, way.empty})
@@ -274,15 +270,13 @@ def _example(trial: _Trial, board: Board) -> str:
     return f"Given {given}, it {problem}: {detail}"
 
 
-class Probes(NamedTuple):
-    telling: dict[Board, int | None]  # each with the one move that keeps the value, if there is one
-    races: dict[Board, int]  # those where both sides can win at once, with the waiting side's cell
-    ordinary: list[Board]  # the quick ones first
-
-
 @cache
-def probes_of(rules: Rules) -> Probes:
-    """A program that understands the board takes a win, blocks one, and knows which is which."""
+def probes_of(rules: Rules) -> tuple[dict[Board, int | None], dict[Board, int], list[Board]]:
+    """A program that understands the board takes a win, blocks one, and knows which is which.
+
+    Gives the telling positions, each with the one move that keeps the value, if there is one; those
+    of them where both sides can win at once, with the waiting side's cell; and some ordinary ones.
+    """
     keys = graph_from(Board(rules=rules), UNFOLDED).keys.tolist()
     drawn = Random(0).sample(keys, len(keys) if len(keys) < 2 * _LOOKED_AT else _LOOKED_AT)
     going = [board for key in drawn if not (board := Board.from_key(key, rules)).outcome]
@@ -312,4 +306,4 @@ def probes_of(rules: Rules) -> Probes:
     empty = Board(rules=rules)
     ordinary = [*filter(None, ends), *sorted(going[:_ORDINARY], key=lambda board: -board.ply)]
     ordinary += [empty.play(cell) for cell in empty.legal_moves] + [empty]
-    return Probes(telling, {} if rules.misere else races, [b for b in ordinary if not b.outcome])
+    return telling, {} if rules.misere else races, [b for b in ordinary if not b.outcome]

@@ -11,6 +11,7 @@ import traceback
 from collections.abc import Collection
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -87,14 +88,13 @@ class ChildRunner:
         return answers
 
     def reply(self, seconds: float) -> Any:
-        try:
+        failure = _timed_out(seconds)
+        with suppress(Empty):
             if (reply := self.replies.get(timeout=seconds)) is not None:
                 return reply
-        except Empty:
-            self.stop()
-            return _timed_out(seconds)
+            failure = Answer({CRASHED: "Python itself stopped, with no exception"})
         self.stop()
-        return Answer({CRASHED: "Python itself stopped, with no exception"})
+        return failure
 
     def stop(self) -> None:
         child, self.child = self.child, None
@@ -121,12 +121,9 @@ class ThreadRunner:
 
     def __init__(self, module: Any, function: str, player: Any, rules: Rules) -> None:
         self.subject = Subject(module, player)
-        self.contents = contents_of(module, function, player, rules, changes=[])
+        self.start = partial(contents_of, module, function, player, rules, changes=[])
         self.thread: Thread | None = None
         self.earlier = {each.pid for each in psutil.Process().children()}
-
-    def start(self) -> Contents | Answer:
-        return self.contents
 
     def begin_afresh(self) -> None:
         """What a function remembers cannot be wiped."""

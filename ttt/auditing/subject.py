@@ -8,7 +8,8 @@ import reprlib
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from copy import copy
 from functools import reduce
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
@@ -30,7 +31,7 @@ HELPERS = ("initial_state", "player", "actions", "result", "winner", "terminal",
 INSTANCE = "make and prepare one at the top level of the file, and name it: --function bot.move"
 UNASKED = "was not asked"
 _CHANGES_INPUT = "changes its input"
-_NOT_A_PAIR = "does not return (row, col)"
+_NOT_A_PAIR, _WRONG = "does not return (row, col)", "gives a wrong answer"
 _OFF_BOARD = dict.fromkeys([(-1, 2), (0, -1)], "accepts a negative cell")
 _OFF_BOARD |= dict.fromkeys([(3, 0), (0, 3)], "accepts a cell off the board")
 _USUAL_MARKS = {"X": "X", "O": "O", "EMPTY": None}
@@ -154,7 +155,6 @@ class Subject:
         self.module, self.player = module, player
         self.marks = {mark: getattr(module, name, mark) for name, mark in _USUAL_MARKS.items()}
         self.generators, self.questions = generators_among([]), 0
-        self.first_boards: dict[str, Any] = {}
 
     def answer(self, question: Question) -> Answer:
         """Ask one question. Whatever goes wrong becomes a problem in the answer."""
@@ -174,10 +174,9 @@ class Subject:
         self.read(answer, question)
 
     def spy(self, question: Question) -> None:
-        way = question.convention or Convention()
-        compared: set[Any] = set()
-        with suppress(Exception), spying(compared) as disguise:
-            self.player(*self.hand_over(way.arguments(question.board, disguise), way))
+        way, compared = question.convention or Convention(), set[Any]()
+        with spying(compared) as disguise:
+            self.invoke(self.player, way.arguments(question.board, disguise), way)
         self.more["compared"] = frozenset(compared)
 
     def move(self, question: Question) -> None:
@@ -198,7 +197,7 @@ class Subject:
         if not self.more["rolled"] and (has_imported or self.generators - known):
             self.move(question)  # it may have rolled dice that were not yet watched
 
-    def read(self, answer: Any, question: Question) -> dict[int, Any]:
+    def read(self, answer: Any, question: Question) -> object:
         """Note the move in an answer, which must be a legal one."""
         board, convention, move = question.board, question.convention, answer
         reading = convention.reading if convention else None
@@ -261,9 +260,8 @@ class Subject:
 
     def call(self, function: Any, board: Board, way: Convention | None = None, *more: Any) -> Any:
         given, before = (way.arguments(board) if way else [self.grid(board)] for _ in range(2))
-        answer, left = function(*self.hand_over(given, way), *more), given[0]
+        answer, left = self.invoke(function, [*given, *more], way)
         if way and way.shared:
-            left = getattr(*owner_of(self.module, way.shared))
             is_filled = (cells_in(left) != cells_in(before[0]))[-board.rules.cells :]
             if is_filled.sum() == 1:
                 return is_filled.argmax()
@@ -271,23 +269,23 @@ class Subject:
             self.problems.setdefault(_CHANGES_INPUT, f"left the board as {_shown(left)}")
         return answer
 
-    def hand_over(self, given: list[Any], way: Convention | None) -> list[Any]:
-        """Put the board in the program's global, if it has one, and give the call's arguments."""
+    def invoke(self, function: Any, given: list[Any], way: Convention | None) -> tuple[Any, Any]:
+        """Its answer, and the board as it left it. A global that held the board is put back."""
         if not (way and way.shared):
-            return given
-        place, board = owner_of(self.module, way.shared), given[0]
-        own = self.first_boards.setdefault(way.shared, getattr(*place, None))
-        if type(own) is type(board) is list:  # the program may have other names for its list
-            own[:], board = board, own
-        setattr(*place, board)
-        return [board, *given[1:]] if way.passed else given[1:]
+            return function(*given), given[0]
+        with ExitStack() as undoing:
+            place = owner_of(self.module, way.shared)
+            undoing.callback(setattr, *place, own := getattr(*place, None))
+            if type(own) is type(given[0]) is list:  # the program may have other names for its list
+                undoing.callback(own.__setitem__, slice(None), own[:])
+                own[:], given[0] = given[0], own
+            setattr(*place, given[0])
+            return function(*(given if way.passed else given[1:])), copy(getattr(*place))
 
     def grid(self, board: Board) -> list[list[Any]]:
         return [[self.marks[mark] for mark in row] for row in board.to_lists()]
 
-    def expect(
-        self, got: Any, right: Any, problem: str = "gives a wrong answer", given: str = ""
-    ) -> None:
+    def expect(self, got: Any, right: Any, problem: str = _WRONG, given: str = "") -> None:
         if got != right:
             self.problems.setdefault(problem, f"{given}returned {_shown(got)}, not {_shown(right)}")
 
@@ -316,13 +314,10 @@ def describe_failure(error: BaseException) -> tuple[str, str]:
     where = f"line {theirs[-1].lineno}, in {theirs[-1].name}" if theirs else ""
     if isinstance(error, _Problem):
         return error.args
-    if isinstance(error, AskedForInput):
-        return "calls input()", where
-    if isinstance(error, SystemExit):
-        return "calls sys.exit()", where
+    if isinstance(error, AskedForInput | SystemExit):
+        return "calls sys.exit()" if isinstance(error, SystemExit) else "calls input()", where
     message = traceback.format_exception_only(error)[-1].strip()[:200]
-    if isinstance(error, SyntaxError):
-        where = f"line {error.lineno}"
+    where = f"line {error.lineno}" if isinstance(error, SyntaxError) else where
     return f"raises {type(error).__name__}", f"{message} ({where})" if where else message
 
 

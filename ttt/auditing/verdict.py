@@ -21,6 +21,8 @@ from ttt.output.wording import board_lines, counted, printable
 from ttt.players.answers import Chance
 from ttt.rules import SIDES, Rules
 
+_Chances = dict[Board, dict[int, Chance]]  # of the player's moves
+_Routes = dict[Board, tuple[int, ...]]  # the moves that lead to each position
 SHOWN = 5
 _MISTAKES = ["board", "side", "move", "value", "value_after", "best_moves", "reachable"]
 _SLOW_WINS = ["board", "side", "move", "plies", "fewest_plies", "fastest_moves", "reachable"]
@@ -194,8 +196,7 @@ class Audit:
             "faults": len(self.faults),
             "sampled": self.sampled,
             "first_fault": fault if self.called else "could not call it",
-            "proved": all(self.proved[side] for side in self._sides())
-            and any(self.proved.values()),
+            "proved": {self.proved[side] for side in self._sides()} == {True},
         }
 
 
@@ -237,12 +238,7 @@ def conclude(findings: Findings) -> Audit:
     )
 
 
-def _judge_side(
-    findings: Findings,
-    side: str,
-    routes: dict[Board, tuple[int, ...]],
-    chances: dict[Board, dict[int, Chance]],
-) -> _Side:
+def _judge_side(findings: Findings, side: str, routes: _Routes, chances: _Chances) -> _Side:
     own = [board for board in routes if board.turn == side and not board.outcome]
     failures = [board for board in own if board in findings.failed]
     is_complete = not failures and all(board in chances for board in own)
@@ -307,11 +303,9 @@ def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
     return notes
 
 
-def _own_play(
-    rules: Rules, side: str, chances: dict[Board, dict[int, Chance]]
-) -> dict[Board, tuple[int, ...]]:
+def _own_play(rules: Rules, side: str, chances: _Chances) -> _Routes:
     """Each position that some opponent can lead the player into, shortest games first."""
-    routes: dict[Board, tuple[int, ...]] = {Board(rules=rules): ()}
+    routes: _Routes = {Board(rules=rules): ()}
     waiting = deque(routes)
     while waiting:
         board = waiting.popleft()
@@ -322,9 +316,7 @@ def _own_play(
     return routes
 
 
-def _mistakes_and_slow_wins(
-    rules: Rules, chances: dict[Board, dict[int, Chance]], reachable: set[Board]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _mistakes_and_slow_wins(rules: Rules, chances: _Chances, reachable: set[Board]) -> list[Any]:
     boards = sorted(chances, key=lambda board: (board not in reachable, board.ply, str(board)))
     played = [(board, cell) for board in boards for cell in chances[board]]
     before = np.array([board.key for board, _ in played], np.int64)
@@ -337,10 +329,8 @@ def _mistakes_and_slow_wins(
             mistakes.append((*start, move["value"], move["value_after"], better, is_reachable))
         elif faster := move["faster_moves"].tolist():
             slow_wins.append((*start, move["plies"], move["fewest_plies"], faster, is_reachable))
-    return (
-        pd.DataFrame(mistakes, columns=_MISTAKES).astype({"reachable": bool}),
-        pd.DataFrame(slow_wins, columns=_SLOW_WINS).astype({"reachable": bool}),
-    )
+    tables = pd.DataFrame(mistakes, columns=_MISTAKES), pd.DataFrame(slow_wins, columns=_SLOW_WINS)
+    return [table.astype({"reachable": bool}) for table in tables]
 
 
 def _faults(findings: Findings) -> pd.DataFrame:

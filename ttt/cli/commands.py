@@ -83,10 +83,9 @@ def count(rules: str, probability: bool, board: str | None = None, first: str = 
         _, positions, canonical = ttt.by_ply(root.rules).sum()
         print(f"{heading}; {positions:,} positions, {canonical:,} up to symmetry.")
     print(f"With perfect play: {result_words(solution.value)} in {ply_words(solution.plies_left)}.")
-    outcomes = {"games": games, "share": games / games.sum()}
-    _show(
-        pd.DataFrame(outcomes | {"random play": ttt.by_outcome(root, "probability")}).rename(marks)
-    )
+    outcomes = pd.DataFrame({"games": games, "share": games / games.sum()})
+    outcomes["random play"] = ttt.by_outcome(root, "probability")
+    _show(outcomes.rename(marks))
     for table in (ttt.by_first_move, ttt.by_length, ttt.by_winning_line):
         _show(table(root, "probability" if probability else None).rename(columns=marks))
 

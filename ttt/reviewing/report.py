@@ -206,11 +206,7 @@ def review(
         cures[name] = ["labels", "first"]
     if name := _column(table, best_move):
         boards = table["final_board" if is_games else "board"]
-        notation = {
-            "base": getattr(read, "base", None),
-            "letters": "columns",
-            "padding": (),
-        } | options
+        notation = _BEST_MOVE_OPTIONS | {"base": getattr(read, "base", None)} | options
         checks[name] = wrong_best_moves(table[name], boards, rules_of(table), notation)
         cures[name] = [*_BEST_MOVE_OPTIONS, *([] if is_games else ["turn", "marks"])]
     wrong: list[tuple[Any, ...]] = []

@@ -39,6 +39,10 @@ def audit(source, function, **options):
     return ttt.audit("bot.py", function=function, side="O", **options)
 
 
+def first_cell(board):
+    return board.legal_moves[0]
+
+
 LEARNER = """
 class Learner:
     choose = staticmethod(first_empty)
@@ -91,7 +95,7 @@ def test_a_loss_of_the_program_as_written_has_no_excuse():
     "source",
     [
         "board = [' '] * 9\ndef turn(): return pick(board)",
-        "board = alias = [' '] * 9\ndef turn(mark): alias[pick(alias)] = mark; return True",
+        "board = alias = [' '] * 9\ndef turn(mark): alias[pick(board)] = mark; return True",
         "board = [[' '] * 3 for _ in 'abc']\n"
         "def turn(): row, col = divmod(pick(sum(board, [])), 3); board[row][col] = 'O'",
         "board = dict.fromkeys(range(1, 10), ' ')\n"
@@ -167,14 +171,21 @@ def test_spawned_generators_and_an_imported_urandom_are_dice():
 
 def test_threads_leave_the_process_as_it_was():
     def sources():
-        return os.urandom, random.Random.seed, urandom, dict(vars(random))
+        return (
+            os.urandom,
+            random.Random.seed,
+            subprocess.Popen.__init__,
+            urandom,
+            dict(vars(random)),
+        )
 
     def odds(_):
-        return ttt.odds(lambda board: board.legal_moves[0], "random")
+        return ttt.odds(first_cell, "random")
 
     before = sources()
     with ThreadPoolExecutor(4) as pool:
         assert len({str(each) for each in pool.map(odds, range(12))}) == 1
+        assert all(pool.map(partial(ttt.audit, rules="1x2k2"), [first_cell] * 4))
     assert sources() == before
 
 
@@ -187,10 +198,7 @@ def test_a_time_out_spares_the_callers_processes():
         while True:
             pass
 
-    def player(board):
-        return stuck(board)
-
-    ttt.audit(player, rules="1x2k2", takes="board", side="X", time_limit=0.3)
+    ttt.audit(stuck, rules="1x2k2", takes="board", side="X", time_limit=0.3)
     alive = [child.poll() is None for child in theirs]
     for child in theirs:
         child.kill()
@@ -248,7 +256,8 @@ def test_one_side_to_move_in_every_row_and_padding_for_best_moves():
     rows = {"X........": 4, "XX.OO....": 5, "XXXOO....": -1}
     table = pd.DataFrame({"board": list(rows), "best": rows.values()})
     options = {"best_move": "best", "base": 0}
-    assert ttt.review(table, **options).wrong["line"].tolist() == [3]
+    with pytest.warns(UserWarning, match="turn="):
+        assert ttt.review(table, **options).wrong["line"].tolist() == [2, 3]
     assert ttt.review(table, **options, turn="O", padding=-1).passed
     assert ttt.read_boards(table, turn="O").boards["began"].tolist() == ["X", "O", "X"]
     assert ttt.read_boards(table.assign(O="X")[1:], turn="O").boards["began"][0] == "X"

@@ -12,6 +12,7 @@ import ttt
 from ttt.auditing.conventions import Convention
 from ttt.auditing.runners import ThreadRunner
 from ttt.auditing.subject import Question
+from ttt.players.dice import counting_draws
 
 GAME = slow.STANDARD
 SOUND = """
@@ -154,7 +155,8 @@ def test_the_time_limit_is_for_each_answer_and_not_for_all():
 
     gc.freeze()  # on finding any dice that other tests have left, it would ask again
     question = Question("move", ttt.Board(), Convention())
-    answers = ThreadRunner(None, "player", unhurried, ttt.Rules()).ask([question] * 5, seconds=1)
+    with counting_draws():
+        answers = ThreadRunner(None, "", unhurried, ttt.Rules()).ask([question] * 5, seconds=1)
     assert [(each.problems, each.moves) for each in answers] == [({}, ({0: 1},))] * 5
 
 

@@ -27,7 +27,7 @@ from ttt.engine.graph import UNFOLDED, graph_from, graph_of
 from ttt.errors import TooLargeError, require_choice
 from ttt.output.files import PathLike
 from ttt.output.progress import progress
-from ttt.players.dice import Patience, counting_draws
+from ttt.players.dice import Patience, counting_draws, near
 from ttt.players.policy import MAX_ASKED_POSITIONS, Policy, as_player, name_of
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
@@ -96,7 +96,7 @@ def audit(
     function = function or ("minimax" if is_file else "player")
     takes = "board" if isinstance(player_or_path, Policy | Mapping) else takes
 
-    with counting_draws(gc.get_objects()), ExitStack() as stack:
+    with counting_draws(gc.get_objects() + near(player_or_path)), ExitStack() as stack:
         name, runners = _prepare(player_or_path, function, is_exercise, time_limit, rules)
         for runner in runners:
             stack.callback(runner.close)

@@ -1,13 +1,11 @@
 """Puts questions to the code under audit, and gives up on one when its time runs out."""
 
 import ctypes
-import gc
 import os
 import pickle
 import signal
 import subprocess
 import sys
-import traceback
 from collections.abc import Collection
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
@@ -16,7 +14,7 @@ from itertools import takewhile
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from threading import Event, Thread
+from threading import Event, Thread, current_thread
 from time import monotonic
 from typing import IO, Any
 
@@ -24,6 +22,7 @@ import psutil
 
 from ttt.auditing.subject import Answer, Contents, PrintSink, Question, Subject, contents_of
 from ttt.output.files import PACKAGE
+from ttt.players.dice import replace_meanwhile
 from ttt.rules import Rules
 
 TIMED_OUT = "runs out of time"
@@ -117,13 +116,18 @@ class ChildRunner:
 
 
 class ThreadRunner:
-    """Runs a function of this process, such as a notebook's, which no child could import."""
+    """Runs a function of this process, such as a notebook's, which no child could import.
+
+    Use it inside `counting_draws`.
+    """
 
     def __init__(self, module: Any, function: str, player: Any, rules: Rules) -> None:
         self.subject = Subject(module, player)
         self.start = partial(contents_of, module, function, player, rules, changes=[])
         self.thread: Thread | None = None
-        self.earlier = {each.pid for each in psutil.Process().children()}
+        self.pids: list[int] = []
+        for kind, name in _STARTERS.items():
+            replace_meanwhile(kind, name, _NOTING[kind])
 
     def begin_afresh(self) -> None:
         """What a function remembers cannot be wiped."""
@@ -143,6 +147,7 @@ class ThreadRunner:
                 answers.append(answer)
 
         self.thread = Thread(target=work, daemon=True)
+        vars(self.thread)["started_pids"] = self.pids
         with redirect_stdout(sink), redirect_stderr(sink):
             self.thread.start()
             # To wake for each answer would take longer than most players do.
@@ -157,10 +162,9 @@ class ThreadRunner:
         """A thread cannot be killed, but it can be made to raise."""
         if self.thread is not None and self.thread.is_alive():
             self.abandon.set()
-            started = _processes_held_by(self.thread) - self.earlier
             interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
             interrupt(ctypes.c_ulong(self.thread.ident or 0), ctypes.py_object(SystemExit))
-            _kill(started)
+            _kill(self.pids)
             self.thread.join(0.1)
             self.subject = Subject(self.subject.module, self.subject.player)
 
@@ -168,13 +172,18 @@ class ThreadRunner:
 Runner = ChildRunner | ThreadRunner
 
 
-def _processes_held_by(thread: Thread) -> set[Any]:
-    """In its variables, or their items. Most systems do not say which thread started a process."""
-    top = sys._current_frames().get(thread.ident or 0)
-    frames = traceback.walk_stack(top) if top else ()
-    held = [value for frame, _ in frames for value in [*frame.f_locals.values()]]
-    held += gc.get_referents(*held)
-    return {each.pid for each in held if isinstance(each, subprocess.Popen | BaseProcess)}
+def _noting(start: Any) -> Any:
+    """Most systems do not say which thread started a process, so the player's keeps a list."""
+
+    def start_and_note(process: Any, *given: Any, **named: Any) -> None:
+        start(process, *given, **named)
+        getattr(current_thread(), "started_pids", []).append(process.pid)
+
+    return start_and_note
+
+
+_STARTERS = {subprocess.Popen: "__init__", BaseProcess: "start"}
+_NOTING = {kind: _noting(getattr(kind, name)) for kind, name in _STARTERS.items()}
 
 
 def _kill(pids: Collection[int]) -> None:

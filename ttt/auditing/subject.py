@@ -23,7 +23,7 @@ from ttt.board import Board
 from ttt.errors import IllegalMoveError
 from ttt.notation import cell_at, read_marks
 from ttt.players.answers import distribution
-from ttt.players.dice import Patience, ask_again, generators_among
+from ttt.players.dice import Patience, ask_again, generators_among, near
 from ttt.rules import VALUES, Rules
 
 MOST_ARGUMENTS = 3
@@ -193,7 +193,7 @@ class Subject:
         self.questions += 1
         has_imported = len(sys.modules) != modules
         if has_imported or self.questions in _SEARCHES_FOR_DICE:
-            self.generators = generators_among(gc.get_objects())
+            self.generators = generators_among(gc.get_objects() + near(self.player))
         if not self.more["rolled"] and (has_imported or self.generators - known):
             self.move(question)  # it may have rolled dice that were not yet watched
 

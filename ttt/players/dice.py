@@ -77,16 +77,22 @@ def counting_draws(things: Iterable[Any] = ()) -> Iterator[None]:
             for name in [name for name, value in [*names.items()] if value is _SYSTEM[0]]:
                 _undoing.callback(names.update, {name: _SYSTEM[0]})
                 names[name] = _urandom
-        if random.Random.seed is _SYSTEM[1]:
-            _undoing.callback(setattr, random.Random, "seed", _SYSTEM[1])
-            random.Random.seed = _seed  # type: ignore[method-assign]
     try:
+        replace_meanwhile(random.Random, "seed", _seed)
         yield
     finally:
         with _lock:
             _watchers.pop()
             if not _watchers:
                 _undoing.close()
+
+
+def replace_meanwhile(owner: type, name: str, stand_in: object) -> None:
+    """Call it inside `counting_draws`, which puts the original back."""
+    with _lock:
+        if (original := getattr(owner, name)) is not stand_in:
+            _undoing.callback(setattr, owner, name, original)
+            setattr(owner, name, stand_in)
 
 
 def _urandom(size: int) -> Any:

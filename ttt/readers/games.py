@@ -211,8 +211,8 @@ def _require_some_ending(
     layout: Layout, readings: Iterable[_Reading], rules: Rules, file: str
 ) -> None:
     """Small numbers under unrelated names, such as marks in subjects, also read as openings."""
-    stems = [re.subn(r"\d+", "", layout.names[index]) for index in layout.chosen]
-    are_numbered = all(numbers for _, numbers in stems) and len(set(stems)) <= len(SIDES)  # X1, O1
+    patterns = {re.sub(r"(?i)[\dxo]+", "#", layout.names[index]) for index in layout.chosen}
+    are_numbered = len(patterns) == 1  # as in c1, c2, c3 or X1, O1, X2
     if layout.certain or not layout.has_header or are_numbered:
         return
     for reading in readings:

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from os import urandom
 from pathlib import Path
 
@@ -95,7 +96,7 @@ def test_a_loss_of_the_program_as_written_has_no_excuse():
     "source",
     [
         "board = [' '] * 9\ndef turn(): return pick(board)",
-        "board = alias = [' '] * 9\ndef turn(mark): alias[pick(board)] = mark; return True",
+        "board = same = [' '] * 9\ndef turn(mark): same[pick(board)] = mark; return True",
         "board = [[' '] * 3 for _ in 'abc']\n"
         "def turn(): row, col = divmod(pick(sum(board, [])), 3); board[row][col] = 'O'",
         "board = dict.fromkeys(range(1, 10), ' ')\n"

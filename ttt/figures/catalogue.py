@@ -164,9 +164,8 @@ def _chosen(
     for name in names:
         if name not in cells:
             close = "".join(f" Did you mean {n!r}?" for n in get_close_matches(name, cells, 1))
-            raise ValueError(
-                f"there is no figure {name!r}.{close} `ttt figures --list` names them all."
-            )
+            advice = "`ttt figures --list` names them all."
+            raise ValueError(f"there is no figure {name!r}.{close} {advice}")
         if games is not None and not cells[name].takes_games:
             raise ValueError(f"{cells[name]} is not drawn from `games`, so it cannot show yours")
     chosen = names or [name for name in cells if games is None or cells[name].takes_games]

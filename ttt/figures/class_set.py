@@ -103,12 +103,11 @@ def _page(tree: Any, number: int, size: tuple[float, ...], algorithm: str, blank
     top, left, right = height - _MARGIN, _MARGIN, width - _MARGIN
 
     def write(x: float, y: float, words: str, **look: Any) -> None:
-        page.text(x / width, y / height, words, **look)
+        page.text(x, y, words, transform=page.dpi_scale_trans, **look)
 
     def rule(start: float, y: float) -> None:
-        page.add_artist(
-            Line2D([start / width, right / width], [y / height] * 2, color=MUTED, lw=0.5)
-        )
+        line = Line2D([start, right], [y, y], transform=page.dpi_scale_trans, color=MUTED, lw=0.5)
+        page.add_artist(line)
 
     heading = f"{'Sheet' if blank else 'Key to sheet'} {number}"
     write(left, top - 0.2, heading, size="x-large", weight="bold")
@@ -120,9 +119,7 @@ def _page(tree: Any, number: int, size: tuple[float, ...], algorithm: str, blank
 
     tree_height = min(1.25 * np.ndim(tree) + 0.5, height - 2 * _MARGIN - 2.4)
     bottom = top - 0.95 - tree_height
-    ax = page.add_axes(
-        (left / width, bottom / height, (right - left) / width, tree_height / height)
-    )
+    ax = page.add_axes(tuple(np.divide((left, bottom, right - left, tree_height), size * 2)))
     plots.tree(tree, algorithm=algorithm, blank=blank, whole=True, ax=ax)
 
     found = getattr(search, algorithm)(tree)

@@ -119,9 +119,8 @@ def caption_in(source: str) -> str:
     try:
         given = yaml.load(options, yaml.BaseLoader) or {}
     except yaml.YAMLError:
-        raise ValueError(
-            "its #| lines are not valid YAML; put a caption that has a colon in quotes"
-        ) from None
+        advice = "put a caption that has a colon in quotes"
+        raise ValueError(f"its #| lines are not valid YAML; {advice}") from None
     return " ".join(str(given.get(f"{label[:3]}-cap", "")).split())
 
 

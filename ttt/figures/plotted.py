@@ -159,9 +159,8 @@ class _Chart:
             elif isinstance(mark, PathCollection):
                 colours = list(mark.get_facecolor()) or ["none"]
                 hues = cycle(self._series(each, mark.get_label()) or "points" for each in colours)
-                for (x, y), hue in zip(
-                    np.ma.filled(mark.get_offsets(), np.nan), hues, strict=False
-                ):
+                places = np.ma.filled(mark.get_offsets(), np.nan)
+                for (x, y), hue in zip(places, hues, strict=False):
                     if not np.isnan(x + y):
                         yield hue, self.x.value(x), self.y.value(y)
             elif isinstance(mark, Wedge):
@@ -191,9 +190,7 @@ class _Chart:
         lines = [{*map(tuple, np.asarray(each.get_xydata()).tolist())} for each in self.lines]
         for area in self.ax.collections:
             if isinstance(area, FillBetweenPolyCollection) and _has_size(area):
-                corners = {
-                    tuple(point) for path in area.get_paths() for point in np.asarray(path.vertices)
-                }
+                corners = {tuple(xy) for path in area.get_paths() for xy in np.array(path.vertices)}
                 if not self.marks or any(line <= corners for line in lines):
                     raise Unknown("its areas may be stacked")
 

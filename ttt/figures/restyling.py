@@ -19,13 +19,15 @@ from matplotlib.text import Text
 
 from ttt.figures.plotted import hue_of
 from ttt.palette import FAINT
-from ttt.plots.canvas import PAPER, is_our_chart, letter, lightness, write_on
+from ttt.plots.canvas import PAPER, is_our_chart, letter, lightness, record, write_on
 from ttt.plots.styles import SANS, SMALL, STYLES, Style, family_named
 from ttt.plots.titles import head, rewrap
 
 _PAGE_HEIGHT = 9  # inches
 Change = Callable[[Any], Any]  # from rows of RGBA to the same
-_SAME_COLOUR = 0.002
+_SAME_COLOUR = 0.002  # half a step of an 8-bit channel
+_LEAST_TINT = 0.02  # between a colour's channels; with less it is a grey already
+_DISTINCT_GREYS, _DARKEST, _PALEST = 0.15, 0.15, 0.78  # in lightness; paler is lost on paper
 
 
 class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
@@ -40,7 +42,7 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
 
 def fitted(figure: Figure, style: Style) -> Figure:
     """A figure that was drawn inside the style, restyled only if it chose a size of its own."""
-    vars(figure)["ttt_style"] = style
+    record(figure).style = style
     width, height = figure.get_size_inches()
     if (width, height) != (style.width, style.height or height) or not figure.get_suptitle():
         return restyled(figure, style)
@@ -80,15 +82,14 @@ def restyled(original: Figure, style: Style) -> Figure:
     scale = style.font_size / float(drawn_font)
     for text in figure.findobj(Text):
         text.set_fontsize(max(float(text.get_fontsize()) * scale, SMALL * style.font_size))
+        if font := style.look.get("font"):
+            text.set_fontfamily([family_named(font), SANS])
     for line in figure.findobj(Line2D):
         line.set(linewidth=line.get_linewidth() * scale, markersize=line.get_markersize() * scale)
-    if font := style.look.get("font"):
-        for text in figure.findobj(Text):
-            text.set_fontfamily([family_named(font), SANS])
-    drawn_in = vars(figure).get("ttt_style") or STYLES["report"]
+    drawn_in = record(figure).style or STYLES["report"]
     if drawn_in.colours != style.colours:
         exchange_colours(figure, drawn_in.colours, style.colours)
-    vars(figure)["ttt_style"] = style
+    record(figure).style = style
     _resize(figure, style, scale)
     rewrap(figure)
     _lay_out(_finished(figure, style))
@@ -96,8 +97,7 @@ def restyled(original: Figure, style: Style) -> Figure:
 
 
 def _resize(figure: Figure, style: Style, scale: float) -> None:
-    # A tree needs room for each leaf, so a wide one keeps its width in ems.
-    least = max((vars(ax).get("ttt_least_width", 0) for ax in figure.axes), default=0)
+    least = record(figure).least_width
     width = style.width if "width" in style.look else max(style.width, least * style.font_size / 72)
     old_width, old_height = figure.get_size_inches()
     height = old_height * width / old_width
@@ -112,7 +112,7 @@ def _resize(figure: Figure, style: Style, scale: float) -> None:
 
 def _lay_out(figure: Figure) -> None:
     level = (text for text in figure.texts if text.get_rotation() == 0)
-    titles = {text: 0.9 for text in level if "ttt_title" not in vars(text)}
+    titles = {text: 0.9 for text in level if text not in record(figure).wrapped}
     titles |= {ax.title: 0.75 * max(ax.get_position().width / 0.8, 0.2) for ax in figure.axes}
     for title, share in titles.items():
         ems = min(share, 0.9) * figure.get_figwidth() * 72 / float(title.get_fontsize())
@@ -177,16 +177,15 @@ def _recolour(figure: Figure, change: Change) -> None:
     for artist in dict.fromkeys(figure.findobj()):
         if isinstance(artist, ColorizingArtist) and artist.get_array() is not None:
             artist.set_cmap(ListedColormap(change(artist.get_cmap()(np.linspace(0, 1, 256)))))
-        elif isinstance(artist, Collection):
+        elif isinstance(artist, Collection | Patch):
             apply(artist, "facecolor", "edgecolor")
-        elif isinstance(artist, Patch):
-            apply(artist, "facecolor", "edgecolor")
-            if hasattr(artist, "get_hatchcolor"):  # before matplotlib 3.11, it follows the edge
+            # Before matplotlib 3.11, a hatch follows the edge.
+            if isinstance(artist, Patch) and hasattr(artist, "get_hatchcolor"):
                 apply(artist, "hatchcolor")
         elif isinstance(artist, Line2D):
             apply(artist, "markerfacecolor", "markeredgecolor", "color")
         elif isinstance(artist, Text):
-            if fill := vars(artist).get("ttt_fill"):
+            if fill := record(figure).fills.get(artist):
                 write_on(change(to_rgba_array(fill))[0], artist)
             apply(artist, "color")
             if box := artist.get_bbox_patch():
@@ -202,9 +201,10 @@ def _spread_lightness(parents: list[Any]) -> None:
         colours = to_rgba_array(hue_of(mark))
         return tuple(colours[0, :3].round(3)) if len(colours) == 1 else (0, 0, 0)
 
-    series = sorted({each for each in map(colour, marks) if np.ptp(each) > 0.02}, key=lightness)
-    if len(series) > 1 and np.diff(lightness(series)).min() < 0.15:
-        greys = dict(zip(series, np.linspace(0.15, 0.78, len(series)).astype(str), strict=True))
+    series = sorted({rgb for rgb in map(colour, marks) if np.ptp(rgb) > _LEAST_TINT}, key=lightness)
+    if len(series) > 1 and np.diff(lightness(series)).min() < _DISTINCT_GREYS:
+        levels = np.linspace(_DARKEST, _PALEST, len(series))
+        greys = dict(zip(series, levels.astype(str), strict=True))
         for mark in (mark for mark in marks if colour(mark) in greys):
             grey = greys[colour(mark)]
             if isinstance(mark, Line2D):
@@ -231,7 +231,7 @@ class Painting(NamedTuple):
     def draw(self, style: Style) -> Figure:
         """Call it inside that style."""
         figure = ShownFigure()
-        vars(figure)["ttt_style"] = style
+        record(figure).style = style
         head(figure, self.title)
         figure.set_size_inches(style.size(self.height))
         self.paint(figure)

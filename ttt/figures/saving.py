@@ -32,6 +32,7 @@ from ttt.output.markup import render
 from ttt.output.spreadsheet import csv_bytes
 from ttt.output.wording import left_out_words
 from ttt.plots import styles
+from ttt.plots.canvas import record
 from ttt.plots.styles import Look
 from ttt.plots.styles import style as style  # the lazy loader takes only names of this package
 from ttt.plots.titles import games_shown, sentences, title_of
@@ -103,7 +104,7 @@ def save(
         return write_outputs(files, force)
 
     figure = figure_of(figure_or_axes)
-    chosen = styles.style_named(style, look, vars(figure).get("ttt_style"))
+    chosen = styles.style_named(style, look, record(figure).style)
     copy, files = _restyled_files(figure, stem, [ending] if ending else FORMATS, chosen)
     if not (caption or data is not None or not ending):
         return write_outputs(files, force)
@@ -140,11 +141,9 @@ def worksheet(
 
 
 def task_for(algorithm: str | None) -> str:
-    if algorithm == "alphabeta":
-        return (
-            "Left to right, fill in each [α, β] on entry and each value. Cross out what is pruned."
-        )
-    return "Fill in each value and mark the best line."
+    if algorithm != "alphabeta":
+        return "Fill in each value and mark the best line."
+    return "Left to right, fill in each [α, β] on entry and each value. Cross out what is pruned."
 
 
 def legend_for(root: Any, options: dict[str, Any], blank: bool) -> str:
@@ -157,9 +156,8 @@ def legend_for(root: Any, options: dict[str, Any], blank: bool) -> str:
     if options.get("symmetry"):
         lines.append("Mirrored moves are drawn once.")
     if not blank:
-        signs = (
-            " ≤ and ≥ are bounds; ✂ is a cut." if options.get("algorithm") == "alphabeta" else ""
-        )
+        is_pruned = options.get("algorithm") == "alphabeta"
+        signs = " ≤ and ≥ are bounds; ✂ is a cut." if is_pruned else ""
         lines.append(f"The heavy line is best play.{signs}")
     return "\n".join(lines)
 

@@ -194,9 +194,8 @@ def _latex(columns: list[_Column], caption: str, name: str) -> str:
 
 def _markdown(columns: list[_Column], caption: str, _: str) -> str:
     def escape(text: str) -> str:
-        return (
-            re.sub(r"[\\`*_\[\]|$~^@]", r"\\\g<0>", text).replace("&", "&amp;").replace("<", "&lt;")
-        )
+        text = text.replace("&", "&amp;").replace("<", "&lt;")
+        return re.sub(r"[\\`*_\[\]|$~^@]", r"\\\g<0>", text)
 
     header, *rows = _rows(columns, escape)
     alignments = ["right" if each.is_numeric else "left" for each in columns] if rows else None

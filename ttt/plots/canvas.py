@@ -1,8 +1,9 @@
 """What every chart shares: its Axes, its type, its labels and its record of the data."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
 from math import ceil
 from typing import Any
 
@@ -22,7 +23,7 @@ from ttt.output import svg
 from ttt.output.wording import count_words
 from ttt.palette import COLOURS as COLOURS
 from ttt.palette import INK, OTHER_FILLS
-from ttt.plots.styles import SMALL, STYLES, Style, active, fallbacks, style
+from ttt.plots.styles import SMALL, Style, active, current, fallbacks, style
 
 Format = str | Callable[[Any], str] | None
 LABELS = {"X": "X wins", "O": "O wins", "draw": "draw"}
@@ -36,41 +37,52 @@ _LARGEST_PANEL = 18  # ems
 _TITLE_HEIGHT = 3
 
 
+@dataclass
+class Record:
+    """All that is known of a figure beyond what matplotlib keeps. A copy has it too."""
+
+    style: Style | None = None  # that it was drawn in
+    title: tuple[str, bool, str | None] = "", False, None  # as given, whether ours, and as shown
+    foot: dict[str, str] = field(default_factory=dict)  # the user's "note", and which "games"
+    least_width: float = 0  # in ems: a tree needs room for each leaf
+    charts: dict[Axes, Any] = field(default_factory=dict)  # each one's table, marks and first text
+    fills: dict[Text, Any] = field(default_factory=dict)  # the colour behind a label
+    wordings: dict[Text, Any] = field(default_factory=dict)  # a text before and after translation
+    own: set[Text] = field(default_factory=set)  # ours, so their numbers follow the locale
+    wrapped: set[Text] = field(default_factory=set)  # translated already, and then wrapped
+
+
+def record(artist: Any) -> Record:
+    """That of the figure which holds the artist."""
+    return vars(artist.get_figure(root=True)).setdefault("ttt_record", Record())  # type: ignore[no-any-return]
+
+
 @contextmanager
-def canvas(
-    ax: Axes | None, numbers: Any, height: float = 24, width: float | None = None
-) -> Iterator[Axes]:
+def drawing(ax: Axes | None, numbers: Any, height: float = 24, width: float = 0) -> Iterator[Axes]:
     """The Axes to draw on: `ax`, or a new figure in the active style, with sizes in ems."""
-    with style() if ax is None and active.get() is None else nullcontext():
+    with style() if ax is None and not active else nullcontext():
         ax = new_figure(height, width).subplots() if ax is None else ax
         was_empty, earlier = not marks_on(ax), set(ax.texts)
         yield ax
         keep(ax, pd.DataFrame(numbers), was_empty)
-        claim(*set(ax.texts) - earlier, *(ax.get_legend().texts if ax.get_legend() else ()))  # type: ignore[union-attr]
-        letter(ax, active.get() or STYLES["report"])
+        record(ax).own |= set(ax.texts) - earlier | {*getattr(ax.get_legend(), "texts", ())}
+        letter(ax, current())
 
 
-def new_figure(height: float, width: float | None = None) -> Figure:
+def new_figure(height: float, width: float = 0) -> Figure:
     """A pyplot figure with its size in ems. By default it has the style's width."""
     from matplotlib import pyplot as plt  # drawing on a given Axes never needs a backend
 
     inches = mpl.rcParams["font.size"] / 72
-    size = mpl.rcParams["figure.figsize"][0], fixed_height() or height * inches
+    size = mpl.rcParams["figure.figsize"][0], current().height or height * inches
     figure = plt.figure(figsize=(width * inches, height * inches) if width else size)
-    vars(figure)["ttt_style"] = active.get()
+    record(figure).style = current()
     return figure
 
 
 def page_ems() -> float:
     """The width of a new figure."""
-    chosen = active.get() or STYLES["report"]
-    return chosen.width * 72 / chosen.font_size
-
-
-def fixed_height() -> float | None:
-    """In inches, where the medium fixes it, as a slide does."""
-    chosen = active.get()
-    return chosen.height if chosen else None
+    return current().width * 72 / current().font_size
 
 
 def panel(height: float = 24) -> Axes:
@@ -88,7 +100,7 @@ def panels(count: int, *, rows: int = 1, height: float | None = None) -> list[Ax
     >>> len(ttt.plots.panels(6, rows=2))
     6
     """
-    with style() if active.get() is None else nullcontext():
+    with nullcontext() if active else style():
         across = max(ceil(count / rows), 1)
         figure = new_figure(height or rows * (min(page_ems() / across, _LARGEST_PANEL) + 2))
         return [figure.add_subplot(rows, across, place + 1) for place in range(count)]
@@ -102,7 +114,7 @@ def ems(ax: Axes) -> tuple[float, float]:
         return width * box.width, height * box.height
     rows, cols = spec.get_geometry()[:2]
     # A title that comes later makes the figure taller, unless its height is fixed.
-    title = _TITLE_HEIGHT if ax.figure.get_suptitle() or fixed_height() else 0
+    title = _TITLE_HEIGHT if ax.figure.get_suptitle() or current().height else 0
     return width / cols - 1, (height - title) / rows - 1
 
 
@@ -153,12 +165,17 @@ def ink_on(colour: Any) -> str:
 def write_on(fill: Any, text: Text) -> None:
     """Colour a label to stand out from its fill, now and if that is recoloured."""
     text.set_color(ink_on(fill))
-    vars(text)["ttt_fill"] = to_rgb(fill)
+    record(text).fills[text] = to_rgb(fill)
 
 
 def said(text: str) -> str:
     """A label as it will read, for working out how much room it needs."""
-    return (active.get() or STYLES["report"]).say(text)
+    return current().say(text)
+
+
+def longest(labels: Iterable[str]) -> int:
+    """The most letters on any line of these labels, as they will read."""
+    return max((len(line) for each in labels for line in said(each).splitlines()), default=0)
 
 
 def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -> None:
@@ -171,28 +188,19 @@ def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -
     spacer = ax.secondary_xaxis("top", xticks=[], frame_on=False)
     spacer.tick_params(which="both", top=False, labeltop=False)
     spacer.set_xlabel("\n" * (ceil(len(labels) / columns) - 1) + " ", labelpad=2)
-    ax.legend(
-        handles,
-        labels,
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=columns,
-        handlelength=handle,
-        handletextpad=0.5,
-        columnspacing=1.2,
-        borderaxespad=0.2,
-        borderpad=0,
-    )
+    place: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
+    spacing: Any = {"handletextpad": 0.5, "columnspacing": 1.2, "borderpad": 0}
+    ax.legend(handles, labels, ncols=columns, handlelength=handle, **place, **spacing)
 
 
 def keep(ax: Axes, table: pd.DataFrame, was_empty: bool) -> None:
     """If the Axes held another plot already, no one table is what it shows."""
-    vars(ax)["ttt_numbers"] = table if was_empty else None, marks_on(ax), list(ax.texts[:1])
+    record(ax).charts[ax] = table if was_empty else None, marks_on(ax), list(ax.texts[:1])
 
 
 def is_our_chart(ax: Axes) -> bool:
     """Whether it still shows a chart of `ttt.plots`, and has not been cleared since."""
-    _, marks, texts = vars(ax).get("ttt_numbers", (None, None, None))
+    _, marks, texts = record(ax).charts.get(ax, (None, None, None))
     if marks is None:
         return False
     return set(marks[:1] + texts) <= set(ax.get_children()) if marks or texts else not marks_on(ax)
@@ -200,7 +208,7 @@ def is_our_chart(ax: Axes) -> bool:
 
 def kept(ax: Axes) -> pd.DataFrame | None:
     """None if more has been plotted on the same Axes."""
-    table, marks, _ = vars(ax)["ttt_numbers"]
+    table, marks, _ = record(ax).charts[ax]
     return table if set(marks) == set(marks_on(ax)) else None
 
 
@@ -212,12 +220,6 @@ def marks_on(ax: Axes) -> list[Any]:
         *(each for each in ax.collections if not isinstance(each, FillBetweenPolyCollection)),
         *ax.images,
     ]
-
-
-def claim(*texts: Text) -> None:
-    """Mark texts as the package's own. Numbers in a user's sentence stay as they are."""
-    for text in texts:
-        vars(text)["ttt_own"] = True
 
 
 def letter(root: Artist, style: Style) -> None:
@@ -237,13 +239,8 @@ def letter(root: Artist, style: Style) -> None:
 
 
 def original(text: Text) -> str:
-    before, after = vars(text).get("ttt_wording", (None, None))
+    before, after = record(text).wordings.get(text, (None, None))
     return before if after == text.get_text() else text.get_text()
-
-
-def reword(text: Text, before: str, after: str) -> None:
-    text.set_text(after)
-    vars(text)["ttt_wording"] = before, after
 
 
 def _reword(root: Artist, style: Style) -> None:
@@ -253,10 +250,11 @@ def _reword(root: Artist, style: Style) -> None:
         inner = formatter.inner if isinstance(formatter, Reworded) else formatter
         axis.set_major_formatter(Reworded(inner, style))
         ticks |= set(axis.get_majorticklabels())
-    for text in set(root.findobj(Text)) - ticks:
+    known = record(root)
+    for text in set(root.findobj(Text)) - ticks - known.wrapped:
         before = original(text)
-        if "ttt_title" not in vars(text):  # that one is wrapped after it is translated
-            reword(text, before, _said(before, style, "ttt_own" in vars(text)))
+        text.set_text(_said(before, style, text in known.own))
+        known.wordings[text] = before, text.get_text()
 
 
 def _said(text: object, style: Style, is_own: bool) -> str:

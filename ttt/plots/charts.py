@@ -16,27 +16,14 @@ from ttt.engine.meaning import LISTED, PLAIN, listed_under, ways_played
 from ttt.output.spreadsheet import with_named_rows
 from ttt.output.wording import count_words, left_out_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
-from ttt.plots.canvas import (
-    LABELS,
-    Format,
-    canvas,
-    claim,
-    colour_of,
-    ems,
-    formatter,
-    keep,
-    legend_above,
-    plain,
-    said,
-    shading,
-    small,
-    write_on,
-)
+from ttt.plots import canvas
+from ttt.plots.canvas import LABELS, Format, drawing, ems, formatter, longest, plain, said, small
 from ttt.tables import Normalize, Source, Weights
 
 _THINNEST_LABELLED_SLICE = 0.15
 _LETTERS_ON_AN_AXIS = 32
 _MOST_TURNED_LABELS = 12
+_ALONG_THE_AXIS = "data", "axes fraction"
 _LETTER = 0.58  # the width of a letter, in ems; a small digit takes _DIGIT
 _DIGIT = 0.52
 
@@ -48,7 +35,7 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
     'X wins\\n131,184 (51.4%)'
     """
     totals = tables.by_outcome(source, weights)
-    with canvas(ax, totals, height=24) as ax:
+    with drawing(ax, totals, height=24) as ax:
         shown = totals[totals > 0]
         labels = [
             f"{LABELS[str(name)]}\n"
@@ -69,27 +56,18 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
 def _draw_pie(ax: Axes, slices: "pd.Series[Any]", labels: list[str]) -> None:
     """Labels stand by their slices, or in a key if a thin slice would crowd them."""
     has_room = slices.min() / slices.sum() >= _THINNEST_LABELLED_SLICE and len(slices) > 1
-    ax.pie(
-        slices,
-        labels=labels if has_room else None,
-        colors=[COLOURS[name] for name in slices.index],
-        labeldistance=1.18 if has_room else None,
-        startangle=90,
-        counterclock=False,
-        wedgeprops={"edgecolor": "white"},
-    )
+    beside: Any = {"labels": labels, "labeldistance": 1.18} if has_room else {"labeldistance": None}
+    look: Any = {"colors": [*map(COLOURS.get, slices.index)], "wedgeprops": {"edgecolor": "white"}}
+    ax.pie(slices, startangle=90, counterclock=False, **beside, **look)
     # The pie shrinks until its labels fit beside it.
-    widest = 0.6 * max(len(line) for each in labels for line in said(each).split("\n"))
+    widest = 0.6 * longest(labels)
     reach = 1.2 / max(1 - 2 * widest / ems(ax)[0], 0.3)
     ax.set(xlim=(-reach, reach), ylim=(-1.38, 1.38) if has_room else (-1.05, 1.05))
     if not has_room:
         ax.set_xlim(-1.05, 2 * reach - 1.05)
-        place: Any = {
-            "loc": "center left",
-            "bbox_to_anchor": (1.1, 0),
-            "bbox_transform": ax.transData,
-        }
-        ax.legend(ax.patches[-len(labels) :], labels, handlelength=1, labelspacing=1, **place)
+        wedges = ax.patches[-len(labels) :]
+        key = ax.legend(wedges, labels, loc="center left", handlelength=1, labelspacing=1)
+        key.set_bbox_to_anchor((1.1, 0), ax.transData)
 
 
 def first_moves(
@@ -131,10 +109,12 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
     [24516, 24516]
     """
     frame = pd.DataFrame(table)
-    with canvas(ax, with_named_rows(frame)) as ax:
+    with drawing(ax, with_named_rows(frame)) as ax:
         for index, (name, column) in enumerate(frame.items()):
             heights = column.to_numpy(float, na_value=np.nan) if column.hasnans else column
-            ax.bar(range(len(frame)), heights, color=colour_of(name, index), label=plain(name))
+            ax.bar(
+                range(len(frame)), heights, color=canvas.colour_of(name, index), label=plain(name)
+            )
         _finish_bars(ax, frame, frame.astype(float).fillna(0) != 0, unit, fmt)
         note_unfinished(ax, table)
     return ax
@@ -157,10 +137,10 @@ def label_bars(ax: Axes, *, x: str | None = None, y: str | None = None, fmt: For
     if np.isclose(*rgb_to_hsv([to_rgb(first), to_rgb("C0")])[:, 0]):  # by hue: seaborn dulls it
         for index, (name, drawn) in enumerate(zip(frame, ax.containers, strict=True)):
             for bar in drawn:
-                bar.set_facecolor(colour_of(name, index))
-    with canvas(ax, frame):
+                bar.set_facecolor(canvas.colour_of(name, index))
+    with drawing(ax, frame):
         _finish_bars(ax, frame, heights.notna(), ax.get_ylabel() if y is None else y, fmt)
-    keep(ax, frame, was_empty=True)
+    canvas.keep(ax, frame, was_empty=True)
     return ax
 
 
@@ -204,7 +184,7 @@ def _finish_bars(ax: Axes, frame: pd.DataFrame, is_shown: Any, unit: str, fmt: F
         ax.set_ylim(bottom=0)
     _name_groups(ax, [plain(name) for name in frame.index], group_ems)
     if frame.shape[1] > 1 or ax.get_legend():
-        legend_above(ax, series, _series_names(frame))
+        canvas.legend_above(ax, series, _series_names(frame))
 
 
 def shares(table: Any, *, ax: Axes | None = None) -> Axes:
@@ -220,7 +200,7 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
     known = table.astype(float).fillna(0)
     parts = known.div(known.sum(axis=1), axis=0)  # a row with no games has no shares
     places = np.arange(len(parts), dtype=float)
-    with canvas(ax, parts, height=6 + 2 * len(parts)) as ax:
+    with drawing(ax, parts, height=6 + 2 * len(parts)) as ax:
         names = [plain(name) for name in parts.index.get_level_values(-1)]
         if parts.index.nlevels > 1:
             groups = parts.index.get_level_values(0)
@@ -230,27 +210,22 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
         room, left = ems(ax)[0] - 0.58 * max(map(len, names), default=0), np.zeros(len(parts))
         least = 0.66 * len(said("10.0%"))
         for index, (name, column) in enumerate(parts.fillna(0).items()):
-            colour = colour_of(name, index)
+            colour = canvas.colour_of(name, index)
             drawn = ax.barh(places, column, 0.84, left, color=colour, edgecolor="white")
             words = [f"{share:.1%}" if share * room > least else "" for share in column]
             for text in ax.bar_label(drawn, words, label_type="center", size=small()):
-                write_on(colour, text)
+                canvas.write_on(colour, text)
             left += column.to_numpy()
         top = -1.4 if parts.index.nlevels > 1 else -0.6
         ax.set(xlim=(0, 1), ylim=(places.max(initial=0) + 0.5, top), xticks=[])
         _row_labels(ax, places, names)
-        legend_above(ax, ax.containers, _series_names(parts))
+        canvas.legend_above(ax, ax.containers, _series_names(parts))
         note_unfinished(ax, table)
     return ax
 
 
 def ranking(
-    values: Any,
-    *,
-    unit: str = "",
-    log: bool = False,
-    fmt: Format = None,
-    ax: Axes | None = None,
+    values: Any, *, unit: str = "", log: bool = False, fmt: Format = None, ax: Axes | None = None
 ) -> Axes:
     """One labelled bar for each item, top to bottom.
 
@@ -268,10 +243,10 @@ def ranking(
     label = formatter(values, fmt, unit) if fmt or not log else count_words
     numbers = values.tolist()
     words = ["" if pd.isna(each) else label(each) for each in numbers]
-    with canvas(ax, values, height=4 + 1.8 * len(values) + 1.5 * log) as ax:
+    with drawing(ax, values, height=4 + 1.8 * len(values) + 1.5 * log) as ax:
         names, rows = [plain(name) for name in values.index], np.arange(len(values))
-        room = ems(ax)[0] - 0.55 * max((len(said(name)) for name in names), default=0)
-        spare = 0.62 * max((len(said(each)) for each in words), default=0) + 1.5
+        room = ems(ax)[0] - 0.55 * longest(names)
+        spare = 0.62 * longest(words) + 1.5
         _row_labels(ax, rows, names)
         if log:
             _draw_dots(ax, numbers, words, room / max(room - spare, 1))
@@ -316,7 +291,7 @@ def lines(
     3
     """
     frame = pd.DataFrame(table)
-    with canvas(ax, with_named_rows(frame)) as ax:
+    with drawing(ax, with_named_rows(frame)) as ax:
         looks = cycle(zip("os^Dv", ["-", "--", ":", "-.", "-"], strict=True))
         others = cycle(OTHER_LINES)
         is_named = frame.index.dtype.kind not in "iufM"
@@ -327,9 +302,7 @@ def lines(
             values = column.to_numpy(float, na_value=np.nan)
             ax.plot(places, values, color=colour, marker=marker, ls=dashes, markevery=every)
         if is_named:
-            _name_groups(
-                ax, [plain(name) for name in frame.index], (ems(ax)[0] - 6) / max(len(frame), 1)
-            )
+            _name_groups(ax, [*map(plain, frame.index)], (ems(ax)[0] - 6) / max(len(frame), 1))
         elif pd.api.types.is_integer_dtype(frame.index):
             _tick_whole_numbers(ax, np.sort(frame.index.unique()))
         _value_axis(ax, frame, formatter(frame, fmt, unit), unit)
@@ -338,7 +311,7 @@ def lines(
             ax.yaxis.set_minor_locator(NullLocator())
             ax.yaxis.set_major_formatter(FuncFormatter(lambda n, _: power_of_ten(np.log10(n))))
         if frame.shape[1] > 1:
-            legend_above(ax, ax.lines[-frame.shape[1] :], _series_names(frame), handle=2.2)
+            canvas.legend_above(ax, ax.lines[-frame.shape[1] :], _series_names(frame), handle=2.2)
     return ax
 
 
@@ -354,18 +327,18 @@ def heatmap(
     """
     table = pd.DataFrame(table)
     label, values = formatter(table, fmt), table.to_numpy(float, na_value=np.nan)
-    with canvas(ax, table, height=6 + 2.2 * len(table)) as ax:
+    with drawing(ax, table, height=6 + 2.2 * len(table)) as ax:
         palest = np.nanmin(values, initial=0)
-        mesh = ax.pcolormesh(values, cmap=shading(colour), vmin=palest, edgecolor="white", lw=1)
-        longest = max((len(said(str(name))) for name in table.index), default=0)
-        room = ems(ax)[0] - 2 - _DIGIT * longest
+        mesh = ax.pcolormesh(
+            values, cmap=canvas.shading(colour), vmin=palest, edgecolor="white", lw=1
+        )
+        room = ems(ax)[0] - 2 - _DIGIT * longest(map(str, table.index))
         words = {place: label(n) for place, n in np.ndenumerate(values) if not np.isnan(n)}
-        needed = _DIGIT * max((len(said(each)) for each in words.values()), default=0)
+        needed = _DIGIT * longest(words.values())
         for (row, col), each in words.items() if needed * table.shape[1] < room else ():
-            text = ax.text(
-                col + 0.5, row + 0.5, each, size=small(), ha="center", va="center_baseline"
-            )
-            write_on(mesh.cmap(mesh.norm(values[row, col])), text)
+            middle = col + 0.5, row + 0.5
+            text = ax.text(*middle, each, size=small(), ha="center", va="center_baseline")
+            canvas.write_on(mesh.cmap(mesh.norm(values[row, col])), text)
         if needed * table.shape[1] >= room:  # the shades alone have to do
             ax.figure.colorbar(mesh, ax=ax, format=FuncFormatter(lambda n, _: label(n)))
         letters = max(int(room / max(table.shape[1], 1) / 0.55), 1)
@@ -380,7 +353,8 @@ def heatmap(
 
 def note_unfinished(ax: Axes, table: Any) -> None:
     if unfinished := getattr(table, "attrs", {}).get("unfinished"):
-        claim(ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip()))
+        label = ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip())
+        canvas.record(ax).own.add(label)
 
 
 def _unit(source: Source, weights: Weights, normalize: Normalize) -> str:
@@ -406,7 +380,7 @@ def _write_values(ax: Axes, words: list[list[str]], group_ems: float, width: flo
     """Over the bars if they fit there; else in rows under the axis; else turned, if few."""
     series: list[Any] = ax.containers[len(ax.containers) - len(words) :]
     bar_ems = group_ems * width
-    needed = _DIGIT * max((len(said(each)) for row in words for each in row), default=0)
+    needed = _DIGIT * longest(each for row in words for each in row)
     headroom = 1.6
     if needed >= bar_ems and needed < group_ems and len(words) <= 4:
         for row, (drawn, texts) in enumerate(zip(series, words, strict=True)):
@@ -415,9 +389,7 @@ def _write_values(ax: Axes, words: list[list[str]], group_ems: float, width: flo
             colour = drawn[0].get_facecolor()
             ax.annotate("■", (0, 0), (-1.1, drop), "axes fraction", color=colour, **below)
             for group, text in enumerate(texts):
-                ax.annotate(
-                    text, (group, 0), (0, drop), ("data", "axes fraction"), ha="center", **below
-                )
+                ax.annotate(text, (group, 0), (0, drop), _ALONG_THE_AXIS, ha="center", **below)
         ax.tick_params(axis="x", pad=(1.2 + 1.25 * len(words)) * small())
     elif needed < bar_ems or (bar_ems > 1.05 and np.count_nonzero(words) <= _MOST_TURNED_LABELS):
         turn, headroom = (0, headroom) if needed < bar_ems else (90, 1.1 * needed + 0.5)
@@ -430,7 +402,7 @@ def _write_values(ax: Axes, words: list[list[str]], group_ems: float, width: flo
 def _name_groups(ax: Axes, names: list[str], group_ems: float) -> None:
     letters = max(int(group_ems / _LETTER), 1)
     wrapped = [fill(name, letters, break_long_words=False) for name in names]
-    if all(len(line) <= letters for name in wrapped for line in said(name).split("\n")):
+    if longest(wrapped) <= letters:
         ax.set_xticks(range(len(names)), wrapped)
         return
     every = ceil(1.9 / group_ems)  # slanted names need so much room each
@@ -452,9 +424,7 @@ def _value_axis(ax: Axes, frame: pd.DataFrame, label: Any, unit: str) -> None:
     percent = label(1).endswith("%")
     whole = all(map(pd.api.types.is_integer_dtype, frame.dtypes))
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
-    ax.yaxis.set_major_formatter(
-        FuncFormatter(lambda n, _: f"{100 * n:g}%" if percent else label(n))
-    )
+    ax.yaxis.set_major_formatter(lambda n, _: f"{100 * n:g}%" if percent else label(n))
     ax.set(xlabel=plain(frame.index.name or ""), ylabel=plain(unit))
     ax.grid(axis="y")
     ax.tick_params(axis="y", length=0)

@@ -20,7 +20,7 @@ from matplotlib.patches import FancyBboxPatch, Patch
 from matplotlib.spines import Spine
 from matplotlib.text import Text
 
-from ttt.plots.styles import STYLES, active
+from ttt.plots.styles import current
 from ttt.plots.titles import title_of
 
 UNCHECKED = "unchecked"  # as a figure's gid, leaves out of the digest what changes on every run
@@ -32,7 +32,7 @@ def set_up(shell: Any) -> None:
     # Or a second Run All would begin with a notice that the extension is already loaded.
     shell.events.register("post_execute", lambda: shell.extension_manager.loaded.discard("ttt"))
     plt.uninstall_repl_displayhook()  # it would draw each chart once more, for nobody to see
-    mpl.rcParams.update((active.get() or STYLES["report"]).rc)
+    mpl.rcParams.update(current().rc)
     ignore_notices()
     # nbval cannot compare what pandas has left out.
     pd.set_option("display.max_columns", 40, "display.max_colwidth", 120, "display.width", 120)

@@ -12,6 +12,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
+from numpy.typing import ArrayLike
 
 from ttt.board import Board
 from ttt.engine.graph import graph_of
@@ -21,7 +22,7 @@ from ttt.palette import COLOURS, HIGHLIGHT, INK, MUTED
 from ttt.players.answers import Player, PlayerLike, ask
 from ttt.players.built_in import chosen, fastest, perfect
 from ttt.players.policy import as_player
-from ttt.plots.canvas import canvas, page_ems, shading
+from ttt.plots.canvas import drawing, page_ems, shading
 from ttt.plots.on_board import CROSS, blank_axes
 from ttt.plots.titles import note
 from ttt.rules import SIDES, STANDARD, RulesLike
@@ -32,13 +33,9 @@ _LINE_WIDTHS = (0.004, 0.002, 0.0011, 0.0006)  # of the page, at each depth
 _DIGIT_HEIGHT = 0.86  # of its cell: like 6 pt type, when the page is 6.5 in wide
 _KEY = 0.08  # the side of the board that numbers the cells, as a share of the map's
 _SQUARE = Path.unit_rectangle().transformed(Affine2D().translate(-0.5, -0.5))
-_MARKS = {
-    "X": Path([*CROSS, CROSS[0]], closed=True),
-    "O": Path.make_compound_path(
-        Path.circle(radius=0.32),
-        Path.circle(radius=0.19).transformed(Affine2D().scale(1, -1)),  # backwards, so a hole
-    ),
-}
+_HOLE = Path.circle(radius=0.19).transformed(Affine2D().scale(1, -1))  # it runs backwards
+_RING = Path.make_compound_path(Path.circle(radius=0.32), _HOLE)
+_MARKS = {"X": Path([*CROSS, CROSS[0]], closed=True), "O": _RING}
 _LAYERS = {  # from the bottom up
     "won": HIGHLIGHT,
     "lost": MUTED,
@@ -90,7 +87,7 @@ def strategy(
     sketch.visit(empty, Box(0.5, 0.5, 1), depth=0)
     table = pd.DataFrame({"board": map(str, sketch.moves), "move": sketch.moves.values()})
     is_own_page, height = ax is None, sketch.add_key(empty)
-    with canvas(ax, table, height=page_ems() * height) as ax:
+    with drawing(ax, table, height=page_ems() * height) as ax:
         for order, (name, colour) in enumerate(_LAYERS.items()):
             shapes = PathCollection(sketch.layers[name], facecolors=[colour], linewidths=0)
             shapes.set(gid=name, zorder=order + 1, snap=False)
@@ -188,9 +185,7 @@ class _Sketch:
         vertices = np.asarray(shape.vertices) * box.size + box[:2]
         self.layers[layer].append(Path(vertices, shape.codes))
 
-    def _stroke(
-        self, layer: str, start: tuple[float, ...], end: tuple[float, ...], width: float
-    ) -> None:
+    def _stroke(self, layer: str, start: ArrayLike, end: ArrayLike, width: float) -> None:
         """A filled shape, which unlike a line keeps its proportions at any size."""
         ends = np.array([start, end])
         along = ends[1] - ends[0]

@@ -18,20 +18,8 @@ from ttt.board import Board, BoardLike
 from ttt.errors import TooLargeError
 from ttt.notation import read_opening
 from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
-from ttt.plots.canvas import (
-    LABELS,
-    Format,
-    canvas,
-    ems,
-    formatter,
-    page_ems,
-    panels,
-    plain,
-    said,
-    shading,
-    small,
-    write_on,
-)
+from ttt.plots import canvas
+from ttt.plots.canvas import LABELS, Format, drawing, ems, formatter, plain, said, shading, small
 from ttt.plots.charts import note_unfinished
 from ttt.plots.titles import note as write_note
 from ttt.positions import solve
@@ -76,11 +64,10 @@ def boards(
     shown = [Board(each, rules) for each in boards]
     captions = [""] * len(shown) if captions is None else list(captions)
     numbers = {"board": [str(each) for each in shown], "caption": captions}
-    with canvas(ax, numbers, height=11 * ceil(len(shown) / 6) or 4) as ax:
+    with drawing(ax, numbers, height=11 * ceil(len(shown) / 6) or 4) as ax:
         corners = _arrange(ax, shown[0].rules if shown else STANDARD, captions)
-        for each, corner, cells in zip(
-            shown, corners, highlights or [()] * len(shown), strict=True
-        ):
+        highlights = highlights or [()] * len(shown)
+        for each, corner, cells in zip(shown, corners, highlights, strict=True):
             draw_board(ax, each.rules, str(each), corner, highlight=cells)
         if not shown:
             ax.set_title("There are no such boards.")
@@ -96,12 +83,9 @@ def game(
     ['1. X 4', '2. O 0']
     """
     cells = read_opening(moves, rules)
-    return boards(
-        [Board.from_moves(cells[: ply + 1], rules) for ply in range(len(cells))],
-        captions=[f"{ply + 1}. {SIDES[ply & 1]} {cell}" for ply, cell in enumerate(cells)],
-        highlights=[[cell] for cell in cells],
-        ax=ax,
-    )
+    shown = [Board.from_moves(cells[: ply + 1], rules) for ply in range(len(cells))]
+    captions = [f"{ply + 1}. {SIDES[ply & 1]} {cell}" for ply, cell in enumerate(cells)]
+    return boards(shown, captions=captions, highlights=[[cell] for cell in cells], ax=ax)
 
 
 def cell_map(
@@ -165,7 +149,7 @@ def cell_maps(
     >>> [(ax.get_title(), ax.texts[4].get_text()) for ax in axes]
     [('X wins', '60.5%'), ('O wins', '21.7%'), ('draw', '17.8%')]
     """
-    axes, rules = panels(table.shape[1]), rules or table.attrs.get("rules")
+    axes, rules = canvas.panels(table.shape[1]), rules or table.attrs.get("rules")
     numbers = table.to_numpy(float, na_value=np.nan)
     options = {"limits": _from_zero(numbers[~np.isnan(numbers)]), **options}
     openings: Any = [[]] * len(axes) if after is None else after
@@ -215,13 +199,11 @@ def winning_lines(source: Source, *, weights: Weights = None, ax: Axes | None = 
         return _lines_on_one_board(table, rules, "probability" if weights else "games", ax)
     label = formatter(table, None)
     captions = [f"X {label(x)}\nO {label(o)}" for x, o in table.to_numpy()]
-    with canvas(ax, table, height=11 * ceil(len(table) / 5)) as ax:
+    with drawing(ax, table, height=11 * ceil(len(table) / 5)) as ax:
         totals = table.sum(axis=1)
         strengths = 0.25 + 0.75 * totals / (totals.max() or 1)
-        for (name, cells), corner in zip(
-            rules.lines.items(), _arrange(ax, rules, captions), strict=True
-        ):
-            fills = dict.fromkeys(cells, shading(NEUTRAL)(strengths[name]))
+        for name, corner in zip(rules.lines, _arrange(ax, rules, captions), strict=True):
+            fills = dict.fromkeys(rules.lines[name], shading(NEUTRAL)(strengths[name]))
             draw_board(ax, rules, "." * rules.cells, corner, fills=fills)
         note_unfinished(ax, table)
     return ax
@@ -272,7 +254,7 @@ def _lines_on_one_board(table: pd.DataFrame, rules: Rules, unit: str, ax: Axes |
     totals, label = table.sum(axis=1), formatter(table, None)
     strokes = LineCollection(shortened, array=totals, cmap=shading(NEUTRAL), linewidth=3, zorder=5)
     strokes.set_clim(0)
-    with canvas(ax, table, height=38) as ax:
+    with drawing(ax, table, height=38) as ax:
         draw_board(ax, rules, "." * rules.cells)
         ax.add_collection(strokes)
         ticks = FuncFormatter(lambda number, _: label(number))
@@ -314,22 +296,19 @@ def _tiles(
     key: Key | None,
 ) -> Axes:
     rules = board.rules
-    tallest = page_ems() * _BOARD_BESIDE_KEY * rules.rows / rules.cols
+    tallest = canvas.page_ems() * _BOARD_BESIDE_KEY * rules.rows / rules.cols
     height = min(tallest, 22) if key else 5 * rules.rows + 1
-    with canvas(ax, numbers, height) as ax:
+    with drawing(ax, numbers, height) as ax:
         width, height = ems(ax)
         room = min(width * (_BOARD_BESIDE_KEY if key else 1) / rules.cols, height / rules.rows)
         draw_board(ax, rules, str(board), fills=fills, highlight=highlight)
-        longest = max(
-            (len(line) for text in labels.values() for line in said(text).split("\n")), default=1
-        )
+        longest = canvas.longest(labels.values())
         size = small() * min(max(room / (0.85 * max(longest, 5)), 1), room / 3, 1.5)
         for cell, text in labels.items():
             row, col = divmod(cell, rules.cols)
             place: dict[str, Any] = {"ha": "center", "va": "center", "zorder": 5}
-            write_on(
-                fills[cell], ax.text(col + 0.5, row + 0.52, text, size=max(size, small()), **place)
-            )
+            label = ax.text(col + 0.5, row + 0.52, text, size=max(size, small()), **place)
+            canvas.write_on(fills[cell], label)
         blank_axes(ax, 0, width / room if key else rules.cols, 0, rules.rows)
         if key:
             _draw_key(ax, key, rules.cols + 1.2 / room, width - room * rules.cols - 2)
@@ -339,30 +318,20 @@ def _tiles(
 
 def _draw_key(ax: Axes, key: Key, left: float, width_ems: float) -> None:
     swatches = [Rectangle((0, 0), 1, 1, color=colour) for colour in key.swatches.values()]
-    legend = ax.legend(
-        swatches,
-        key.swatches,
-        title=plain(fill(said(key.explanation), int(width_ems / 0.57))),
-        alignment="left",
-        loc="upper left",
-        bbox_to_anchor=(left, 0),
-        bbox_transform=ax.transData,
-        handlelength=1,
-        borderaxespad=0,
-    )
+    title = plain(fill(said(key.explanation), int(width_ems / 0.57)))
+    place: Any = {"loc": "upper left", "alignment": "left", "borderaxespad": 0}
+    legend = ax.legend(swatches, key.swatches, title=title, handlelength=1, **place)
+    legend.set_bbox_to_anchor((left, 0), ax.transData)
     legend.set_in_layout(False)  # it lies inside the Axes
-    vars(legend.get_title())["ttt_title"] = True
+    canvas.record(ax).wrapped.add(legend.get_title())
 
 
 def _arrange(ax: Axes, rules: Rules, captions: Sequence[str]) -> list[tuple[float, float]]:
     """Choose the grid that makes the boards largest, write the captions, and give the corners."""
-    if len(captions) > MAX_BOARDS:
-        raise TooLargeError(
-            f"{len(captions):,} boards are too many to read; the limit is {MAX_BOARDS}"
-        )
     count, (width, height) = max(len(captions), 1), ems(ax)
-    lines = [line for caption in captions for line in said(caption).splitlines()]
-    caption_width = 0.58 * max(map(len, lines), default=0) + 0.5
+    if count > MAX_BOARDS:
+        raise TooLargeError(f"{count:,} boards are too many to read; the limit is {MAX_BOARDS}")
+    caption_width = 0.58 * canvas.longest(captions) + 0.5
     caption_height = 1.15 * max((len(caption.splitlines()) for caption in captions), default=0) + 1
 
     def cell_ems(across: int) -> float:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from functools import cache
 from numbers import Real
 from typing import Any, NamedTuple, TypedDict, Unpack
@@ -24,12 +23,7 @@ _WIDTHS, _FONT_SIZES = (1, 50), (3, 72)  # the least and the most, in inches and
 # These ship with matplotlib, so they are the same everywhere. STIX is a Times, and unlike
 # matplotlib's Computer Modern it has accented letters and a bold face.
 SANS = "DejaVu Sans"
-_GENERIC = {
-    "serif": "STIXGeneral",
-    "sans": SANS,
-    "sans-serif": SANS,
-    "monospace": "DejaVu Sans Mono",
-}
+_GENERIC = {"serif": "STIXGeneral", "sans": SANS, "sans-serif": SANS, "monospace": f"{SANS} Mono"}
 
 
 class Look(TypedDict, total=False):
@@ -78,6 +72,7 @@ class Style(NamedTuple):
     def rc(self) -> dict[Any, Any]:
         line = self.font_size / 12
         axis = {"labelsize": self.font_size, "color": MUTED, "labelcolor": INK, "major.width": line}
+        series = [self.colours["X"], self.colours["O"], *OTHER_LINES]
         return {
             "figure.figsize": self.size(26),
             "figure.dpi": 130,
@@ -97,9 +92,7 @@ class Style(NamedTuple):
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.axisbelow": True,
-            "axes.prop_cycle": rcsetup.cycler(
-                color=[self.colours["X"], self.colours["O"], *OTHER_LINES]
-            ),
+            "axes.prop_cycle": rcsetup.cycler(color=series),
             "grid.color": FAINT,
             "grid.linewidth": line,
             "lines.linewidth": 2 * line,
@@ -117,7 +110,11 @@ STYLES = {
     "slides": Style("slides", 10, 14, height=5.625),
     "grey": Style("grey", 6.5, 9, grey=True),
 }
-active: ContextVar[Style | None] = ContextVar("style", default=None)
+active: list[Style] = []  # the innermost is last. Like matplotlib's settings, it is process-wide.
+
+
+def current(otherwise: Style | None = None) -> Style:
+    return active[-1] if active else otherwise or STYLES["report"]
 
 
 def style_named(name: str, look: Look | None = None, base: Style | None = None) -> Style:
@@ -125,12 +122,10 @@ def style_named(name: str, look: Look | None = None, base: Style | None = None) 
     name = "grey" if name == "gray" else name
     require_choice("style", name, STYLES)
     chosen = STYLES[name]
-    if unknown := set(look or ()) - set(Look.__annotations__):
-        raise TypeError(
-            f"there is no option {min(unknown)!r}; try {', '.join(Look.__annotations__)}"
-        )
+    if unknown := set(look or ()) - set(options := Look.__annotations__):
+        raise TypeError(f"there is no option {min(unknown)!r}; try {', '.join(options)}")
     given: Any = {}
-    for earlier in filter(None, (base, active.get())):
+    for earlier in filter(None, (base, *active[-1:])):
         # Sizes belong to a medium, so they do not carry over to another.
         sizes = () if earlier.name == name else ("width", "font_size")
         given |= {key: value for key, value in earlier.look.items() if key not in sizes}
@@ -141,9 +136,8 @@ def style_named(name: str, look: Look | None = None, base: Style | None = None) 
     if "locale" in given:
         locale_named(given["locale"])
     words = given.get("words", {})
-    if not isinstance(words, Mapping) or not all(
-        isinstance(n, str) for n in (*words, *words.values())
-    ):
+    texts = [*words, *words.values()] if isinstance(words, Mapping) else [None]
+    if not all(isinstance(each, str) for each in texts):
         raise ValueError(f"words maps labels to yours, as in {{'draw': 'Remis'}}, not {words!r}")
     width = _inches(given.get("width", chosen.width))
     return chosen._replace(
@@ -152,7 +146,7 @@ def style_named(name: str, look: Look | None = None, base: Style | None = None) 
         font_size=_within("font_size", given.get("font_size", chosen.font_size), _FONT_SIZES, "pt"),
         colours={**chosen.colours, **_colours(given.get("colours", {}))},
         look=given,
-        heard=outer.heard if (outer := active.get()) else {},
+        heard=active[-1].heard if active else {},
     )
 
 
@@ -180,14 +174,15 @@ def style(name: str = "report", **look: Unpack[Look]) -> Iterator[Style]:
 
 @contextmanager
 def using(chosen: Style) -> Iterator[Style]:
-    token, colours = active.set(chosen), dict(COLOURS)
+    colours = dict(COLOURS)
+    active.append(chosen)
     try:
         COLOURS.update(chosen.colours)  # in place, so that palette=COLOURS follows too
         with context(["default", chosen.rc, _font_settings(chosen)]):
             yield chosen
     finally:
         COLOURS.update(colours)
-        active.reset(token)
+        active.pop()
 
 
 def _font_settings(chosen: Style) -> dict[Any, Any]:
@@ -247,10 +242,8 @@ def fallbacks(letters: Iterable[str], families: list[str]) -> list[str]:
 
 def _known_families() -> list[str]:
     """TrueType first, as that is what a PDF can embed. Last Resort draws only boxes."""
-    fonts = sorted(
-        fontManager.ttflist, key=lambda font: (not font.fname.endswith("ttf"), font.name)
-    )
-    return list(dict.fromkeys(font.name for font in fonts if "Last Resort" not in font.name))
+    fonts = sorted((not font.fname.endswith("ttf"), font.name) for font in fontManager.ttflist)
+    return list(dict.fromkeys(name for _, name in fonts if "Last Resort" not in name))
 
 
 @cache
@@ -267,10 +260,8 @@ def _all_families() -> list[str]:
 def _letters_of(family: str) -> frozenset[str]:
     """`findfont` would log a warning for each family that has no regular weight."""
     faces = sorted((font for font in fontManager.ttflist if font.name == family), key=_irregularity)
-    font = font_manager.get_font(
-        faces[0].fname if faces else font_manager.findfont(FontProperties(family=[family]))
-    )
-    return frozenset(map(chr, font.get_charmap()))
+    path = faces[0].fname if faces else font_manager.findfont(FontProperties(family=[family]))
+    return frozenset(map(chr, font_manager.get_font(path).get_charmap()))
 
 
 def _irregularity(face: font_manager.FontEntry) -> tuple[bool, bool]:

@@ -16,7 +16,7 @@ from ttt.engine.schema import require_columns
 from ttt.errors import TooLargeError, require_whole
 from ttt.output.wording import count_words
 from ttt.palette import COLOURS, INK, MUTED
-from ttt.plots.canvas import LABELS, canvas, ems, legend_above, page_ems, shading, small
+from ttt.plots.canvas import LABELS, drawing, ems, legend_above, page_ems, shading, small
 from ttt.plots.charts import note_unfinished
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import GAME_COLUMNS, solve
@@ -49,7 +49,7 @@ def branches(source: Source, depth: int = 3, *, ax: Axes | None = None) -> Axes:
     root = root if isinstance(source, pd.DataFrame) else root_of(source)
     names = [f"move_{n + 1}" for n in range(root.ply, root.rules.cells)][:depth] or ["move"]
     counts = _listed(source, names) if isinstance(source, pd.DataFrame) else _counted(root, names)
-    with canvas(ax, counts, height=min(page_ems() + 2, _MOST_EMS_HIGH)) as ax:
+    with drawing(ax, counts, height=min(page_ems() + 2, _MOST_EMS_HIGH)) as ax:
         blank_axes(ax, -1.01, 1.01, -1.01, 1.01)
         radii = _ring_radii(len(names))
         for ring in range(len(names)):
@@ -93,10 +93,8 @@ def _counted(root: Board, names: list[str]) -> pd.DataFrame:
 
 def _require_few(count: int) -> None:
     if count > MAX_BRANCHES:
-        raise TooLargeError(
-            f"{count:,} branches are too many to see; the limit is {MAX_BRANCHES:,}. "
-            "Use a smaller depth=."
-        )
+        advice = f"the limit is {MAX_BRANCHES:,}. Use a smaller depth=."
+        raise TooLargeError(f"{count:,} branches are too many to see; {advice}")
 
 
 def _ring_radii(rings: int) -> Array:
@@ -136,12 +134,10 @@ def _draw_moves(
         widest = max(widest, room)
         size = 0.66 * min(outer - inner, room)
         if ring == 0 and size > 0.6 * em * longest:
-            corner = (
-                np.array([x, y]) - np.array([root.rules.cols, root.rules.rows]) * size / longest / 2
-            )
+            side = size / longest
+            corner = x - root.rules.cols * side / 2, y - root.rules.rows * side / 2
             white = dict.fromkeys(range(root.rules.cells), "white")
-            marks = str(root.play(cell))
-            draw_board(ax, root.rules, marks, tuple(corner), cell=size / longest, fills=white)
+            draw_board(ax, root.rules, str(root.play(cell)), corner, cell=side, fills=white)
         elif room > digit * len(str(cell)) and outer - inner > em:
             # Turned to lie along the ring, and never upside down.
             turn = (90 - np.degrees((start + end) / 2)) % 180 - 90
@@ -157,9 +153,8 @@ def _draw_moves(
 def _draw_outcomes(ax: Axes, counts: pd.DataFrame) -> None:
     totals, start = counts.sum(axis="columns"), _MOVES_END + 0.008
     shares = np.pad(counts.cumsum(axis="columns").div(totals, axis="index"), ((0, 0), (1, 0)))
-    radii = np.sqrt(
-        start**2 + (1 - start**2) * shares.astype(float)
-    )  # area grows as radius squared
+    # Area grows as radius squared.
+    radii = np.sqrt(start**2 + (1 - start**2) * shares.astype(float))
     angles = _angles(totals)
     for column, name in enumerate(OUTCOMES):
         pieces = [

@@ -18,8 +18,8 @@ from ttt.games import are_the_same, is_every_game
 from ttt.output.language import unwrapped
 from ttt.output.wording import counted, left_out_words
 from ttt.palette import MUTED
-from ttt.plots.canvas import fixed_height, is_our_chart, kept, letter, plain
-from ttt.plots.styles import SMALL, STYLES, Style, active
+from ttt.plots.canvas import is_our_chart, kept, letter, plain, record
+from ttt.plots.styles import SMALL, Style, current
 from ttt.rules import STANDARD
 
 _BOLD_LETTER = 0.7  # the width of a letter of the title, in ems of the body type
@@ -86,7 +86,7 @@ def title_of(figure: Figure) -> str:
 
 def _foot(figure: Figure, **parts: str) -> None:
     """The foot has two parts: the user's `note`, and which `games` these are."""
-    parts = vars(figure)["ttt_foot"] = vars(figure).get("ttt_foot", {}) | parts
+    parts = record(figure).foot = record(figure).foot | parts
     say = _style_of(figure).say_whole
     text = f"{say(parts.get('note', ''), is_ours=False)} {say(parts.get('games', ''))}".strip()
     size = _body_size(figure)
@@ -109,26 +109,26 @@ def head(figure: Figure, text: str, is_ours: bool = False) -> None:
     heading = figure.suptitle(plain(wrapped), x=0.5 / width, ha="left", weight="bold")
     heading.set(size=1.15 * size, visible=bool(text))
     _finish(heading, figure)
-    vars(figure)["ttt_head"] = source, is_ours, heading.get_text()
+    record(figure).title = source, is_ours, heading.get_text()
     more_lines = len(wrapped.splitlines()) - len(before.splitlines())
     _grow(figure, 1.15 * size * (more_lines + 0.7 * (bool(text) - bool(before))))
 
 
 def rewrap(figure: Figure) -> None:
     """Set the title and the note again, for a new width or new words."""
-    source, is_ours, shown = vars(figure).get("ttt_head", ("", False, None))
+    source, is_ours, shown = record(figure).title
     if shown == figure.get_suptitle():
         head(figure, source, is_ours)
-    if "ttt_foot" in vars(figure):
+    if record(figure).foot:
         _foot(figure)
 
 
 def _style_of(figure: Figure) -> Style:
-    return active.get() or vars(figure).get("ttt_style") or STYLES["report"]
+    return current(otherwise=record(figure).style)
 
 
 def _finish(text: Text, figure: Figure) -> None:
-    vars(text)["ttt_title"] = True
+    record(figure).wrapped.add(text)
     if figure.axes:
         text.set_fontfamily(figure.axes[0].xaxis.label.get_fontfamily())
     letter(text, _style_of(figure))
@@ -147,7 +147,7 @@ def _body_size(figure: Figure) -> float:
 
 
 def _grow(figure: Figure, points: float) -> None:
-    if not fixed_height():
+    if not current().height:
         figure.set_figheight(round(figure.get_figheight() + _LINE_HEIGHT * points / 72, 2))
 
 
@@ -185,7 +185,7 @@ def described(games: pd.DataFrame) -> str:
 
 def games_shown(figure: Figure) -> str:
     """What its foot says of the games; nothing if they are those of its finding."""
-    return str(vars(figure).get("ttt_foot", {}).get("games", ""))
+    return record(figure).foot.get("games", "")
 
 
 def sentences(*parts: str) -> str:

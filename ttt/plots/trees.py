@@ -9,7 +9,7 @@ from matplotlib.text import Text
 
 from ttt.board import Board
 from ttt.palette import COLOURS, INK, MUTED
-from ttt.plots.canvas import canvas, ems, small, write_on
+from ttt.plots.canvas import drawing, ems, record, small, write_on
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import solve
 from ttt.search.traced import MAX_LEAVES, Node, Tree, grow
@@ -46,24 +46,20 @@ def tree(
     width = max(_MARGIN + 2 + column_ems * len(grown.leaves), 34)
     height = 1 + grown.levels * (4.5 + 3.5 * grown.on_boards + windows)
     is_new = ax is None
-    with canvas(ax, _numbers(grown, blank), height, width) as ax:
+    with drawing(ax, _numbers(grown, blank), height, width) as ax:
         if is_new:
-            vars(ax)["ttt_least_width"] = width
+            record(ax).least_width = width
         _Picture(ax, grown, windows, values, blank).draw()
     return ax
 
 
 def _numbers(grown: Tree, blank: bool) -> pd.DataFrame:
-    rows = [
-        {
-            "moves": " ".join(map(str, node.path)),
-            "board": str(node.state) if grown.on_boards else None,
-            "level": grown.role(node.depth),
-            "value": "" if blank else grown.value(node.result) if node.result else "pruned",
-        }
-        for node in grown.root.walk()
-    ]
-    return pd.DataFrame(rows).dropna(axis="columns")
+    rows = []
+    for node in grown.root.walk():
+        board = str(node.state) if grown.on_boards else None
+        value = "" if blank else grown.value(node.result) if node.result else "pruned"
+        rows.append((" ".join(map(str, node.path)), board, grown.role(node.depth), value))
+    return pd.DataFrame(rows, columns=["moves", "board", "level", "value"]).dropna(axis="columns")
 
 
 class _Picture:
@@ -109,14 +105,9 @@ class _Picture:
         y0 += self.board_height + _LABEL * self.values
         y1 -= 1.2 * self.shows_window(child)
         weight, is_best = mpl.rcParams["font.size"] / 12, child in self.best
-        self.ax.plot(
-            [x0, x1],
-            [y0, y1],
-            color=INK if is_best else MUTED,
-            lw=weight * (3 if is_best else 1),
-            ls=":" if self.is_pruned(child) else "-",
-            solid_capstyle="round",
-        )
+        colour, weight = (INK, 3 * weight) if is_best else (MUTED, weight)
+        dashes = ":" if self.is_pruned(child) else "-"
+        self.ax.plot([x0, x1], [y0, y1], color=colour, lw=weight, ls=dashes, solid_capstyle="round")
         if self.is_pruned(child) and parent.steps:
             self.text(0.35 * x0 + 0.65 * x1, 0.35 * y0 + 0.65 * y1, "✂", size=1.4 * small())
 
@@ -129,19 +120,14 @@ class _Picture:
             draw_board(self.ax, state.rules, str(state), corner, highlight=node.path[-1:], **look)
         if self.shows_window(node):
             gap = " " * (10 if len(node.children) > 1 and self.column > 3.5 else 5)
-            window = (
-                f"[{gap},{gap}]" if self.blank else self.tree.window(min(node.steps.items())[1])
-            )
+            _, entry = min(node.steps.items(), default=(0, None))
+            window = f"[{gap},{gap}]" if self.blank or not entry else self.tree.window(entry)
             self.text(x, y - 0.6, window, color=MUTED)
         if (pruned and isinstance(state, Board)) or not (self.values or outcome):
             return
         fill = COLOURS[outcome] if outcome and not self.blank else "white"
-        box = {
-            "boxstyle": "round,pad=0.22",
-            "facecolor": fill,
-            "edgecolor": MUTED if fill == "white" else fill,
-            "linestyle": ":" if pruned else "-",
-        }
+        edge, dashes = MUTED if fill == "white" else fill, ":" if pruned else "-"
+        box = {"boxstyle": "round,pad=0.22", "fc": fill, "ec": edge, "linestyle": dashes}
         label = self.text(x, y + self.board_height + _LABEL / 2 + 0.1, self.label(node), bbox=box)
         if pruned:
             label.set_color(MUTED)

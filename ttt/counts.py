@@ -1,7 +1,5 @@
 """The sizes of the game: the many numbers that are all called "the number of games"."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -22,31 +20,21 @@ def census(rules: RulesLike = STANDARD) -> pd.DataFrame:
     graph = graph_of(as_rules(rules))
     finished, sizes = graph.outcomes != GOES_ON, _images_per_node(graph)
     decided = np.count_nonzero(graph.games, axis=1) == 1
+    nodes, unlike = by_ply(rules)["nodes"].sum(), _games_up_to_symmetry(graph)
+    merged, cut = _merged_games(graph, finished), _merged_games(graph, decided)
+    related = "counting those that one rotation or reflection relates as one"
+    early = "stopping once every continuation ends alike"
+    folded = "rotations and reflections as one"
     rows = {
-        "tree nodes": (
-            by_ply(rules)["nodes"].sum(),
-            "move sequences, finished or not, the empty one too",
-        ),
+        "tree nodes": (nodes, "move sequences, finished or not, the empty one too"),
         "games": (graph.games[0].sum(), "move sequences that end in a line or a full board"),
-        "games up to symmetry": (
-            _games_up_to_symmetry(graph),
-            "games, counting those that one rotation or reflection relates as one",
-        ),
-        "merged games": (
-            _merged_games(graph, finished),
-            "games, merging symmetric positions after every move",
-        ),
-        "merged games, cut short": (
-            _merged_games(graph, decided),
-            "merged games, stopping once every continuation ends alike",
-        ),
+        "games up to symmetry": (unlike, f"games, {related}"),
+        "merged games": (merged, "games, merging symmetric positions after every move"),
+        "merged games, cut short": (cut, f"merged games, {early}"),
         "positions": (sizes.sum(), "boards that some game passes through"),
-        "positions up to symmetry": (len(graph), "positions, rotations and reflections as one"),
+        "positions up to symmetry": (len(graph), f"positions, {folded}"),
         "final positions": (sizes[finished].sum(), "boards on which some game ends"),
-        "final positions up to symmetry": (
-            finished.sum(),
-            "final positions, rotations and reflections as one",
-        ),
+        "final positions up to symmetry": (finished.sum(), f"final positions, {folded}"),
     }
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["count", "definition"])
     return table.astype({"count": np.int64}).rename_axis("what")
@@ -65,10 +53,8 @@ def by_ply(rules: RulesLike = STANDARD) -> pd.DataFrame:
 
 def _images_per_node(graph: Graph) -> Array:
     """How many positions each folded node stands for."""
-    unmoved: Any = sum(
-        bitboards.images(graph.rules, image, graph.keys) == graph.keys for image in graph.symmetries
-    )
-    return len(graph.symmetries) // unmoved  # type: ignore[no-any-return]
+    images = (bitboards.images(graph.rules, each, graph.keys) for each in graph.symmetries)
+    return len(graph.symmetries) // sum(each == graph.keys for each in images)  # type: ignore[no-any-return]
 
 
 def _games_up_to_symmetry(graph: Graph) -> int:

@@ -12,19 +12,8 @@ from ttt.notation import cell_at
 from ttt.rules import SIDES, STANDARD, VALUES
 from ttt.search import alphabeta
 
-__all__ = [
-    "EMPTY",
-    "O",
-    "X",
-    "actions",
-    "initial_state",
-    "minimax",
-    "player",
-    "result",
-    "terminal",
-    "utility",
-    "winner",
-]
+__all__ = ["EMPTY", "O", "X", "initial_state"]  # the start, and then what is asked of any board
+__all__ += ["actions", "minimax", "player", "result", "terminal", "utility", "winner"]
 
 X = "X"
 O = "O"  # noqa: E741 - the exercise fixes the name

@@ -117,11 +117,8 @@ def with_chances(games: pd.DataFrame) -> pd.DataFrame:
     play, finished = meaning.listed_under(ways), games.dropna(subset="outcome")
     weights = meaning.probabilities(finished, ways) if play else np.ones(len(finished))
     finished = finished.assign(chance=weights / weights.sum())
-    finished.attrs |= {
-        "rules": str(rules_of(games)),
-        "play": play or _OBSERVED,
-        "unfinished": games.attrs.get("unfinished", 0) + len(games) - len(finished),
-    }
+    finished.attrs |= {"rules": str(rules_of(games)), "play": play or _OBSERVED}
+    finished.attrs["unfinished"] = games.attrs.get("unfinished", 0) + len(games) - len(finished)
     return finished
 
 

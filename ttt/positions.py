@@ -122,10 +122,8 @@ class Solution:
         }
 
     def _repr_html_(self) -> str:
-        board, best = self.board, self.best_moves
-        drawn = svg.picture(
-            board.rules, str(board), cell_size=52, notes=self.notes(), highlight=best
-        )
+        board, best, notes = self.board, self.best_moves, self.notes()
+        drawn = svg.picture(board.rules, str(board), cell_size=52, notes=notes, highlight=best)
         return f"{svg.image(drawn, f'board {board}')}<p>{self}</p>"
 
 
@@ -152,20 +150,12 @@ def solve(board: BoardLike = None, rules: RulesLike | None = None, *, first: str
     # A score is the value, times one more than the cells that the game leaves empty.
     plies_left = len(cells) - np.maximum(abs(scores) - 1, 0)
     is_best, is_fastest = np.sign(scores) == value, scores == best
-    moves = pd.DataFrame(
-        {"value": np.sign(scores), "plies_left": plies_left, "best": is_best, "fastest": is_fastest}
-        | columns,
-        index=pd.Index(cells, name="cell"),
-    )
+    results = {"value": np.sign(scores), "plies_left": plies_left}
+    results |= {"best": is_best, "fastest": is_fastest}
+    moves = pd.DataFrame(results | columns, index=pd.Index(cells, name="cell"))
     moves.attrs["rules"] = str(board.rules)
-    return Solution(
-        board,
-        value=value,
-        plies_left=len(cells) - max(abs(best) - 1, 0),
-        best_moves=tuple(cells[is_best].tolist()),
-        fastest_moves=tuple(cells[is_fastest].tolist()),
-        moves=moves,
-    )
+    best_moves, fastest = (tuple(cells[chosen].tolist()) for chosen in (is_best, is_fastest))
+    return Solution(board, value, len(cells) - max(abs(best) - 1, 0), best_moves, fastest, moves)
 
 
 def _moves_on_the_graph(board: Board) -> tuple[Array, dict[str, Array]]:

@@ -2,7 +2,6 @@
 
 import os
 import platform
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -11,12 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from ttt import search
 from ttt.board import BoardLike, starting_board
 from ttt.errors import require_choice, require_whole
 from ttt.output.progress import progress
-
-_SEARCHES: Mapping[str, Any] = {"minimax": search.minimax, "alphabeta": search.alphabeta}
+from ttt.search.algorithm import SEARCHES
 
 
 def self_play(
@@ -41,7 +38,7 @@ def self_play(
     >>> ttt.self_play("alphabeta")["nodes"].tolist()
     [18297, 2338, 844, 75, 64, 17, 10, 5, 2]
     """
-    require_choice("algorithm", algorithm, _SEARCHES)
+    require_choice("algorithm", algorithm, SEARCHES)
     require_whole("games", games, 0)
     random, orders, rows = Random(seed), Random(seed), []
     for game in progress(algorithm, "games", range(1, games + 1)):
@@ -51,11 +48,10 @@ def self_play(
         while not board.outcome:
             order_seed = orders.getrandbits(32)
             started = perf_counter()
-            found = _SEARCHES[algorithm](board, seed=order_seed, **options)
+            found = SEARCHES[algorithm](board, seed=order_seed, **options)
             seconds = perf_counter() - started
-            rows.append(
-                (algorithm, game, board.ply + 1, str(board), found.move, found.nodes, seconds)
-            )
+            turn = board.ply + 1
+            rows.append((algorithm, game, turn, str(board), found.move, found.nodes, seconds))
             board = board.play(found.move)
     columns = ["algorithm", "game", "turn", "board", "move", "nodes", "seconds"]
     table = pd.DataFrame(rows, columns=columns)

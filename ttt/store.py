@@ -1,6 +1,5 @@
 """Saving and loading the games and positions tables."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from warnings import warn
@@ -18,10 +17,6 @@ from ttt.output.files import PathLike, data_folder, not_ours, write_atomically
 from ttt.positions import generate_positions
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
 
-_GENERATORS: dict[str, Callable[[RulesLike], pd.DataFrame]] = {
-    "games": generate_games,
-    "positions": generate_positions,
-}
 _REQUIRED_COLUMNS = {"games": ("move_1", "outcome"), "positions": ("board", "value")}
 
 
@@ -109,11 +104,9 @@ def _save(kind: str, table: pd.DataFrame, path: PathLike, force: bool) -> Path:
 
 
 def _holds(path: Path, table: pd.DataFrame) -> bool:
-    try:
-        stored = parquet.read_frame(path)
-    except (DataError, OSError):
-        return False
-    return _are_same(stored, table)
+    with suppress(DataError, OSError):
+        return _are_same(parquet.read_frame(path), table)
+    return False
 
 
 def _are_same(one: pd.DataFrame, other: pd.DataFrame) -> bool:
@@ -134,7 +127,7 @@ def _load(kind: str, path: PathLike | None, rules: RulesLike | None) -> pd.DataF
     wanted = wanted or STANDARD
     path = data_folder() / file_name(kind, wanted)
     if not path.exists():
-        table = _GENERATORS[kind](wanted)
+        table = generate_games(wanted) if kind == "games" else generate_positions(wanted)
         with suppress(OSError):  # a read-only folder only costs building it again
             _save(kind, table, path, force=False)
         return table

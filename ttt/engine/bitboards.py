@@ -35,9 +35,8 @@ def require_small(rules: Rules) -> None:
 
 def require_table_fits(rules: Rules) -> None:
     if rules.cells > MAX_TABLE_CELLS:
-        raise TooLargeError(
-            f"{rules} has {rules.cells} cells, and tables of games stop at {MAX_TABLE_CELLS}"
-        )
+        limit = f"tables of games stop at {MAX_TABLE_CELLS}"
+        raise TooLargeError(f"{rules} has {rules.cells} cells, and {limit}")
 
 
 def is_small(rules: Rules) -> bool:

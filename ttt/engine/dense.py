@@ -147,9 +147,7 @@ def level_sizes(root: Board) -> Array:
     """A row for each ply of an empty board's game: nodes, positions, and those up to symmetry."""
     _require_room(root)
     tables, symmetries = _Tables(root), root.rules.symmetries
-    nodes = [
-        np.bitwise_count(each.lasts) @ each.partners * each.orders() for each in tables.levels()
-    ]
+    nodes = [np.bitwise_count(ply.lasts) @ ply.partners * ply.orders() for ply in tables.levels()]
     unmoved = [
         [each.partners @ (each.lasts != 0) for each in tables.levels(_is_unmoved(symmetry))]
         for symmetry in progress("Counting", "symmetries", symmetries)

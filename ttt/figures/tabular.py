@@ -30,20 +30,9 @@ _YEARS = 1900, 2100
 _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"}
 _LATEX |= {"[": "{[}", "*": "{*}", "\xa0": "\\,", "\u202f": "\\,", "`": "\\textasciigrave{}"}
 _LATEX |= {"\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}"}
-_LATEX |= {
-    "<": "\\textless{}",
-    ">": "\\textgreater{}",
-    "|": "\\textbar{}",
-    '"': "\\texttt{\\char34}",
-}
-_LATEX |= {
-    "−": "$-$",
-    "≤": "$\\le$",
-    "≥": "$\\ge$",
-    "∞": "$\\infty$",
-    "α": "$\\alpha$",
-    "β": "$\\beta$",
-}
+_LATEX |= {"<": "\\textless{}", ">": "\\textgreater{}", "|": "\\textbar{}"}
+_IN_MATHS = {"−": "-", "≤": "\\le", "≥": "\\ge", "∞": "\\infty", "α": "\\alpha", "β": "\\beta"}
+_LATEX |= {'"': "\\texttt{\\char34}"} | {sign: f"${name}$" for sign, name in _IN_MATHS.items()}
 
 
 class _Column(NamedTuple):

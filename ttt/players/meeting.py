@@ -51,7 +51,7 @@ def steps(players: Sequence[Player], root: Board, fold: bool) -> Iterator[Step]:
 
 def within(max_rows: int, all_steps: Iterable[Step]) -> list[Step]:
     """The steps, if they make at most so many games."""
-    kept, paths, ended, games, is_complete = [], np.ones(1, np.int64), 0, 1, True
+    kept, paths, ended, games, bound = [], np.ones(1, np.int64), 0, 1, ""
     for step in all_steps:
         kept.append(step)
         arriving, paths = paths[step.parents], np.zeros(len(step.reached), np.int64)
@@ -59,11 +59,11 @@ def within(max_rows: int, all_steps: Iterable[Step]) -> list[Step]:
         games = ended + int(paths.sum())
         ended += int(paths[~step.reached.goes_on].sum())
         if games > max_rows and len(paths) > _COUNTED_QUICKLY:
-            is_complete = False
+            bound = "at least "
             break
     if games > max_rows:
         raise TooLargeError(
-            f"these players can play {'' if is_complete else 'at least '}{games:,} games, more "
+            f"these players can play {bound}{games:,} games, more "
             f"than max_rows={max_rows:,}. Get their odds with ttt.odds, narrow them with start=, "
             "or sample them with ttt.simulate."
         )

@@ -160,6 +160,9 @@ def alphabeta(
     return _run(search, window)
 
 
+SEARCHES: dict[str, Any] = {"minimax": minimax, "alphabeta": alphabeta}
+
+
 @dataclass
 class _SearchWithExtras:
     """The same search as one loop, which can also keep a table and a trace, and vary the window."""
@@ -245,8 +248,6 @@ def _run(extras: _SearchWithExtras, window: tuple[float, float] = (-inf, inf)) -
 
 
 def _too_many(max_nodes: int) -> TooLargeError:
-    return TooLargeError(
-        f"the search passed max_nodes={max_nodes:,}. "
-        "Give a depth, use cache=True or ttt.solve, or raise max_nodes.",
-        options={"max_nodes": ()},
-    )
+    advice = "Give a depth, use cache=True or ttt.solve, or raise max_nodes."
+    message = f"the search passed max_nodes={max_nodes:,}. {advice}"
+    return TooLargeError(message, options={"max_nodes": ()})

@@ -8,14 +8,13 @@ from typing import Any
 
 from ttt.board import Board
 from ttt.errors import TooLargeError, require_choice
-from ttt.search.algorithm import alphabeta, minimax
+from ttt.search.algorithm import SEARCHES, minimax
 from ttt.search.problems import WIN
 from ttt.search.tracing import Step
 
 MAX_LEAVES = 72
 _MOST_NODES_PER_LEAF = 20  # a search longer than this cannot give a tree that fits
 _MOST_NODES_TO_ORDER = 100_000  # best and worst order first solve the whole, far larger, tree
-_SEARCHES: dict[str, Any] = {"minimax": minimax, "alphabeta": alphabeta}
 _SIGNS = {"exact": "", "lower": "≥", "upper": "≤"}
 
 Solver = Callable[[Board], Any]  # `ttt.solve`, handed in because search does not use the graph
@@ -99,7 +98,7 @@ def grow(
     **options: Any,
 ) -> Tree:
     """Search from `root` and lay the tree out. With `whole`, pruned branches keep their nodes."""
-    require_choice("algorithm", algorithm, _SEARCHES)
+    require_choice("algorithm", algorithm, SEARCHES)
     evaluated = options.get("evaluate") is not None
     searching = options
     if options.get("depth") is not None and not evaluated:
@@ -125,7 +124,7 @@ def _try_to_grow(
     needs_answers = options.get("order") in ("best", "worst")
     limit = _MOST_NODES_TO_ORDER if needs_answers else _MOST_NODES_PER_LEAF * max_leaves
     try:
-        trace = _SEARCHES[algorithm](root, trace=True, max_nodes=limit, **options).trace
+        trace = SEARCHES[algorithm](root, trace=True, max_nodes=limit, **options).trace
         trace = [*_with_true_bounds(trace)]
         tree = Tree(_from_trace(trace), trace)
         for node in tree.leaves:

@@ -54,7 +54,7 @@ def by_ply(rules: RulesLike = STANDARD) -> pd.DataFrame:
 def _images_per_node(graph: Graph) -> Array:
     """How many positions each folded node stands for."""
     images = (bitboards.images(graph.rules, each, graph.keys) for each in graph.symmetries)
-    return len(graph.symmetries) // sum(each == graph.keys for each in images)  # type: ignore[no-any-return]
+    return len(graph.symmetries) // np.sum([each == graph.keys for each in images], axis=0)  # type: ignore[no-any-return]
 
 
 def _games_up_to_symmetry(graph: Graph) -> int:

@@ -112,9 +112,8 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
     with drawing(ax, with_named_rows(frame)) as ax:
         for index, (name, column) in enumerate(frame.items()):
             heights = column.to_numpy(float, na_value=np.nan) if column.hasnans else column
-            ax.bar(
-                range(len(frame)), heights, color=canvas.colour_of(name, index), label=plain(name)
-            )
+            colour = canvas.colour_of(name, index)
+            ax.bar(range(len(frame)), heights, color=colour, label=plain(name))
         _finish_bars(ax, frame, frame.astype(float).fillna(0) != 0, unit, fmt)
         note_unfinished(ax, table)
     return ax

@@ -65,6 +65,13 @@ OPENINGS = {
         f"Leave those out and **{sum(SENSIBLE_GAMES.values()):,}** remain",
         f"draw **{percent(SENSIBLE['draw'])}** of the time",
     ],
+    "18": [
+        "completes a line wins | first player wins in **7** moves | the centre |",
+        "completing a line loses | first player wins in **6** | the centre, or you lose |",
+        "round the edges | first player wins in **7** | anywhere |",
+        "oldest disappears | first player wins in **13** | an edge |",
+        "through them | first player wins in **7** | the very centre |",
+    ],
 }
 
 # Claims further down, where two numbers of one section could change places.

@@ -10,6 +10,7 @@ from pathlib import Path
 import claims
 import exercises
 import nbformat
+import pandas as pd
 import pytest
 from matplotlib.ticker import PercentFormatter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -76,7 +77,7 @@ def test_numbers_that_change_places_fail(place, true, false):
     assert len(unclaimed(PATHS[place], notebook)) > 0
 
 
-SLOW_ANSWERS = ("06", "07", "08", "10", "14", "16", "17")
+SLOW_ANSWERS = ("06", "07", "08", "10", "14", "16", "17", "18")
 
 
 @pytest.mark.parametrize(
@@ -97,6 +98,20 @@ def test_each_thing_to_try_has_an_answer_that_works(path):
 
 def test_the_first_exercise_has_the_reference_answer():
     assert exercises.answers(PATHS[1])[0]["text"] == "(50112, 29952)"
+
+
+def test_other_rules_have_their_reference_values():
+    ttt.figures.export(["other-rules", "other-openings"], ".", formats=["svg"])
+    table = pd.read_csv("other-rules.csv", index_col=0).fillna(0)
+    openings = pd.read_csv("other-openings.csv").groupby("panel")["value"].agg(list)
+    assert {name: [*row, openings[name]] for name, row in table.iterrows()} == {
+        "wild": [1, 7, 18753, [0, 0, 0, 0, 1, 0, 0, 0, 0]],
+        "wild misère": [0, 0, 18753, [-1, -1, -1, -1, 0, -1, -1, -1, -1]],
+        "notakto": [1, 6, 450, [-1, -1, -1, -1, 1, -1, -1, -1, -1]],
+        "gravity": [0, 0, 694, [0, 0, 0]],
+        "torus": [1, 7, 5194, [1] * 9],
+        "vanishing": [1, 13, 73450, [0, 1, 0, 1, 0, 1, 0, 1, 0]],
+    }
 
 
 def test_a_second_run_all_prints_nothing_new():

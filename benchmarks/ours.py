@@ -1,4 +1,4 @@
-"""The contenders that use ttt, in this version or in the release. Each returns its work."""
+"""The contenders that use ttt, in this version or another. Each returns its work."""
 
 import shutil
 import subprocess
@@ -26,12 +26,7 @@ def games() -> Work:
 
 
 def moves() -> Work:
-    return partial(ttt.list_moves, ttt.review(ttt.generate_games()).table)  # as warm as its rival
-
-
-def reviewed_moves() -> Work:
-    review = ttt.review(ttt.generate_games())
-    return lambda: review.moves
+    return partial(ttt.list_moves, ttt.generate_games())
 
 
 def _table() -> dict[str, Any]:

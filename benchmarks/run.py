@@ -1,13 +1,16 @@
 """Prints the table of speed ratios: `make benchmark`, or `python benchmarks/run.py [NAME...]`.
 
+With `--against COMMIT`, the only rival in each row is the same work in that commit.
+
 Every timing is the first call in a fresh process of its own, after its imports and inputs.
-The contenders take turns. It needs Linux or macOS, and git for the release's code.
+The contenders take turns. It needs Linux or macOS.
 """
 
 import json
 import os
 import subprocess
 import sys
+from argparse import ArgumentParser
 from compileall import compile_dir
 from pathlib import Path
 from statistics import median
@@ -15,7 +18,6 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 HERE = Path(__file__).parent
-FIRST, SECOND = "fea3c94", "b7b6eb7"  # the releases of version 1.0
 # This process imports nothing large, since a child starts with its parent's peak memory.
 _DESCRIBE_THE_MACHINE = """
 import pandas, ttt.selfplay
@@ -27,7 +29,6 @@ class Contender(NamedTuple):
     title: str
     call: str  # a module here, one of its functions, and any arguments
     release: str = ""  # a commit to run in place of this checkout
-    scale: float = 1  # multiplies its times, to compare per unit of work
 
 
 class Race(NamedTuple):
@@ -47,36 +48,23 @@ RACES = {
         Contender("walking OpenSpiel", "baselines open_spiel_games"),
         Contender("a list recursion", "baselines list_recursion_games"),
     ),
-    "moves": race(
-        9,
-        Contender("the moves of all 3x3 games", "ours moves"),
-        Contender("a review's `moves` in 1.0", "ours reviewed_moves", release=FIRST),
-    ),
+    "moves": race(9, Contender("the moves of all 3x3 games", "ours moves")),
     "softmax": race(
         9,
         Contender("score a table, by softmax", "ours score_table 1"),
-        Contender("a plain function in 1.0", "ours score_function 1", release=FIRST),
+        Contender("the same as a plain function", "ours score_function 1"),
     ),
     "greedy": race(
         9,
         Contender("score a table, by its best cell", "ours score_table 0"),
-        Contender("a plain function in 1.0", "ours score_function 0", release=FIRST),
+        Contender("the same as a plain function", "ours score_function 0"),
     ),
     "count_3x4": race(
         5,
         Contender("solve and count 3x4k3", "ours solve_and_count 3x4k3"),
         Contender("memoised OpenSpiel", "baselines open_spiel_solve_and_count"),
     ),
-    "twenty": race(
-        3,
-        Contender("solve and count 4x5k4", "ours solve_and_count 4x5k4"),
-        Contender(
-            "4x4k4 in 1.0, scaled to as many positions",
-            "ours solve_and_count 4x4k4",
-            release=FIRST,
-            scale=674_794_169 / 9_722_011,
-        ),
-    ),
+    "twenty": race(3, Contender("solve and count 4x5k4", "ours solve_and_count 4x5k4")),
     "late_16": race(
         9,
         Contender("solve and count 10x10k5, 16 cells from the end", "ours late 10x10k5 16"),
@@ -87,11 +75,7 @@ RACES = {
         Contender("solve and count 5x5k4, 9 cells from the end", "ours late 5x5k4 9"),
         Contender("all of 3x3k3", "ours late 3x3k3 9"),
     ),
-    "figures": race(
-        5,
-        Contender("`ttt figures`", "ours figures"),
-        Contender(f"the same in {SECOND}", "ours figures", release=SECOND),
-    ),
+    "figures": race(3, Contender("`ttt figures`", "ours figures")),
     "stream": race(
         3,
         Contender("stream 3x4k3", "ours stream"),
@@ -127,7 +111,7 @@ def measure(contender: Contender, scratch: Path) -> tuple[float, float]:
         environment["PYTHONPATH"] = str(scratch / contender.release)
     command = [sys.executable, HERE / "once.py", *contender.call.split()]
     seconds, peak = json.loads(subprocess.check_output(command, cwd=scratch, env=environment))
-    return seconds * contender.scale, peak
+    return seconds, peak
 
 
 def unpack_release(folder: Path) -> None:
@@ -153,6 +137,8 @@ def print_rows(race: Race, scratch: Path) -> None:
     ours, *others = ([seconds for seconds, _ in runs] for runs in zip(*rounds, strict=True))
     peak = median(each[0][1] for each in rounds)
     row = f"{race.ours.title} | {durations(ours)} | {peak:,.0f} MB"
+    if not race.rivals:
+        print(f"| {row} | | | |", flush=True)
     for rival, theirs in zip(race.rivals, others, strict=True):
         ratios = [their / our for our, their in zip(ours, theirs, strict=True)]
         print(
@@ -161,18 +147,23 @@ def print_rows(race: Race, scratch: Path) -> None:
         row = " | | "
 
 
-def main(names: list[str]) -> None:
+def main(names: list[str], against: str | None) -> None:
     subprocess.run([sys.executable, "-c", _DESCRIBE_THE_MACHINE], check=True)
     print("| Work | ttt | Peak memory | Against | Its time | ttt's speed |")
     print("|---|---|---|---|---|---|")
     with TemporaryDirectory() as scratch:
-        for commit in (FIRST, SECOND):
-            unpack_release(Path(scratch, commit))
+        if against:
+            unpack_release(Path(scratch, against))
         for name in (name for name in RACES if not names or name in names):
-            print_rows(RACES[name], Path(scratch))
+            rounds, ours, rivals = RACES[name]
+            rivals = [Contender(against, ours.call, against)] if against else rivals
+            print_rows(Race(rounds, ours, rivals), Path(scratch))
     if not names or "clicks" in names:
         subprocess.run([sys.executable, HERE / "clicks.py"], check=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*RACES, "clicks"]))
+    parser.add_argument("--against", metavar="COMMIT")
+    main(**vars(parser.parse_args()))

@@ -45,7 +45,7 @@ def test_the_core_solves_with_the_tools_blocked():
 
 def test_the_reading_order_names_all_of_the_top_level(root):
     page = (root / "docs/developing.md").read_text("utf-8")
-    table = page.partition("| Order |")[2].partition("\n\n")[0]
+    table = page.partition("| The core |")[2].partition("\n\nHTML")[0]
     rows = re.findall(r"(?m)^\|[^|]*\| (`.*?) \|", table)
     named = {name for row in rows for name in re.findall(r"`(\w+)", row)}
     modules = [*(root / "ttt").glob("[!_]*.py"), *(root / "ttt").glob("*/__init__.py")]

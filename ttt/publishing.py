@@ -18,6 +18,7 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat.v4 import new_output
 
 from ttt.figures.labelled import caption_in
+from ttt.output import svg
 from ttt.output.files import write_atomically, write_outputs
 from ttt.output.markup import macros, render
 from ttt.output.notebooks import TEMPLATE, heading_of, notebook_paths, read_notebook, working_folder
@@ -116,9 +117,11 @@ def _add_captions(notebook: Any) -> None:
         caption = ""
         with suppress(ValueError):  # an export says what is wrong with it
             caption = caption_in(cell.source)
-        for output in (each for each in cell.outputs if "image/png" in each.get("data", {})):
+        for output in (each for each in cell.outputs if "data" in each):
             words = re.sub(r"^<Figure[^:]*: |>\n?", " ", output.data.get("text/plain", "")).strip()
             output.metadata.setdefault("image/png", {}).setdefault("alt", caption or words)
+            if drawn := output.data.get("image/svg+xml"):  # nbconvert gives these no description
+                output.data.setdefault("text/html", svg.image(drawn, caption or words))
         if caption:
             under = {"text/html": f'<p class="caption">{escape(caption)}</p>'}
             cell.outputs.append(new_output("display_data", under))  # type: ignore[no-untyped-call]

@@ -133,7 +133,8 @@ function draw(state, { rules, positions = state.positions }, hasKernel) {
     </div></div>
     <div class="columns"><div class="beneath">
       ${board(here, { notes, marked, size: rules.cols < 4 ? 112 : 92 })} ${movesMade(movesOf(state))}
-      <p class="quiet">${!here.outcome && LEGENDS[mode]}${marked.length > 0 && " Yellow is the best by this measure."}</p>
+      <p class="quiet">${!here.outcome && LEGENDS[mode]}
+        ${marked.length > 0 && "Yellow is the best by this measure."}</p>
     </div><div class="side">
       <div class="row">${entry("type", "A board or moves", "XO..X.... or 4 0 8", "Go")} ${button("Show games", "games")}
         ${hasKernel && entry("save", "File name", "position.png", "Save figure")}</div>

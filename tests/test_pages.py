@@ -329,7 +329,7 @@ def test_the_report_as_a_reader_with_no_python(visit):
     chart = "#| label: fig-a\n#| fig-cap: Games <b>by</b> length.\nttt.plots.lengths('3x3k3')"
     first = [prose(f"# One\n[on](two.ipynb) and [lost](three.ipynb)\n\n`{'long' * 40}`")]
     first += [code("%load_ext ttt\nimport ttt\n(426, 0)"), code(chart), code("ttt.explore()")]
-    first += [code("ttt.play(lambda board: 4)")]
+    first += [code("ttt.play(lambda board: 4)"), code("ttt.Board('XO.......')")]
     first += [prose("Change that line.", metadata={"tags": ["about-code"]})]
     for name, cells in {"one": first, "two": [prose("# Two"), code("x = 1")]}.items():
         nbformat.write(nbformat.v4.new_notebook(cells=cells), f"{name}.ipynb")
@@ -337,6 +337,7 @@ def test_the_report_as_a_reader_with_no_python(visit):
     cell(page, 4).click()
     expect(page.locator(".ttt")).to_contain_text("15,648")
     expect(page.get_by_alt_text("Against yours")).to_have_count(2)  # the still, and its spare
+    expect(page.get_by_alt_text("XO.......")).to_be_visible()
     expect(page.get_by_role("link", name="lost")).to_have_count(0)
     page.get_by_label("Hide the code").check()
     expect(page.locator(".caption")).to_have_text("Games <b>by</b> length.")

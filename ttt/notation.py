@@ -147,7 +147,7 @@ def _split_row(row: str, width: int) -> list[str]:
         ways = [row.split("|"), inside.split("|"), list(inside.replace("|", ""))]
         if bordered := re.fullmatch(r"\s*\|\|(.*)\|\|\s*", row):
             ways += [bordered[1].split("|"), bordered[1].split("||")]
-        ways.append(inside.split("||"))
+        ways += [inside.split("||"), row.split("||")]
     elif "," in row:
         ways = [row.split(",")]
     else:

@@ -183,8 +183,9 @@ def review(
     - `kind`: "games" or "boards", if the file could be either.
     - `options`: those of the reader.
 
-    >>> found = ttt.review(pd.DataFrame({"moves": ["0 1 3 2 6"], "winner": ["O"]}), result="winner")
-    >>> found.moves["cost"].tolist(), found.wrong["right"].tolist()
+    >>> log = pd.DataFrame({"moves": ["0 1 3 2 6", "0 3 1 4 2"], "winner": ["O", "X"]})
+    >>> found = ttt.review(log, result="winner")
+    >>> found.moves["cost"][:5].tolist(), found.wrong["right"].tolist()
     ([0, 1, 0, 0, 0], ['X'])
     """
     require_choice("kind", kind, (None, "games", "boards"))

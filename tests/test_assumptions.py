@@ -97,6 +97,8 @@ def test_a_loss_of_the_program_as_written_has_no_excuse():
     [
         "board = [' '] * 9\ndef turn(): return pick(board)",
         "board = same = [' '] * 9\ndef turn(mark): same[pick(board)] = mark; return True",
+        "board = [' '] * 9\ndef turn():\n    board[pick(board)] = 'O'\n"
+        "    exit() if board.count(' ') < 3 else input()",
         "board = [[' '] * 3 for _ in 'abc']\n"
         "def turn(): row, col = divmod(pick(sum(board, [])), 3); board[row][col] = 'O'",
         "board = dict.fromkeys(range(1, 10), ' ')\n"
@@ -104,7 +106,8 @@ def test_a_loss_of_the_program_as_written_has_no_excuse():
     ],
 )
 def test_a_global_board_is_suggested_and_used(source):
-    assert "--board board" in str(audit(source, "turn"))
+    report = str(audit(source, "turn"))
+    assert "--board board" in report and "adapter" not in report
     assert audit(source, "turn", board="board").passed
 
 

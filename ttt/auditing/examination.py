@@ -112,10 +112,14 @@ def audit(
         elif is_exercise and _is_like_the_exercise(loaded):
             examination.run_the_exercise(loaded.names)
         elif is_exercise or loaded.arities is None:
-            lack = "is not the CS50 exercise" if is_exercise else f"has no function {function!r}"
+            lack = (
+                "is not the CS50 exercise"
+                if is_exercise
+                else f"has no function {function!r} to call"
+            )
             own = ", ".join(loaded.own) or "none"
-            hint = f". For a class that needs arguments, {INSTANCE}" if "." in own else ""
-            raise _NoPlayer(f"{name} {lack}.{_NAME_IT} It has: {own}{hint}")
+            hint = f". The audit cannot make an instance that needs arguments: {INSTANCE}"
+            raise _NoPlayer(f"{name} {lack}.{_NAME_IT} It has: {own}{hint * ('.' in own)}")
         elif board and board.partition(".")[0] not in loaded.names:
             raise _NoPlayer(f"{name} has no global {board!r}")
         else:

@@ -264,10 +264,10 @@ def _example(trial: _Trial, board: Board) -> str:
     given = ", ".join(map(repr, trial.convention.arguments(board))).replace("\n", " ")
     if moves := trial.moves(board):
         reading = f", read as {trial.convention.reading}" if trial.convention.reading else ""
-        return f"Given {given}, it plays cell {min(moves)}{reading}."
+        return f"  Given {given}, it plays cell {min(moves)}{reading}."
     problem, detail = next(iter(trial.answers[board].problems.items()), ("gives no move", ""))
     detail = detail.removeprefix(f"{problem.removeprefix('raises ')}: ")  # name an error once
-    return f"Given {given}, it {problem}: {detail}"
+    return f"  Given {given}, it {problem}: {detail}"
 
 
 @cache

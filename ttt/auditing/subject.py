@@ -35,7 +35,7 @@ _NOT_A_PAIR, _WRONG = "does not return (row, col)", "gives a wrong answer"
 _OFF_BOARD = dict.fromkeys([(-1, 2), (0, -1)], "accepts a negative cell")
 _OFF_BOARD |= dict.fromkeys([(3, 0), (0, 3)], "accepts a cell off the board")
 _USUAL_MARKS = {"X": "X", "O": "O", "EMPTY": None}
-_OUR_CODE = f"{Path(__file__).parents[1]}{os.sep}"
+_OUR_CODE = f"{Path(__file__).parents[1]}{os.sep}", "<frozen "  # the second is Python's own
 _SEARCHES_FOR_DICE = {4**power for power in range(10)}  # after so many questions; some come late
 
 
@@ -55,7 +55,7 @@ class Contents(NamedTuple):
     arities: list[int] | None  # how many arguments the player can take; None if there is no player
     boards: list[str]  # globals that hold a board, and that the player reads
     changes: list[str]  # each with the way to avoid it
-    call: str  # as an adapter would write it; "" if the player takes no board
+    call: str  # as an adapter would write it; "" if one would not help
 
 
 def find(module: Any, name: str) -> Any:
@@ -87,7 +87,8 @@ def contents_of(module: Any, name: str, player: Any, rules: Rules, changes: list
     boards = [key for key in read if _is_board(names.get(key), rules)]
     known = {key: callable(names.get(key)) for key in (*names, *read)}
     fewest = next((count for count in range(1, 10) if _takes(player, count)), 0)
-    call = f"{name}(cells{', marks[board.turn]' * (fewest - 1)})" if fewest else ""
+    is_adaptable = fewest and not boards and name != "adapter"
+    call = f"{name}(cells{', marks[board.turn]' * (fewest - 1)})" if is_adaptable else ""
     return Contents(known, own, None if player is None else arities, boards, changes, call)
 
 
@@ -213,7 +214,7 @@ class Subject:
         return self.moves[-1]
 
     def helper(self, question: Question) -> None:
-        board, name = question.board, question.function
+        name, board, *_ = question
         function = getattr(self.module, name)
         if name == "initial_state":
             self.constants()
@@ -265,6 +266,8 @@ class Subject:
             is_filled = (cells_in(left) != cells_in(before[0]))[-board.rules.cells :]
             if is_filled.sum() == 1:
                 return is_filled.argmax()
+        if isinstance(answer, BaseException):
+            raise answer
         if not np.all(left == before[0]):
             self.problems.setdefault(_CHANGES_INPUT, f"left the board as {_shown(left)}")
         return answer
@@ -280,7 +283,10 @@ class Subject:
                 undoing.callback(own.__setitem__, slice(None), own[:])
                 own[:], given[0] = given[0], own
             setattr(*place, given[0])
-            return function(*(given if way.passed else given[1:])), copy(getattr(*place))
+            try:
+                return function(*(given if way.passed else given[1:])), copy(getattr(*place))
+            except (SystemExit, AskedForInput) as stop:  # it may have moved, and then played on
+                return stop, copy(getattr(*place))
 
     def grid(self, board: Board) -> list[list[Any]]:
         return [[self.marks[mark] for mark in row] for row in board.to_lists()]

@@ -223,6 +223,7 @@ def conclude(findings: Findings) -> Audit:
             sides[side] = _judge_side(findings, side, routes, chances)
             reachable.update(board for board in routes if board.turn == side)
     each = {name: {side: getattr(sides[side], name) for side in SIDES} for name in _Side._fields}
+    best = {side: best_response(players.random, side, rules=rules) for side in SIDES}
     mistakes, slow_wins = _mistakes_and_slow_wins(rules, chances, reachable)
     return Audit(
         findings.name,
@@ -230,7 +231,7 @@ def conclude(findings: Findings) -> Audit:
         mistakes=mistakes,
         slow_wins=slow_wins,
         faults=_faults(findings),
-        best_odds={side: _best_chance(rules, side) for side in SIDES},
+        best_odds={side: _against_random(best[side], side, rules)[side] for side in SIDES},
         sampled=bool(findings.rolled or findings.varied()),
         notes=_notes(findings, sides),
         called=not findings.refusal,
@@ -274,15 +275,10 @@ def _against_random(player: Any, side: str, rules: Rules) -> dict[str, Chance]:
     return odds(x, o, rules=rules)
 
 
-def _best_chance(rules: Rules, side: str) -> Chance:
-    return _against_random(best_response(players.random, side, rules=rules), side, rules)[side]
-
-
 def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
     if findings.refusal:
-        reason, *examples = findings.refusal
         adapter = [_ADAPTER.format(call=findings.call)] if findings.call else []
-        return [reason, *(f"  {each}" for each in examples), *findings.changes, *adapter]
+        return [*findings.refusal, *findings.changes, *adapter]
     notes = findings.notes + findings.changes
     notes += [f"Note: {name} prints, first on '{b}'." for name, b in findings.printing.items()]
     if findings.function == "minimax" and any(each.losing_game for each in sides.values()):

@@ -204,7 +204,7 @@ def _json_frame(document: Any) -> pd.DataFrame:
     if {"data", "columns"} <= document.keys():  # pandas' "split" form
         return pd.DataFrame(document["data"], columns=document["columns"])
     if "data" in document:  # its "table" form
-        return _json_frame([*document["data"]])
+        return _json_frame(document["data"])
     values = list(document.values())
     if all(isinstance(each, dict) for each in values):  # its "columns" and "index" forms
         names = {name for each in values for name in each}

@@ -112,11 +112,7 @@ def audit(
         elif is_exercise and _is_like_the_exercise(loaded):
             examination.run_the_exercise(loaded.names)
         elif is_exercise or loaded.arities is None:
-            lack = (
-                "is not the CS50 exercise"
-                if is_exercise
-                else f"has no function {function!r} to call"
-            )
+            lack = "is not the CS50 exercise" if is_exercise else f"has no function {function!r}"
             own = ", ".join(loaded.own) or "none"
             hint = f". The audit cannot make an instance that needs arguments: {INSTANCE}"
             raise _NoPlayer(f"{name} {lack}.{_NAME_IT} It has: {own}{hint * ('.' in own)}")
@@ -254,9 +250,7 @@ class _Examination:
             self.bar.reset(len(unsure))
             self.ask("move", [board for board in self.going if board in unsure], _SAMPLING)
 
-    def ask_in_own_play(
-        self, opening: tuple[Patience, ...], later: tuple[Patience, ...]
-    ) -> set[Board]:
+    def ask_in_own_play(self, opening: Sequence[Patience], later: Sequence[Patience]) -> set[Board]:
         """Ask wherever an opponent can lead it, and give those positions."""
         empty, asked, patience = self.going[0], set[Board](), opening
         reached = [empty, *(empty.play(cell) for cell in empty.legal_moves)]
@@ -268,7 +262,7 @@ class _Examination:
             reached, patience = [b.play(cell) for b in replied for cell in b.legal_moves], later
         return asked
 
-    def ask(self, function: str, boards: list[Board], patience: tuple[Patience, ...] = ()) -> None:
+    def ask(self, function: str, boards: list[Board], patience: Sequence[Patience] = ()) -> None:
         name = self.findings.function if function == "move" else function
         seconds = self.time_limit if function == "move" else min(self.time_limit, HELPER_TIME_LIMIT)
         idle = [*self.runners]  # as many as there are threads, so one is always free

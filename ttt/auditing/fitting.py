@@ -88,10 +88,10 @@ class Fitting:
         ways = [*conventions([s for s in shapes if not shared or s != "board"], arities, shared)]
         if not ways:
             raise CannotCall(_NO_ARGUMENTS if arities == [0] else _ODD_ARGUMENTS)
-        if ways[0].shape == "board":  # only a program that was written for one can use a Board
-            for way in (way for way in ways if way.shape == "board"):
-                if fitting := self.try_out(way):
-                    return self.settle(fitting)
+        # Only a program that was written for a Board can use one, so that needs no rival.
+        for way in (way for way in ways if way.shape == "board"):
+            if fitting := self.try_out(way):
+                return self.settle(fitting)
         self.spy(way for way in ways if way.marks == SIDES and way.empty is None)
         ways = [way for way in ways if way.shape != "board"]
         if fitting := self.search(sorted(ways, key=lambda way: -self.hints(way))):

@@ -7,7 +7,7 @@ import os
 import reprlib
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import ExitStack, suppress
 from copy import copy
 from functools import reduce
@@ -143,7 +143,7 @@ class Answer(NamedTuple):
     rolled: bool = False
     printed: bool = False
     parts: Parts = ()
-    compared: frozenset[Any] = frozenset()
+    compared: Set[Any] = frozenset()
 
     @property
     def gave_up(self) -> bool:
@@ -175,10 +175,9 @@ class Subject:
         self.read(answer, question)
 
     def spy(self, question: Question) -> None:
-        way, compared = question.convention or Convention(), set[Any]()
-        with spying(compared) as disguise:
+        way = question.convention or Convention()
+        with spying(self.more.setdefault("compared", set())) as disguise:
             self.invoke(self.player, way.arguments(question.board, disguise), way)
-        self.more["compared"] = frozenset(compared)
 
     def move(self, question: Question) -> None:
         _, board, way, *patience = question

@@ -1,7 +1,7 @@
 """From a player's answers to the verdict, and the verdict as text, HTML and JSON."""
 
 import json
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -302,9 +302,8 @@ def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
 def _own_play(rules: Rules, side: str, chances: _Chances) -> _Routes:
     """Each position that some opponent can lead the player into, shortest games first."""
     routes: _Routes = {Board(rules=rules): ()}
-    waiting = deque(routes)
-    while waiting:
-        board = waiting.popleft()
+    waiting = [*routes]
+    for board in waiting:  # it grows as we go
         for cell in chances.get(board, ()) if board.turn == side else board.legal_moves:
             if (after := board.play(cell)) not in routes:
                 routes[after] = (*routes[board], cell)

@@ -37,13 +37,14 @@ def ask_again(
 
     `if_unsure` takes over once dice roll or the answer changes.
     """
-    started, before, answers, rolled = perf_counter(), _states(generators), list[object](), False
+    before = [*map(_state_of, generators)]
+    started, answers, rolled = perf_counter(), list[object](), False
     while True:
         draws, modules = _draws[get_ident()], len(sys.modules)
         answers.append(ask())
         # Libraries take randomness as they load, and that is none of the player's doing.
         rolled |= _draws[get_ident()] > draws and len(sys.modules) == modules
-        rolled = rolled or _states(generators) != before
+        rolled = rolled or [*map(_state_of, generators)] != before
         usual = if_unsure if rolled or answers[-1] != answers[0] else usual
         if len(answers) >= usual.times or perf_counter() - started > usual.seconds:
             return rolled
@@ -105,9 +106,11 @@ def _seed(self: random.Random, a: Any = None, version: int = 2) -> None:
     _SYSTEM[1](self, a, version)
 
 
-def _states(generators: set[Any]) -> list[Any]:
-    """NumPy's pickles hold all of a state, even how many children have been spawned."""
-    return [g.getstate() if isinstance(g, random.Random) else pickle.dumps(g) for g in generators]
+def _state_of(generator: Any) -> Any:
+    if isinstance(generator, np.random.RandomState):  # twice as quick as pickling all of it
+        return pickle.dumps(generator.get_state(legacy=False))
+    # NumPy's pickles hold the whole state, even how many children have been spawned.
+    return generator.getstate() if isinstance(generator, random.Random) else pickle.dumps(generator)
 
 
 def _held_by(thing: Any) -> Iterator[Any]:

@@ -75,6 +75,14 @@ def test_the_version_is_past_the_releases():
     assert ttt.__version__ != "1.0.0"  # which both of them call themselves
 
 
+def test_pickled_players_open():
+    players = pickle.loads((FIXTURES / "players-b7b6eb7.pickle").read_bytes())
+    assert list(players.pop("response")(ttt.Board(rules="1x3k2"))) == [1]
+    board = ttt.Board("XO.......")
+    assert list(players["perfect"](board)) == slow.STANDARD.best_moves(str(board))
+    assert all(set(player(board)) <= set(board.legal_moves) for player in players.values())
+
+
 def test_pickled_boards_and_rules_open():
     """The second Rules had been used, so its pickle holds all that it had cached."""
     board, small, plain, used = pickle.loads((FIXTURES / "objects-1.0.pickle").read_bytes())

@@ -16,8 +16,9 @@ from ttt.games import MAX_ROWS
 from ttt.notation import Opening, read_opening
 from ttt.players.answers import Chance, Player, PlayerLike
 from ttt.players.built_in import chosen
-from ttt.players.meeting import Response, draw_moves, steps
+from ttt.players.meeting import draw_moves, steps
 from ttt.players.policy import Chances, Policy, as_player, is_symmetric, name_of
+from ttt.players.responses import Response
 from ttt.rules import OUTCOMES, SIDES, STANDARD, RulesLike, as_rules
 
 

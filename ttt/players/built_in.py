@@ -16,16 +16,16 @@ from ttt.players.policy import Chances, Policy, Wrapped, weigh
 from ttt.players.ratings import ByScores
 
 
-def _preferring(rate: ratings.Rating) -> Policy:
-    """The player that picks evenly among the moves rated highest. It takes the rating's name."""
-    return Policy(rate.__name__, partial(ratings.favourites, rate), True, rate.__doc__)
+def _preferring(name: str, rate: ratings.Rating) -> Policy:
+    """The player that picks evenly among the moves rated highest."""
+    return Policy(name, partial(ratings.favourites, rate), True, rate.__doc__)
 
 
-random = _preferring(ratings.random)
-win_or_block = _preferring(ratings.win_or_block)
-perfect = _preferring(ratings.perfect)
-fastest = _preferring(ratings.fastest)
-highest_share = _preferring(ratings.highest_share)
+random = _preferring("random", ratings.all_alike)
+win_or_block = _preferring("win_or_block", ratings.by_urgency)
+perfect = _preferring("perfect", ratings.by_value)
+fastest = _preferring("fastest", ratings.by_value_and_pace)
+highest_share = _preferring("highest_share", ratings.by_share_of_wins)
 
 
 def depth_limited(depth: int, evaluate: Callable[[Board], float] | None = None) -> Player:

@@ -1,9 +1,6 @@
-"""Two players meet, a ply at a time: every move that they might make, one drawn at random, or
-the best reply to a known opponent.
-"""
+"""Two players meet, a ply at a time: every move that they might make, or one drawn at random."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,16 +8,13 @@ import pandas as pd
 
 from ttt.board import Board
 from ttt.engine.bitboards import NO_MOVE, Array, require_small
-from ttt.engine.graph import Graph, graph_from
 from ttt.engine.ply import Ply
-from ttt.errors import IllegalMoveError, TooLargeError
+from ttt.errors import TooLargeError
 from ttt.players.answers import Player, ask, distribution
 from ttt.players.policy import Chances, Policy, is_symmetric, weigh
-from ttt.rules import SIDES, Rules
 
 _COUNTED_QUICKLY = 50_000  # positions at one ply
 _LARGEST_EXACT_FLOAT = 2**53
-_ROUNDING_NOISE = 1e-12  # float chances closer than this, relatively, are a true tie
 
 
 class Step(NamedTuple):
@@ -125,93 +119,3 @@ def _ask_for_each_game(player: Player, distinct: Ply, positions: Array) -> Array
             for cell, chance in answer.items():
                 chances[board.legal_moves.index(cell), game] = chance
     return chances
-
-
-class Plan(NamedTuple):
-    """What a Response knows. Each array has an item a node."""
-
-    is_known: Array
-    prospects: Array  # the chance of a win and of a loss, as numerators on one scale for each ply
-
-
-class Response:
-    """Weighs the moves of `side` by how often they win against `rival`, and then lose.
-
-    The rival is asked only where it can get to, until the response itself is asked elsewhere.
-    """
-
-    def __init__(self, rival: Player, side: int, safe: bool, rules: Rules) -> None:
-        self.rival, self.side, self.safe = rival, side, safe
-        self.plans = {rules: self._plan(self._graph(rules), everywhere=False)}
-
-    def __call__(self, ply: Ply) -> Chances:
-        if ply.side != self.side:
-            board = ply.boards()[0]
-            raise IllegalMoveError(f"this player plays {SIDES[self.side]}, not on {board}")
-        graph = self._graph(ply.rules)
-        if ply.rules not in self.plans:
-            self.plans[ply.rules] = self._plan(graph, everywhere=False)
-        if not self.plans[ply.rules].is_known[graph.locate(ply.keys)].all():
-            self.plans[ply.rules] = self._plan(graph, everywhere=True)
-        prospects = self.plans[ply.rules].prospects
-        return Chances.evenly(self._most_promising(graph, prospects, graph.locate(ply.after)))
-
-    def _graph(self, rules: Rules) -> Graph:
-        return graph_from(Board(rules=rules), is_symmetric(self.rival))
-
-    def _plan(self, graph: Graph, everywhere: bool) -> Plan:
-        """Forwards to ask the rival where it can get to, and then backwards to choose."""
-        is_known, visits = np.full(len(graph), everywhere), []
-        is_known[0] = True
-        for layer in graph.layers[:-1]:
-            wanted = is_known[layer.live]
-            live, children = layer.live[wanted], layer.children[:, wanted]
-            ply, chances = Ply(graph.rules, graph.keys[live], layer.ply), None
-            if ply.side == self.side:
-                keeps_value = graph.values[children] == graph.values[live]
-                is_known[children[keeps_value] if self.safe else children] = True
-            elif len(ply):
-                chances = self._guess(ply) if everywhere else weigh(self.rival, ply)
-                is_known[children[chances.numerators > 0]] = True
-            visits.append((layer.nodes, live, children, chances))
-
-        won, lost = graph.outcomes == self.side, graph.outcomes == 1 - self.side
-        prospects, scale = np.column_stack([won, lost]).astype(int).astype(object), 1
-        for nodes, live, children, chances in reversed(visits):
-            if chances is None:
-                choice = self._most_promising(graph, prospects, children).argmax(axis=0)
-                backed_up = prospects[children[choice, np.arange(len(live))]]
-            else:
-                backed_up = (prospects[children] * chances.numerators[..., None]).sum(axis=0)
-                scale *= chances.denominator
-            prospects[nodes] *= scale
-            prospects[live] = backed_up
-        return Plan(is_known, prospects)
-
-    def _guess(self, ply: Ply) -> Chances:
-        """Where the rival never gets to, it may have no move. It is then taken to play any."""
-
-        def rival_or_any(board: Board) -> Any:
-            try:
-                return self.rival(board)
-            except (IllegalMoveError, LookupError):
-                return dict.fromkeys(board.legal_moves, Fraction(1, len(board.legal_moves)))
-
-        try:
-            return weigh(self.rival, ply)
-        except (IllegalMoveError, LookupError):
-            return weigh(rival_or_any, ply)
-
-    def _most_promising(self, graph: Graph, prospects: Array, children: Array) -> Array:
-        """Which moves win most and, among those, lose least."""
-        criteria = [prospects[children, 0], -prospects[children, 1]]
-        if self.safe:
-            values = graph.values[children]
-            criteria.insert(0, -values if self.side else values)
-        kept = np.ones(children.shape, bool)
-        for criterion in criteria:
-            top = np.where(kept, criterion, criterion.min(axis=0)).max(axis=0)
-            if any(isinstance(each, float) for each in top):
-                top = top - abs(top) * _ROUNDING_NOISE
-            kept &= criterion >= top
-        return kept

@@ -1,6 +1,7 @@
 """How much a player likes each move of a Ply: by a built-in rating, or by the user's scores.
 
-A built-in rating lends its name and its docstring to the player that follows it.
+A built-in rating lends its docstring to the player that follows it. Pickled players name these
+functions, so they must keep their names.
 """
 
 import reprlib
@@ -30,7 +31,7 @@ def favourites(rate: Rating, ply: Ply) -> Chances:
     return Chances.evenly(ratings == ratings.max(axis=0))
 
 
-def random(ply: Ply) -> Array:
+def all_alike(ply: Ply) -> Array:
     """Any legal move.
 
     >>> ttt.players.random("XXOO.XO..")
@@ -39,7 +40,7 @@ def random(ply: Ply) -> Array:
     return np.zeros((ply.empty_cells, len(ply)), bool)
 
 
-def win_or_block(ply: Ply) -> Array:
+def by_urgency(ply: Ply) -> Array:
     """Win at once, or else block a win, or else any move. In misère, avoid making a line.
 
     >>> list(ttt.players.win_or_block("XX..O...."))
@@ -52,7 +53,7 @@ def win_or_block(ply: Ply) -> Array:
     return np.where(completes, 2, blocks)
 
 
-def perfect(ply: Ply) -> Array:
+def by_value(ply: Ply) -> Array:
     """Any move that keeps the value.
 
     >>> list(ttt.players.perfect("XO.X.O..."))
@@ -62,7 +63,7 @@ def perfect(ply: Ply) -> Array:
     return ply.sign * graph.values[graph.locate(ply.after)]
 
 
-def fastest(ply: Ply) -> Array:
+def by_value_and_pace(ply: Ply) -> Array:
     """Perfect play that takes the fastest win or the slowest loss.
 
     >>> list(ttt.players.fastest("XO.X.O..."))
@@ -72,7 +73,7 @@ def fastest(ply: Ply) -> Array:
     return ply.sign * graph.scores[graph.locate(ply.after)]
 
 
-def highest_share(ply: Ply) -> Array:
+def by_share_of_wins(ply: Ply) -> Array:
     """The move after which it wins the highest share of games. That is not perfect play.
 
     >>> list(ttt.players.highest_share("......O.X"))

@@ -25,6 +25,7 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
+    gc.freeze()  # audits search every other object for generators
     gc.set_threshold(100_000)  # as in `ttt.cli`
     # In `addopts` this path would be relative to wherever pytest is started.
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests" / "nbval.cfg")

@@ -10,7 +10,7 @@ from ttt.engine.bitboards import NO_MOVE, Array
 from ttt.engine.graph import graph_of, moves_that_keep
 from ttt.engine.replaying import positions_after
 from ttt.engine.resolver import rules_of
-from ttt.engine.schema import SIDE_DTYPE, categorical, lines_completed, moves_of, require_columns
+from ttt.engine.schema import SIDE_DTYPE, categorical, lines_named, moves_of, require_columns
 from ttt.rules import Rules
 
 
@@ -71,7 +71,7 @@ def list_lines(games: pd.DataFrame) -> pd.DataFrame:
     require_columns(games, "winning_line")
     codes, names = pd.factorize(games["winning_line"])
     # A game with no line has the code -1, which is the empty row added here.
-    rows, lines = np.pad(lines_completed(rules, names), ((0, 1), (0, 0)))[codes].nonzero()
+    rows, lines = np.pad(lines_named(rules, names), ((0, 1), (0, 0)))[codes].nonzero()
     line = categorical(lines, pd.CategoricalDtype(list(rules.line_masks)))
     new = {"game": games.index[rows], "line": line, "last_move": last_moves[rows]}
     own = games.iloc[rows].rename(columns={name: f"file_{name}" for name in new})

@@ -14,7 +14,7 @@ from ttt.engine import dense
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
 from ttt.engine.meaning import probabilities, ways_played
 from ttt.engine.resolver import rules_of
-from ttt.engine.schema import lines_completed, require_columns
+from ttt.engine.schema import lines_named, require_columns
 from ttt.errors import require_choice
 from ttt.output.wording import left_out_words
 from ttt.rules import OUTCOMES, SIDES, Rules
@@ -43,7 +43,7 @@ def by_outcome(
     {'X': 0.585, 'O': 0.288, 'draw': 0.127}
     """
     as_shares = wants_shares(normalize)
-    table = _summary(source, None, pd.RangeIndex(1), weights, as_shares)
+    table = _summary(source, rules_of_source(source), None, pd.RangeIndex(1), weights, as_shares)
     return table.iloc[0].rename(weights or ("share" if as_shares else "games"))
 
 
@@ -55,8 +55,9 @@ def by_first_move(
     >>> ttt.by_first_move("3x3k3").loc[4].to_dict()
     {'X': 15648, 'O': 5616, 'draw': 4608}
     """
-    cells = pd.RangeIndex(rules_of_source(source).cells, name="cell")
-    return _summary(source, "move_1", cells, weights, normalize)
+    rules = rules_of_source(source)
+    cells = pd.RangeIndex(rules.cells, name="cell")
+    return _summary(source, rules, "move_1", cells, weights, normalize)
 
 
 def by_length(
@@ -69,7 +70,7 @@ def by_length(
     """
     rules = rules_of_source(source)
     lengths = pd.RangeIndex(rules.cells + 1, name="length")
-    table = _summary(source, "length", lengths, weights, normalize)
+    table = _summary(source, rules, "length", lengths, weights, normalize)
     shortest = min([2 * rules.k - 1, rules.cells, *np.flatnonzero(table.sum(axis=1))])
     return table.iloc[shortest:]
 
@@ -84,8 +85,9 @@ def by_winning_line(
     >>> ttt.by_winning_line("3x3k3").loc["top row"].to_dict()
     {'X': 15804, 'O': 8424}
     """
-    lines = pd.Index(list(rules_of_source(source).line_masks), name="line")
-    return _summary(source, "winning_line", lines, weights, normalize).iloc[:, : len(SIDES)]
+    rules = rules_of_source(source)
+    lines = pd.Index(list(rules.line_masks), name="line")
+    return _summary(source, rules, "winning_line", lines, weights, normalize).iloc[:, : len(SIDES)]
 
 
 def rules_of_source(source: Source) -> Rules:
@@ -106,13 +108,18 @@ def wants_shares(normalize: Normalize) -> bool:
 
 
 def _summary(
-    source: Source, column: Column, groups: "pd.Index[Any]", weights: Weights, normalize: Normalize
+    source: Source,
+    rules: Rules,
+    column: Column,
+    groups: "pd.Index[Any]",
+    weights: Weights,
+    normalize: Normalize,
 ) -> pd.DataFrame:
     """A row for each of the `groups` that `column` can hold, and a column for each outcome."""
     require_choice("weights", weights, (None, "probability"))
-    rules, as_shares, unfinished = rules_of_source(source), wants_shares(normalize), 0
+    as_shares, unfinished = wants_shares(normalize), 0
     if isinstance(source, pd.DataFrame):
-        totals = _listed_totals(source, column, len(groups), as_chances=bool(weights))
+        totals = _listed_totals(source, rules, column, len(groups), weights)
         unfinished = int(source["outcome"].isna().sum())
     else:
         totals = dense.totals(root := root_of(source), column, as_orders=bool(weights))
@@ -129,26 +136,28 @@ def _summary(
     return table
 
 
-def _listed_totals(games: pd.DataFrame, column: Column, size: int, as_chances: bool) -> Array:
+def _listed_totals(
+    games: pd.DataFrame, rules: Rules, column: Column, size: int, weights: Weights
+) -> Array:
     """The group-by. Unfinished games are left out."""
     require_columns(games, "outcome", column or "outcome")
     codes, names = pd.factorize(games["outcome"])
     for name in names.tolist():
         require_choice("outcome", name, OUTCOMES)
     outcomes = np.array([*map(OUTCOMES.index, names.tolist()), GOES_ON]).take(codes)
-    weights = probabilities(games, ways_played(games)) if as_chances else np.ones(len(games), int)
+    each = probabilities(games, ways_played(games)) if weights else np.ones(len(games), int)
 
     def add_up(groups: Array, size: int) -> Array:
         counted, width = (outcomes != GOES_ON) & (groups >= 0), len(OUTCOMES)
         places = groups * width + outcomes
         # pandas sums floats with compensation, where bincount would lose the last digits.
-        sums = pd.Series(weights[counted]).groupby(places[counted]).sum()
+        sums = pd.Series(each[counted]).groupby(places[counted]).sum()
         return sums.reindex(range(size * width), fill_value=0).to_numpy().reshape(size, width)
 
     if column == "winning_line":  # a game that completes two lines counts under both
         groups, names = pd.factorize(games[column])
-        return lines_completed(rules_of(games), names).T @ add_up(groups, len(names))
+        return lines_named(rules, names).T @ add_up(groups, len(names))
     groups = games[column].to_numpy(int, na_value=NO_MOVE) if column else np.zeros(len(games), int)
     if groups.max(initial=0) >= size:
-        raise ValueError(f"no game of {rules_of(games)} has {groups.max()} as its {column}")
+        raise ValueError(f"no game of {rules} has {groups.max()} as its {column}")
     return add_up(groups, size)

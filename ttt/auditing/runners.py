@@ -87,11 +87,12 @@ class ChildRunner:
         return answers
 
     def reply(self, seconds: float) -> Any:
-        failure = _timed_out(seconds)
-        with suppress(Empty):
+        try:
             if (reply := self.replies.get(timeout=seconds)) is not None:
                 return reply
             failure = Answer({CRASHED: "Python itself stopped, with no exception"})
+        except Empty:
+            failure = _timed_out(seconds)
         self.stop()
         return failure
 
@@ -126,8 +127,8 @@ class ThreadRunner:
         self.start = partial(contents_of, module, function, player, rules, changes=[])
         self.thread: Thread | None = None
         self.pids: list[int] = []
-        for kind, name in _STARTERS.items():
-            replace_meanwhile(kind, name, _NOTING[kind])
+        replace_meanwhile(subprocess.Popen, "__init__", _NOTING_POPEN)
+        replace_meanwhile(BaseProcess, "start", _NOTING_START)
 
     def begin_afresh(self) -> None:
         """What a function remembers cannot be wiped."""
@@ -182,15 +183,17 @@ def _noting(start: Any) -> Any:
     return start_and_note
 
 
-_STARTERS = {subprocess.Popen: "__init__", BaseProcess: "start"}
-_NOTING = {kind: _noting(getattr(kind, name)) for kind, name in _STARTERS.items()}
+_NOTING_POPEN, _NOTING_START = _noting(subprocess.Popen.__init__), _noting(BaseProcess.start)
 
 
 def _kill(pids: Collection[int]) -> None:
     """Those that are children of this process, and all their descendants."""
     for child in (each for each in psutil.Process().children() if each.pid in pids):
+        family = [child]
         with suppress(psutil.Error):
-            for process in [child, *child.children(recursive=True)]:
+            family += child.children(recursive=True)
+        for process in family:
+            with suppress(psutil.Error):  # one that has just ended must not spare the rest
                 process.kill()
 
 

@@ -265,8 +265,8 @@ class Subject:
             is_filled = (cells_in(left) != cells_in(before[0]))[-board.rules.cells :]
             if is_filled.sum() == 1:
                 return is_filled.argmax()
-        if isinstance(answer, BaseException):
-            raise answer
+            if isinstance(answer, SystemExit | AskedForInput):
+                raise answer
         if not np.all(left == before[0]):
             self.problems.setdefault(_CHANGES_INPUT, f"left the board as {_shown(left)}")
         return answer

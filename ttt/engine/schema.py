@@ -12,7 +12,6 @@ from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
 from ttt.engine.graph import UNFOLDED, graph_from
 from ttt.engine.ply import Ply
 from ttt.engine.replaying import Played
-from ttt.errors import require_choice
 from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules
 
 FORMAT_VERSION = 1
@@ -124,10 +123,11 @@ def _line_names(rules: Rules, lines: Array) -> tuple[Array, pd.CategoricalDtype]
     return np.array([place.get(each, -1) for each in found], int).take(codes), dtype
 
 
-def lines_completed(rules: Rules, names: Iterable[str]) -> Array:
-    """For each value of `winning_line`, a row that says which of the rules' lines it names."""
+def lines_named(rules: Rules, names: Iterable[str]) -> Array:
+    """For each value of `winning_line`, a row that says which of the rules' lines it names.
+
+    `rules_of` has already refused any other name.
+    """
     named = [str(name).split(LINE_JOINT) for name in names]
-    for line in (line for lines in named for line in lines):
-        require_choice("winning_line", line, rules.line_masks)
     rows = [[line in lines for line in rules.line_masks] for lines in named]
     return np.array(rows, bool).reshape(len(named), len(rules.line_masks))

@@ -328,9 +328,8 @@ def heatmap(
     label, values = formatter(table, fmt), table.to_numpy(float, na_value=np.nan)
     with drawing(ax, table, height=6 + 2.2 * len(table)) as ax:
         palest = np.nanmin(values, initial=0)
-        mesh = ax.pcolormesh(
-            values, cmap=canvas.shading(colour), vmin=palest, edgecolor="white", lw=1
-        )
+        shades = canvas.shading(colour)
+        mesh = ax.pcolormesh(values, cmap=shades, vmin=palest, edgecolor="white", lw=1)
         room = ems(ax)[0] - 2 - _DIGIT * longest(map(str, table.index))
         words = {place: label(n) for place, n in np.ndenumerate(values) if not np.isnan(n)}
         needed = _DIGIT * longest(words.values())

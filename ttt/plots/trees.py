@@ -120,8 +120,8 @@ class _Picture:
             draw_board(self.ax, state.rules, str(state), corner, highlight=node.path[-1:], **look)
         if self.shows_window(node):
             gap = " " * (10 if len(node.children) > 1 and self.column > 3.5 else 5)
-            _, entry = min(node.steps.items(), default=(0, None))
-            window = f"[{gap},{gap}]" if self.blank or not entry else self.tree.window(entry)
+            steps = node.steps
+            window = f"[{gap},{gap}]" if self.blank else self.tree.window(steps[min(steps)])
             self.text(x, y - 0.6, window, color=MUTED)
         if (pruned and isinstance(state, Board)) or not (self.values or outcome):
             return

@@ -175,8 +175,8 @@ def spaced(text: str, sample: list[str], rules: Rules) -> str:
 
 def _place(token: str, form: str) -> tuple[int, int] | None:
     """What a token says in this form: a number and 0, a row and column, or a rank and letter."""
-    decimal_comma = r",0+$" if form == "numbers" else "$"
-    match = _MOVE.fullmatch(re.sub(decimal_comma, "", clean(token)))
+    text = re.sub(r",0+$", "", clean(token)) if form == "numbers" else clean(token)  # as in 4,0
+    match = _MOVE.fullmatch(text)
     if match and form == "numbers" and match["number"]:
         is_padded = re.match(r"0\d", match["number"])  # as in a date, or the pair "01"
         return None if is_padded else (int(match["number"]), 0)

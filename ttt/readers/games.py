@@ -149,9 +149,8 @@ def read_games(
         games["result"] = pd.Series(results[kept], dtype="str")
     notes = _notes(layout, notation, games, first)
     layout = replace(layout, chosen=layout.chosen + taken)
-    read = GamesRead(
-        *rows.hand_back(layout, games, reasons, notes, is_assumed), first, notation.base
-    )
+    handed_back = rows.hand_back(layout, games, reasons, notes, is_assumed)
+    read = GamesRead(*handed_back, first, notation.base)
     read.games["probability"] = chances
     is_cut_short = games["outcome"].isna() & (games["length"] == len(layout.chosen) - len(taken))
     # Under columns that were only guessed, an unfinished game is no sign of a right guess.

@@ -47,7 +47,7 @@ function slipsOf({ moves, side }, rules, positions) {
     const words = `Move ${ply + 1} ${isDecisive ? "lost the game" : "was a mistake"}:
       ${"XO"[ply % 2] === side ? "you" : "the opponent"} played ${moves[ply]}, which turned ${prospect(known[ply])} into
       ${prospect(known[ply + 1])}. What would have held: ${known[ply].best_moves.join(", ")}.`;
-    return { note: [moves[ply], `move ${ply + 1}${isDecisive ? " lost" : ""}`], words };
+    return { cell: moves[ply], note: `move ${ply + 1}${isDecisive ? " lost" : ""}`, words };
   });
 }
 
@@ -62,11 +62,11 @@ function draw(state, { rules, positions = state.positions }) {
   const enabled = !here.outcome && here.turn === state.side;
   const hinted = enabled && state.hinting ? (state.hinted ?? positions[here.marks].choices.fastest) : [];
   const slips = here.outcome && !state.unreviewable ? slipsOf(state, rules, positions) : [];
-  const notes = Object.fromEntries([...hinted.map((cell) => [cell, "hint"]), ...slips.map(({ note }) => note)]);
+  const notes = Object.fromEntries([...hinted.map((cell) => [cell, "hint"]), ...slips.map((s) => [s.cell, s.note])]);
   const marked = hinted.length || here.outcome ? hinted : state.moves.slice(-1);
   const option = (name) => html`<option ${name === state.opponent_name && "selected"}>${name}</option>`;
   return html`${status(standing(here, state))}
-    <div class="columns">${board(here, { notes, marked, enabled, slips: slips.map(({ note }) => note[0]) })}
+    <div class="columns">${board(here, { notes, marked, enabled, slips: slips.map(({ cell }) => cell) })}
     <div class="side">
       <label class="row">Opponent <select data-action="opponent">${state.opponent_names.map(option)}</select></label>
       <p class="quiet">${HABITS.get(state.opponent_name)} Choosing another starts a new game.</p>

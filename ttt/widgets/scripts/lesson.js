@@ -31,9 +31,10 @@ function feedback(stage, state, { nodes, branches, rival, rules }) {
 
 function controls(stage, state, node, place) {
   const at = (buttons) => html`<span class="at" style="${node.under}">${buttons}</span>`;
-  const pick = button("", "play", node.path[0], { name: `pick cell ${node.path[0]}` });
-  const isFirstMove = node.path.length === 1;
-  if (stage === "pick" && isFirstMove) return html`<span class="at pick" style="${node.over}">${pick}</span>`;
+  if (stage === "pick" && node.path.length === 1) {
+    const pick = button("", "play", node.path[0], { name: `pick cell ${node.path[0]}` });
+    return html`<span class="at pick" style="${node.over}">${pick}</span>`;
+  }
   if (stage === "grow" && state.shown.includes(place) && hiddenBelow(node, state).length) {
     return at(button("+", "grow", place, { isNext: true, name: `add a move after ${node.marks}` }));
   }

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 from uuid import uuid4
-from zlib import Z_RLE
+from zlib import Z_RLE, crc32
 
 import matplotlib as mpl
 import pandas as pd
@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.text import Text
 
-from ttt import __version__, plots
+from ttt import plots
 from ttt.errors import require_choice
 from ttt.figures.plotted import figure_of, numbers
 from ttt.figures.restyling import restyled
@@ -40,7 +40,8 @@ from ttt.search.problems import is_textbook_tree
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
-_USUAL_LETTERS = set(map(chr, range(32, 127))) - {"$"} | set("−×≤≥∞αβ■✂“”’")  # $ may be mathematics
+_ASCII = set(map(chr, range(32, 127))) - {"$"}  # which may begin mathematics
+_USUAL_LETTERS = _ASCII | set("−×±≤≥∞αβè■✂“”’…⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _FACES = "DejaVuSans.ttf", "DejaVuSans-Bold.ttf"  # these have their kerning in the old table too
 _CUTS = "--glyph-names", "--no-hinting", "--legacy-kern", "--drop-tables+=FFTM,MATH,GDEF,GPOS,GSUB"
 _LANDSCAPE_PAGE = 11.7  # inches
@@ -193,9 +194,11 @@ def use_slim_fonts(figure: Figure) -> None:
 
 def _slim(font: Path) -> Path:
     """A copy with only the usual letters. It is kept in matplotlib's cache, which is writable."""
-    slim = Path(mpl.get_cachedir(), f"ttt-{__version__}-{mpl.__version__}-{font.name}")
+    letters = "".join(sorted(_USUAL_LETTERS))
+    recipe = crc32(repr((letters, _CUTS, mpl.__version__)).encode())
+    slim = Path(mpl.get_cachedir(), f"ttt-{recipe:x}-{font.name}")
     if not slim.exists():
-        draft, letters = slim.with_suffix(f".{uuid4().hex}"), "".join(_USUAL_LETTERS)
+        draft = slim.with_suffix(f".{uuid4().hex}")
         subset.main([str(font), f"--text={letters}", f"--output-file={draft}", *_CUTS])
         draft.replace(slim)
     return slim

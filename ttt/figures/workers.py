@@ -53,4 +53,6 @@ def _end_with_the_parent() -> None:
 def _with_warnings(work: Callable[[Any], Any], item: Any) -> tuple[Any, list[Any]]:
     with warnings.catch_warnings(record=True) as caught:
         result = work(item)
+    gc.collect()  # to reuse the memory of its tables is quicker than to ask for more
+    gc.freeze()  # or each collection would reread the libraries that it imported
     return result, [(str(each.message), each.category) for each in caught]

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def test_other_boards():
     explorer = ttt.explore(rules="3x4k3")
     assert explorer.state["positions"]["." * 12]["games"][0] == 79_797_600
     assert (
-        sum(row[0] for row in explorer.state["positions"]["." * 12]["endings"][0][:13])
+        sum(row[0] for row in json.loads(explorer.state["positions"]["." * 12]["endings"])[0][:13])
         == 79_797_600
     )
     game = ttt.play("win-or-block", "O", "5x5k4", hint=True)

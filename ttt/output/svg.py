@@ -9,6 +9,8 @@ from typing import Protocol
 from ttt.palette import COLOURS, HIGHLIGHT, INK, MUTED
 from ttt.rules import Rules
 
+_MARKS = {"X": "m-2.5-2.5l5 5m0-5l-5 5", "O": "m-2.75 0a1 1 0 0 0 5.5 0a1 1 0 0 0-5.5 0"}
+
 
 class Position(Protocol):
     """A Board, as far as drawing goes: `str` gives its marks."""
@@ -66,12 +68,9 @@ def shapes(rules: Rules, marks: str, highlight: Collection[int] = ()) -> str:
     grid = [f"M{10 * col} 1V{10 * rules.rows - 1}" for col in range(1, rules.cols)]
     grid += [f"M1 {10 * row}H{10 * rules.cols - 1}" for row in range(1, rules.rows)]
     parts.append(stroke("".join(grid), "muted", 0.25))
-    for cell, mark in enumerate(marks):
-        x, y = centre(rules, cell)
-        if mark == "X":
-            parts.append(stroke(f"M{x - 2.5} {y - 2.5}l5 5m0-5l-5 5", "X", 1))
-        elif mark == "O":
-            parts.append(stroke(f"M{x - 2.75} {y}a1 1 0 0 0 5.5 0a1 1 0 0 0-5.5 0", "O", 1))
+    for side, shape in _MARKS.items():
+        middles = (centre(rules, cell) for cell, mark in enumerate(marks) if mark == side)
+        parts.append(stroke("".join(f"M{x} {y}{shape}" for x, y in middles), side, 1))
     for line in rules.lines.values():
         if {marks[cell] for cell in line} in ({"X"}, {"O"}):
             ends = (*centre(rules, line[0]), *centre(rules, line[-1]))
@@ -84,10 +83,10 @@ def centre(rules: Rules, cell: int) -> tuple[int, int]:
     return 10 * col + 5, 10 * row + 5
 
 
-def stroke(path: str, colour: str, width: float) -> str:
+def stroke(path: str, colour: str, width: float, role: str = "") -> str:
     return (
         f'<path d="{path}" fill="none" stroke-width="{width}" stroke-linecap="round" '
-        f'style="stroke:{_colour(colour)}"/>'
+        f'class="{role}" style="stroke:{_colour(colour)}"/>'
     )
 
 

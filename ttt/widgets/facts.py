@@ -1,5 +1,6 @@
 """What the scripts look up about positions. They solve nothing themselves."""
 
+import json
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from math import factorial
@@ -45,7 +46,8 @@ def facts_of(rules: Rules, opponents: tuple[str, ...]) -> str:
     @cache
     def endings(board: Board) -> Any:
         found = sum(map(endings, map(board.play, board.legal_moves))) + _own_ending(board)
-        positions[str(board)] |= {"endings": found.tolist(), "choices": {}}
+        # As text, since so many small arrays would stall the browser's garbage collector.
+        positions[str(board)] |= {"endings": json.dumps(found.tolist()), "choices": {}}
         return found
 
     endings(Board(rules=rules))
@@ -62,14 +64,12 @@ def solved(rules: Rules, boards: Iterable[Board]) -> Positions:
     return _by_marks(positions_table(rules, np.array([board.key for board in boards], np.int64)))
 
 
-def counted_endings(board: Board) -> list[Any]:
+def counted_endings(board: Board) -> str:
     """As `_own_ending`, for all the games from a board that is too large to add them up."""
     tables = [(by_length(board, each), by_winning_line(board, each)) for each in _WEIGHTS]
     lengths = range(board.rules.cells + 1)
-    return [
-        one.reindex(lengths, fill_value=0).to_numpy().tolist() + other.to_numpy().tolist()
-        for one, other in tables
-    ]
+    both = (pd.concat([one.reindex(lengths), other]).fillna(0) for one, other in tables)
+    return json.dumps([each.to_numpy().tolist() for each in both])
 
 
 def _own_ending(board: Board) -> Any:

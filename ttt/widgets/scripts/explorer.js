@@ -70,11 +70,10 @@ function rated(mode, turn, after) {
 // A table of bars. Each row is a name, and an amount for each outcome.
 function panel(title, rows, format) {
   const longest = Math.max(...rows.map(([, amounts]) => sum(amounts)));
-  const bar = (amount, n) => html`<span class="bar"
-    style="width:${Math.floor((1000 * amount) / longest) / 10}%;background:var(--ttt-${OUTCOMES[n]})"></span>`;
+  const stop = (_, n, amounts) => `var(--ttt-${OUTCOMES[n]}) 0 ${(100 * sum(amounts.slice(0, n + 1))) / longest}%,`;
   const words = (amount, n) => (amount ? [`${title === "Outcomes" ? "" : OUTCOMES[n]} ${format(amount)}`.trim()] : []);
-  const row = ([name, amounts]) => sum(amounts) > 0 && html`<tr><th scope="row">${name}</th>
-    <td class="track">${amounts.map(bar)}</td><td>${amounts.flatMap(words).join(" · ")}</td></tr>`;
+  const row = ([name, amounts]) => sum(amounts) > 0 && html`<tr><th scope="row">${name}</th><td class="track"
+    style="background-image:linear-gradient(90deg,${amounts.map(stop)}#0000 0)"></td><td> ${amounts.flatMap(words).join(" · ")}</td></tr>`;
   return longest > 0 && html`<table class="bars"><caption>${title}</caption>${rows.map(row)}</table>`;
 }
 
@@ -139,7 +138,7 @@ function draw(state, { rules, positions = state.positions }, hasKernel) {
       <div class="row">${entry("type", "A board or moves", "XO..X.... or 4 0 8", "Go")} ${button("Show games", "games")}
         ${hasKernel && entry("save", "File name", "position.png", "Save figure")}</div>
       ${complaint(state)}<div role="status" data-news>${news}</div><p class="quiet">${subject}</p>
-      ${panels(rules, known.endings[Number(mode === "random")], mode === "random")}
+      ${panels(rules, JSON.parse(known.endings)[Number(mode === "random")], mode === "random")}
     </div></div>`;
 }
 

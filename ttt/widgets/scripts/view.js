@@ -13,10 +13,13 @@ const REPEATABLE = ["step", "cut", "grow"]; // any other action counts once in a
 // Patching, not replacing, keeps the focus, a half-typed text and a slider that is being dragged.
 function patch(old, fresh) {
   if (old.isEqualNode(fresh)) return;
-  if (old.nodeName !== fresh.nodeName || old.dataset?.action !== fresh.dataset?.action) return old.replaceWith(fresh);
+  if (old.nodeName !== fresh.nodeName) return old.replaceWith(fresh);
   if (old.nodeType !== Node.ELEMENT_NODE) return old.replaceData(0, old.length, fresh.data);
+  if (old.getAttribute("data-action") !== fresh.getAttribute("data-action")) return old.replaceWith(fresh);
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const name of fresh.getAttributeNames()) old.setAttribute(name, fresh.getAttribute(name));
+  for (const name of fresh.getAttributeNames()) {
+    if (old.getAttribute(name) !== fresh.getAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
+  }
   const value = fresh.value;
   if (!old.hasAttribute("data-picture")) patchChildren(old, fresh);
   if (old.matches("select, [type=range]") && old !== document.activeElement) old.value = value;
@@ -93,7 +96,7 @@ async function mount(el, view, packedFacts, state, hasKernel) {
   const show = () => {
     const hadFocus = el.contains(document.activeElement);
     const page = document.createElement("template");
-    page.innerHTML = view.draw(state, facts, hasKernel);
+    page.innerHTML = view.draw(state, facts, hasKernel).text;
     patchChildren(el.lastChild, page.content);
     for (const frame of el.querySelectorAll("[data-picture]")) paint(frame, facts.picture, view.parts(state, facts));
     if (hadFocus && !el.contains(document.activeElement)) {
@@ -110,6 +113,11 @@ async function mount(el, view, packedFacts, state, hasKernel) {
     return true;
   };
   new ResizeObserver(followTrees).observe(el);
+  show();
+  // One click is tried and taken back, or the first real one would wait for compiling and for fonts.
+  const [start, control] = [structuredClone(state), el.querySelector("[data-next], [data-action=step][value='1']")];
+  if (control?.ariaDisabled === "false" && act(control.dataset.action, control.value)) el.getBoundingClientRect();
+  Object.assign(state, start);
   show();
   return { show, act };
 }

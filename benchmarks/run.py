@@ -75,7 +75,7 @@ RACES = {
         Contender("solve and count 5x5k4, 9 cells from the end", "ours late 5x5k4 9"),
         Contender("all of 3x3k3", "ours late 3x3k3 9"),
     ),
-    "figures": race(3, Contender("`ttt figures`", "ours figures")),
+    "figures": race(5, Contender("`ttt figures`", "ours figures")),
     "stream": race(
         3,
         Contender("stream 3x4k3", "ours stream"),

@@ -1,4 +1,5 @@
 import pickle
+import re
 from itertools import product
 
 import numpy as np
@@ -108,7 +109,9 @@ def test_canonical_boards():
 
 def test_a_board_draws_its_marks():
     picture = ttt.Board("XXXOO....")._repr_svg_()
-    assert [picture.count(f"--ttt-{name},") for name in ("X", "O", "ink")] == [3, 2, 1]
+    paths = {name: path for path, name in re.findall(r'd="([^"]*)"[^>]*--ttt-(\w+),', picture)}
+    starts = [re.findall(r"M(\d+ \d+)", paths[name]) for name in ("X", "O", "ink")]
+    assert starts == [["5 5", "15 5", "25 5"], ["5 15", "15 15"], ["5 5"]]
 
 
 @pytest.mark.parametrize("text", ["3x3k3", "4x4k4-misere", "1x5k2"])

@@ -83,10 +83,10 @@ def centre(rules: Rules, cell: int) -> tuple[int, int]:
     return 10 * col + 5, 10 * row + 5
 
 
-def stroke(path: str, colour: str, width: float, role: str = "") -> str:
+def stroke(path: str, colour: str, width: float) -> str:
     return (
         f'<path d="{path}" fill="none" stroke-width="{width}" stroke-linecap="round" '
-        f'class="{role}" style="stroke:{_colour(colour)}"/>'
+        f'style="stroke:{_colour(colour)}"/>'
     )
 
 

@@ -44,7 +44,7 @@ class TreePicture:
         for node in self.tree.root.walk():
             parents |= dict.fromkeys(node.children, node)
             branch = self._branch(parents[node], node) if node.depth else ""
-            parts.append(f'<g data-part="">{branch}{self._node(node)}</g>')
+            parts.append(f'<g data-part=""><g class="branch">{branch}</g>{self._node(node)}</g>')
         return svg.document("".join(parts), self.width, self.height, scale=1, label="game tree")
 
     def branch_words(self, move: int) -> str:
@@ -56,17 +56,18 @@ class TreePicture:
     def _branch(self, parent: Node, node: Node) -> str:
         """A first move is named above its node, on the side that its branch leaves free."""
         (x, y), is_left = self._top(node), node.column < parent.column
-        path = f"M{self._top(parent)[0]:g} {y - _BRANCH_DROP}L{x:g} {y}"
+        line = svg.stroke(f"M{self._top(parent)[0]:g} {y - _BRANCH_DROP}L{x:g} {y}", "muted", 1.3)
         x, anchor = (x - 4, "end") if is_left else (x + 5, "start")
         name = svg.text(x, y - 9, self.branch_words(node.path[0]), size=12, anchor=anchor)
-        return svg.stroke(path, "muted", 1.3, "branch") + (name if node.depth == 1 else "")
+        return line + name if node.depth == 1 else line
 
     def _node(self, node: Node) -> str:
         (x, y), (width, height), state = self._top(node), self.size, node.state
         outline = f"M{x - width / 2 - 1:g} {y - 1:g}h{width + 2}v{height + 2}h{-width - 2}z"
         words = svg.text(x, y + height + 11, "", size=12)
         words += svg.text(x, y + height + 25, "", size=12, colour="muted")
-        drawn = svg.stroke(outline, "muted", 0.7, "frame") + f'<g class="words">{words}</g>'
+        frame = svg.stroke(outline, "muted", 0.7)
+        drawn = f'<g class="frame">{frame}</g><g class="words">{words}</g>'
         if isinstance(state, Board):
             shapes = svg.shapes(state.rules, str(state), node.path[-1:])
             scale = width / (10 * state.rules.cols)

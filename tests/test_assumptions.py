@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import slow
+from sweeps import sampled
 
 import ttt
 from ttt.cli import main, parser
@@ -59,29 +60,36 @@ def reply(cells): return next(cell for cell in (best(), first_empty(cells)) if c
 """
 
 
-@pytest.mark.parametrize(
-    ("source", "function", "said", "mended", "options"),
-    [
-        (GLOBAL_READER, "reply", "--board grid", GLOBAL_READER, {"board": "grid"}),
-        (
-            LEARNER,
-            "Learner.act",
-            "made a new Learner",
-            LEARNER + "bot = Learner()\nbot.choose = pick",
-            {"function": "bot.act"},
-        ),
-        (CHOOSER + "input()\n" + LATE_SET_UP, "reply", "game at line", CHOOSER + LATE_SET_UP, {}),
-        (
-            CHOOSER + "if __name__ == '__main__':\n    choose = pick",
-            "reply",
-            "main block",
-            CHOOSER + "choose = pick",
-            {},
-        ),
-    ],
-    ids=["global", "instance", "left out", "main"],
-)
-def test_a_loss_says_what_was_changed_and_the_advice_works(source, function, said, mended, options):
+# A program, its player, what the verdict advises, and the program and options that follow that.
+ADVISED = {
+    "global": (GLOBAL_READER, "reply", "--board grid", GLOBAL_READER, {"board": "grid"}),
+    "instance": (
+        LEARNER,
+        "Learner.act",
+        "made a new Learner",
+        LEARNER + "bot = Learner()\nbot.choose = pick",
+        {"function": "bot.act"},
+    ),
+    "left out": (
+        CHOOSER + "input()\n" + LATE_SET_UP,
+        "reply",
+        "game at line",
+        CHOOSER + LATE_SET_UP,
+        {},
+    ),
+    "main": (
+        CHOOSER + "if __name__ == '__main__':\n    choose = pick",
+        "reply",
+        "main block",
+        CHOOSER + "choose = pick",
+        {},
+    ),
+}
+
+
+@pytest.mark.parametrize("change", sampled(ADVISED, every=4))
+def test_a_loss_says_what_was_changed_and_the_advice_works(change):
+    source, function, said, mended, options = ADVISED[change]
     verdict = audit(source, function).verdict["O"]
     assert verdict.startswith("beatable as the audit ran it") and said in verdict
     assert audit(mended, **{"function": function} | options).proved["O"]
@@ -92,19 +100,19 @@ def test_a_loss_of_the_program_as_written_has_no_excuse():
     assert audit(source, "reply").verdict["O"] == "beatable. Its shortest losing game is 0 1 3 2 6."
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "board = [' '] * 9\ndef turn(): return pick(board)",
-        "board = same = [' '] * 9\ndef turn(mark): same[pick(board)] = mark; return True",
-        "board = [' '] * 9\ndef turn():\n    board[pick(board)] = 'O'\n"
-        "    exit() if board.count(' ') < 3 else input()",
-        "board = [[' '] * 3 for _ in 'abc']\n"
-        "def turn(): row, col = divmod(pick(sum(board, [])), 3); board[row][col] = 'O'",
-        "board = dict.fromkeys(range(1, 10), ' ')\n"
-        "def turn(): board[pick(board[n + 1] for n in range(9)) + 1] = 'O'",
-    ],
-)
+GLOBAL_BOARDS = [
+    "board = [' '] * 9\ndef turn(): return pick(board)",
+    "board = same = [' '] * 9\ndef turn(mark): same[pick(board)] = mark; return True",
+    "board = [' '] * 9\ndef turn():\n    board[pick(board)] = 'O'\n"
+    "    exit() if board.count(' ') < 3 else input()",
+    "board = [[' '] * 3 for _ in 'abc']\n"
+    "def turn(): row, col = divmod(pick(sum(board, [])), 3); board[row][col] = 'O'",
+    "board = dict.fromkeys(range(1, 10), ' ')\n"
+    "def turn(): board[pick(board[n + 1] for n in range(9)) + 1] = 'O'",
+]
+
+
+@pytest.mark.parametrize("source", sampled(GLOBAL_BOARDS, every=3))
 def test_a_global_board_is_suggested_and_used(source):
     report = str(audit(source, "turn"))
     assert "--board board" in report and "adapter" not in report

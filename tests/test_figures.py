@@ -26,10 +26,10 @@ SLOW = {"search-ideas", "nodes-per-turn", "draws-take-over", "menace", "q-learni
 
 
 def catalogue():
-    """Each figure in each style. `make test` draws it in one, and by turns the two tightest."""
+    """Each figure in each style. `make test` draws a third, by turns in the two tightest."""
     for place, name in enumerate(TITLES):
         for style in WIDTHS:
-            is_sampled = name not in SLOW and style == ("column", "slides")[place % 2]
+            is_sampled = name not in SLOW and style == {0: "column", 3: "slides"}.get(place % 6)
             yield pytest.param(name, style, marks=[] if is_sampled else [pytest.mark.exhaustive])
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -93,21 +94,21 @@ READ_THE_EXPLORER = """(explorer, boards) => boards.map((marks) => {
 })"""
 
 
-def endings(game, board, chance=Fraction(1)):
-    """The final board and the chance of each game from here."""
-    if game.outcome(board):
-        yield board, chance
-    for after in (children := [game.play(board, each) for each in game.moves(board)]):
-        yield from endings(game, after, chance / len(children))
+@cache
+def endings(game, board, as_chances):
+    """For each final board, the games from here that end on it, or its chance."""
+    found = Counter([board] if game.outcome(board) else [])
+    for move in (moves := game.moves(board)):
+        for end, amount in endings(game, game.play(board, move), as_chances).items():
+            found[end] += Fraction(amount, len(moves)) if as_chances else amount
+    return found
 
 
 def expected_view(game, board, as_chances):
     def tally(start, keys):
         found = Counter()
-        for end, chance in endings(game, start):
-            found.update(
-                {(key, game.outcome(end)): chance if as_chances else 1 for key in keys(end)}
-            )
+        for end, amount in endings(game, start, as_chances).items():
+            found.update({(key, game.outcome(end)): amount for key in keys(end)})
         return found
 
     def rows(keys, names):
@@ -123,17 +124,13 @@ def expected_view(game, board, as_chances):
         parts = {n: Fraction(found["", n]) / found.total() for n in (mover, *"XO", "draw")}
         notes[move] = "\n".join(f"{name} {float(part):.1%}" for name, part in parts.items())
         wins[move] = parts[mover]
-    lines = {name: line for line, name in game.lines.items()}
     return [
         notes,
         [move for move in wins if wins[move] == max(wins.values()) > 0],
         [
             *rows(lambda end: [game.outcome(end)], OUTCOMES),
             *rows(lambda end: [f"{9 - end.count('.')} moves"], [f"{n} moves" for n in range(10)]),
-            *rows(
-                lambda end: [n for n in lines if {end[c] for c in lines[n]} in ({"X"}, {"O"})],
-                lines,
-            ),
+            *rows(game.completed, game.lines.values()),
         ],
     ]
 

@@ -194,12 +194,11 @@ def use_slim_fonts(figure: Figure) -> None:
 
 def _slim(font: Path) -> Path:
     """A copy with only the usual letters. It is kept in matplotlib's cache, which is writable."""
-    letters = "".join(sorted(_USUAL_LETTERS))
-    recipe = crc32(repr((letters, _CUTS, mpl.__version__)).encode())
-    slim = Path(mpl.get_cachedir(), f"ttt-{recipe:x}-{font.name}")
+    recipe = [str(font), f"--text={''.join(sorted(_USUAL_LETTERS))}", *_CUTS]
+    slim = Path(mpl.get_cachedir(), f"ttt-{crc32(ascii(recipe).encode())}-{mpl.__version__}.ttf")
     if not slim.exists():
         draft = slim.with_suffix(f".{uuid4().hex}")
-        subset.main([str(font), f"--text={letters}", f"--output-file={draft}", *_CUTS])
+        subset.main([*recipe, f"--output-file={draft}"])
         draft.replace(slim)
     return slim
 

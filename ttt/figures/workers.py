@@ -42,7 +42,6 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and silently
     tqdm.set_lock(RLock())  # its own is a semaphore, which that would leave behind
     Thread(target=_end_with_the_parent, daemon=True).start()
-    gc.freeze()  # or it would copy each page of its parent that a collection touched
 
 
 def _end_with_the_parent() -> None:
@@ -51,8 +50,8 @@ def _end_with_the_parent() -> None:
 
 
 def _with_warnings(work: Callable[[Any], Any], item: Any) -> tuple[Any, list[Any]]:
+    gc.freeze()  # or collections would reread the libraries, and copy its parent's pages of them
     with warnings.catch_warnings(record=True) as caught:
         result = work(item)
     gc.collect()  # to reuse the memory of its tables is quicker than to ask for more
-    gc.freeze()  # or each collection would reread the libraries that it imported
     return result, [(str(each.message), each.category) for each in caught]

@@ -2,21 +2,14 @@
 
 const TILE = "m-4.5-4.5h9v9h-9z";
 
-class Markup {
-  constructor(text) {
-    this.text = text;
-  }
-}
-
 function escaped(value) {
-  if (value instanceof Markup) return value.text;
+  if (value?.markup !== undefined) return value.markup;
   if (Array.isArray(value)) return value.map(escaped).join("");
   if (value === false || value === undefined || value === null) return "";
   return String(value).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }
 
-export const html = (pieces, ...values) =>
-  new Markup(values.reduce((text, value, n) => text + escaped(value) + pieces[n + 1], pieces[0]));
+export const html = (pieces, ...values) => ({ markup: String.raw({ raw: pieces }, ...values.map(escaped)) });
 
 // `isNext` marks where the focus goes when the control that had it is gone.
 export function button(label, action, value = "", { enabled = true, pressed, name, isNext } = {}) {

@@ -1,14 +1,15 @@
 // Runs a view, in Jupyter or on a plain page. A view is an object with:
 //   actions  for each data-action, a function (state, value, facts) that changes the state
-//   draw     (state, facts, hasKernel) => its markup
+//   draw     (state, facts, hasKernel) => its `html`
 //   parts    optionally, (state, facts) => { look, words, length } for each data-part of its picture
 //   address  optionally, (state) => the text that, once typed, shows the same again
 
 const PATIENCE_MS = 3000;
 const NO_KERNEL =
   "The kernel is not answering. If it is busy, wait. If it was restarted or shut down, choose Run > Run All Cells.";
-const painted = new WeakMap(); // how each part of a picture looks now
 const REPEATABLE = ["step", "cut", "grow"]; // any other action counts once in a double click
+
+const parsed = (markup) => document.createRange().createContextualFragment(markup);
 
 // Patching, not replacing, keeps the focus, a half-typed text and a slider that is being dragged.
 function patch(old, fresh) {
@@ -17,9 +18,7 @@ function patch(old, fresh) {
   if (old.nodeType !== Node.ELEMENT_NODE) return old.replaceData(0, old.length, fresh.data);
   if (old.getAttribute("data-action") !== fresh.getAttribute("data-action")) return old.replaceWith(fresh);
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const name of fresh.getAttributeNames()) {
-    if (old.getAttribute(name) !== fresh.getAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
-  }
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   const value = fresh.value;
   if (!old.hasAttribute("data-picture")) patchChildren(old, fresh);
   if (old.matches("select, [type=range]") && old !== document.activeElement) old.value = value;
@@ -32,12 +31,11 @@ function patchChildren(old, fresh) {
 }
 
 // A picture is laid out once, by Python. Only the looks and the words of its parts change.
-function paint(frame, svg, parts) {
-  if (!frame.firstChild) frame.innerHTML = svg;
-  for (const [n, part] of frame.querySelectorAll("[data-part]").entries()) {
+function paint(svg, parts) {
+  for (const [n, part] of [...svg.children].filter((child) => child.hasAttribute("data-part")).entries()) {
     const { look = "", words = [], length = 0 } = parts[n];
-    if (painted.get(part) === `${look}|${words}|${length}`) continue;
-    painted.set(part, `${look}|${words}|${length}`);
+    if (part.dataset.painted === `${look}|${words}|${length}`) continue;
+    part.dataset.painted = `${look}|${words}|${length}`;
     part.dataset.part = look;
     part.querySelector(".length")?.setAttribute("stroke-dasharray", `${length} 1000`);
     for (const [line, text] of part.querySelectorAll(".words text").entries()) text.textContent = words[line] ?? "";
@@ -92,17 +90,17 @@ async function mount(el, view, packedFacts, state, hasKernel) {
   el.classList.add("ttt", "tex2jax_ignore", "mathjax_ignore");
   el.innerHTML = `<p class="offline" role="alert">${hasKernel ? NO_KERNEL : ""}</p><div></div>`;
 
-  const followTrees = () => el.querySelectorAll(".tree").forEach(follow);
+  const svg = parsed(facts.picture ?? "").firstChild;
+  const followTree = () => svg?.isConnected && follow(svg.closest(".tree"));
   const show = () => {
     const hadFocus = el.contains(document.activeElement);
-    const page = document.createElement("template");
-    page.innerHTML = view.draw(state, facts, hasKernel).text;
-    patchChildren(el.lastChild, page.content);
-    for (const frame of el.querySelectorAll("[data-picture]")) paint(frame, facts.picture, view.parts(state, facts));
+    patchChildren(el.lastChild, parsed(view.draw(state, facts, hasKernel).markup));
+    if (svg && !svg.isConnected) el.querySelector("[data-picture]")?.append(svg);
+    if (svg) paint(svg, view.parts(state, facts));
     if (hadFocus && !el.contains(document.activeElement)) {
       (el.querySelector("[data-next]") ?? el.querySelector("button"))?.focus({ preventScroll: true });
     }
-    followTrees();
+    followTree();
     if (hadFocus) el.querySelector("[data-news]:not(:empty)")?.scrollIntoView({ block: "nearest" });
   };
   const act = (action, value) => {
@@ -112,7 +110,7 @@ async function mount(el, view, packedFacts, state, hasKernel) {
     show();
     return true;
   };
-  new ResizeObserver(followTrees).observe(el);
+  new ResizeObserver(followTree).observe(el);
   show();
   // One click is tried and taken back, or the first real one would wait for compiling and for fonts.
   const [start, control] = [structuredClone(state), el.querySelector("[data-next], [data-action=step][value='1']")];

@@ -1,6 +1,5 @@
 """The command line. Only a command imports anything heavy, so `ttt --help` is immediate."""
 
-import atexit
 import errno
 import gc
 import os
@@ -18,7 +17,6 @@ __all__ = ["main", "parser"]
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # run as a program, not called by one
         gc.set_threshold(100_000)  # by default, collections spend their time on the libraries
-        atexit.register(gc.freeze)  # and so would the last one
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words[:1] in (["solve"], ["count"]):  # a board such as --X-O---- is not a flag
         words = [

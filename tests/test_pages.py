@@ -160,7 +160,9 @@ def test_an_address_holds_the_position(show, visit):
     first, second = show(ttt.explore(), ttt.explore("X........"))
     enter(first, "408")
     cell(second, 4).click()
-    assert first.page.url.endswith("#explorer=4+0+8&explorer2=0+4")
+    expect(first.page).to_have_url(
+        Path("class.html").resolve().as_uri() + "#explorer=4+0+8&explorer2=0+4"
+    )
     page = visit("class.html", "#explorer=4+0+8&explorer2=0+4")
     for explorer, marks in enumerate(["O...X...X", "X...O...."]):
         expect_board(page.locator(".ttt").nth(explorer), marks)
@@ -301,8 +303,10 @@ def test_the_lesson_and_the_sizes(show):
 
 def test_the_steppers(show):
     stepper, large = show(widgets.stepper(), widgets.stepper("XO..X...O", cache=True))
+    frame = stepper.locator(".tree").bounding_box()
     button(stepper, "Next cut").click()
     expect(stepper.locator(".status")).to_contain_text("α = 3 ≥ β = 2")
+    assert stepper.locator(".tree").bounding_box() == frame  # though the words are longer
     expect(stepper.get_by_text("✂ pruned")).to_have_count(2)
     keep_picture(stepper, "stepper")
     button(stepper, "Back").click()

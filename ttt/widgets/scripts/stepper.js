@@ -25,7 +25,7 @@ function draw(state, facts) {
   const [asX, asO] = facts.on_boards ? [" (X)", " (O)"] : [];
   return html`<div class="row">
       ${button("Start", "go", 0, { enabled: place > 0 })} ${button("Back", "step", -1, { enabled: place > 0 })}
-      ${button("Forward", "step", 1, { enabled: place < last })}
+      ${button("Forward", "step", 1, { enabled: place < last, isNext: true })}
       ${button("Next cut", "cut", "", { enabled: nextCut(state, facts) > 0 })}
       ${button("End", "go", last, { enabled: place < last })}
       ${slider(`Step ${place + 1} of ${last + 1}`, "go", place, 0, last)}

@@ -16,9 +16,10 @@ function patch(old, fresh) {
   if (old.isEqualNode(fresh)) return;
   if (old.nodeName !== fresh.nodeName) return old.replaceWith(fresh);
   if (old.nodeType !== Node.ELEMENT_NODE) return old.replaceData(0, old.length, fresh.data);
-  if (old.getAttribute("data-action") !== fresh.getAttribute("data-action")) return old.replaceWith(fresh);
+  const differs = (name) => old.getAttribute(name) !== fresh.getAttribute(name);
+  if (differs("data-action")) return old.replaceWith(fresh);
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  for (const name of fresh.getAttributeNames().filter(differs)) old.setAttribute(name, fresh.getAttribute(name));
   const value = fresh.value;
   if (!old.hasAttribute("data-picture")) patchChildren(old, fresh);
   if (old.matches("select, [type=range]") && old !== document.activeElement) old.value = value;
@@ -113,8 +114,8 @@ async function mount(el, view, packedFacts, state, hasKernel) {
   new ResizeObserver(followTree).observe(el);
   show();
   // One click is tried and taken back, or the first real one would wait for compiling and for fonts.
-  const [start, control] = [structuredClone(state), el.querySelector("[data-next], [data-action=step][value='1']")];
-  if (control?.ariaDisabled === "false" && act(control.dataset.action, control.value)) el.getBoundingClientRect();
+  const [start, control] = [structuredClone(state), el.querySelector("[data-next][aria-disabled=false]")];
+  if (control && act(control.dataset.action, control.value)) el.getBoundingClientRect();
   Object.assign(state, start);
   show();
   return { show, act };
@@ -165,13 +166,12 @@ async function runOnPage(view, el, key) {
   const { act } = await mount(el, view, document.getElementById(el.dataset.facts).textContent, state, false);
   const address = () => new URLSearchParams(location.hash.slice(1));
   const followAddress = () => address().has(key) && act("type", address().get(key)) && el.scrollIntoView();
-  listen(el, (action, value) => {
-    act(action, value);
-    if (!view.address) return;
-    const changed = address();
-    changed.set(key, view.address(state));
+  const writeAddress = () => {
+    const changed = new URLSearchParams({ ...Object.fromEntries(address()), [key]: view.address(state) });
     history.replaceState(null, "", `#${changed}`);
-  });
+  };
+  // The address is slow to change, so it waits until the answer is painted.
+  listen(el, (...deed) => act(...deed) && view.address && requestAnimationFrame(() => setTimeout(writeAddress)));
   addEventListener("hashchange", followAddress);
   followAddress();
 }

@@ -38,7 +38,7 @@ def _misfits(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterator[str
     if (extra := f"move_{rules.cells + 1}") in table and table[extra].notna().any():
         yield f"it has a {extra}"
     if "winning_line" in table:
-        _, joined = pd.factorize(table["winning_line"])
+        joined = np.asarray(pd.factorize(table["winning_line"])[1])
         names = {name for each in joined for name in str(each).split(LINE_JOINT)}
         yield from (f"{name!r} is not a line" for name in sorted(names - set(rules.line_masks)))
     column = "final_board" if "move_1" in table or "final_board" in table else "board"
@@ -56,7 +56,7 @@ def _misfit_boards(
     table: pd.DataFrame, boards: "pd.Series[str]", rules: Rules, is_stated: bool
 ) -> Iterator[str]:
     codes, distinct = pd.factorize(boards)
-    texts, rows = [str(each) for each in distinct.tolist()], table
+    texts, rows = [*map(str, np.asarray(distinct))], table  # a Categorical is slow to go through
     yield from (f"{text} has {len(text)} cells" for text in texts if len(text) != rules.cells)
     if (codes < 0).any():
         rows, codes = table[codes >= 0], codes[codes >= 0]

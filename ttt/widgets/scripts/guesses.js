@@ -28,8 +28,7 @@ function draw(state, facts) {
     ${status(asked ? `How many games of ${asked.name} are there?` : "That is all of them.")}
     <div class="row">
       ${slider(`Your guess: 1 with ${state.exponent} zeros`, "guess", state.exponent, 1, facts.powers.length - 1)}
-      ${button("Reveal", "reveal", "", { enabled: Boolean(asked), isNext: true })}
-      ${button("Start again", "restart")}</div>
+      ${button("Reveal", "reveal", "", { enabled: Boolean(asked) })} ${button("Start again", "restart")}</div>
     ${picture(facts)}<p class="quiet">The arrow keys move the slider one zero at a time.</p>${complaint(state)}`;
 }
 

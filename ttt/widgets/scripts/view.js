@@ -166,12 +166,13 @@ async function runOnPage(view, el, key) {
   const { act } = await mount(el, view, document.getElementById(el.dataset.facts).textContent, state, false);
   const address = () => new URLSearchParams(location.hash.slice(1));
   const followAddress = () => address().has(key) && act("type", address().get(key)) && el.scrollIntoView();
-  const writeAddress = () => {
-    const changed = new URLSearchParams({ ...Object.fromEntries(address()), [key]: view.address(state) });
+  listen(el, (action, value) => {
+    act(action, value);
+    if (!view.address) return;
+    const changed = address();
+    changed.set(key, view.address(state));
     history.replaceState(null, "", `#${changed}`);
-  };
-  // The address is slow to change, so it waits until the answer is painted.
-  listen(el, (...deed) => act(...deed) && view.address && requestAnimationFrame(() => setTimeout(writeAddress)));
+  });
   addEventListener("hashchange", followAddress);
   followAddress();
 }

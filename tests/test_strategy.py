@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from slow import STANDARD
 
@@ -25,9 +26,24 @@ def outline(path, flip=1):
     return (corners(path) - (low + high) / 2) * (1, flip) / (high - low)[1]
 
 
+def encloses(outer, inner):
+    return ((box(inner) - box(outer)) * [[1], [-1]] > 0).all()
+
+
+def shapes(joined):
+    """A layer is one path. Outlines that lie inside one another are one shape, with holes."""
+    found = []
+    for own in np.split(np.arange(len(joined)), np.flatnonzero(joined.codes == Path.MOVETO))[1:]:
+        path = Path(joined.vertices[own], joined.codes[own])
+        while found and (encloses(found[-1], path) or encloses(path, found[-1])):
+            path = Path.make_compound_path(found.pop(), path)
+        found.append(path)
+    return found
+
+
 class Page:
     def __init__(self, ax):
-        self.layers = {each.get_gid(): each.get_paths() for each in ax.collections}
+        self.layers = {each.get_gid(): shapes(*each.get_paths()) for each in ax.collections}
         self.layers["grids"] = [*self.layers["grid"], *self.layers["fine grid"]]
         self.centres, self.sizes = {}, {}
         for name, paths in self.layers.items():

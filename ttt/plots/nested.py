@@ -89,7 +89,8 @@ def strategy(
     is_own_page, height = ax is None, sketch.add_key(empty)
     with drawing(ax, table, height=page_ems() * height) as ax:
         for order, (name, colour) in enumerate(_LAYERS.items()):
-            shapes = PathCollection(sketch.layers[name], facecolors=[colour], linewidths=0)
+            joined = Path.make_compound_path(*sketch.layers[name])  # far quicker to save
+            shapes = PathCollection([joined], facecolors=[colour], linewidths=0)
             shapes.set(gid=name, zorder=order + 1, snap=False)
             ax.add_collection(shapes, autolim=False)
         blank_axes(ax, 0, 1, 0, height)

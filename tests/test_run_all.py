@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -18,10 +19,12 @@ from test_proofs import is_running
 from ttt import figures, plots
 from ttt.cli import main
 from ttt.figures import plotted
+from ttt.figures.running import CellError
 from ttt.output.language import translated
 from ttt.plots.titles import title_of
 
 TABLE = "#| label: tbl-t\npd.Series(y)"
+SEQUENCE_ITEMS = "pd.get_option('max_seq_items')"
 
 
 def exported(*cells):
@@ -64,6 +67,52 @@ def test_the_cell_in_the_way_is_named(broken):
 @pytest.mark.parametrize("top", ["#| label: tbl-t  # a comment", "# a comment\n\n#| label: tbl-t"])
 def test_a_label_with_a_comment(top):
     assert exported(f"{top}\npd.Series(y)\n# | X | O |") == [1, 2]
+
+
+def tables(set_up, *cells):
+    """Each cell's table, and how often the set-up ran to make them."""
+    counting = f"{SET_UP}\nopen('runs', 'a').write('.')\n{set_up}"
+    labelled = [f"#| label: tbl-{n}\n{cell}" for n, cell in enumerate(cells)]
+    figures.export(out="out", notebooks=notebook(("setup", counting), *labelled))
+    values = [pd.read_csv(f"out/{n}.csv").iloc[0, -1] for n in range(len(cells))]
+    return values, len(Path("mine/runs").read_text())
+
+
+def test_one_set_up_serves_the_cells_that_only_read_it():
+    set_up = """from typing import NamedTuple
+class Pair(NamedTuple):
+    first: int
+pair, games = Pair(7), ttt.generate_games('2x2k2')"""
+    cells = "games.groupby('move_1').size()", "pair = 1\npd.Series([pair])", "pd.Series(len(games))"
+    assert tables(set_up, *cells) == ([6, 1, 24], 1)
+
+
+@pytest.mark.parametrize(
+    ("set_up", "change", "read"),
+    [
+        ("y = [[1]]", "y[0].insert(0, 9)", "y[0][0]"),
+        ("y = pd.DataFrame({'a': [1]})", "y.update(y * 9)", "y['a'][0]"),
+        ("y = pd.DataFrame(); y.attrs['a'] = 1", "y.attrs.update(a=9)", "y.attrs['a']"),
+        ("class Y: n = 1", "setattr(Y, 'n', 9)", "Y.n"),
+        ("def f(seen=[1]): return seen", "f().insert(0, 9)", "f()[0]"),
+        ("y = (n for n in [1, 9])", "next(y)", "next(y)"),
+        ("y = 1", "globals().update(y=9)", "y"),
+        ("pd.set_option('max_seq_items', 1)", "pd.reset_option('max_seq_items')", SEQUENCE_ITEMS),
+        ("import os", "os.chdir('..')", "int(os.path.exists('one.ipynb'))"),
+        ("import random; random.seed(1)", "random.random()", "int(10 * random.random())"),
+        ("", "ttt.plots.COLOURS.update(X='red')", "int(ttt.plots.COLOURS['X'] != 'red')"),
+        ("y = [1]", "y.insert(0, 9); 1 / 0", "y[0]"),
+    ],
+)
+def test_what_a_cell_does_to_the_set_up_reaches_no_other(set_up, change, read):
+    with suppress(CellError):
+        tables(set_up, f"{change}\npd.Series([0])", f"pd.Series([{read}])")
+    assert pd.read_csv("out/1.csv")["value"].tolist() == [1]
+
+
+def test_a_set_up_that_fails_is_named_for_each_cell():
+    with pytest.raises(CellError, match=r"(?s)tbl-0 .* code cell 1, .*tbl-1 .* code cell 1, "):
+        tables("1 / 0", "pd.Series([0])", "pd.Series([1])")
 
 
 def test_a_new_cell_under_the_parameters():

@@ -1,11 +1,11 @@
 """The notebooks' labelled cells, by name: listed, drawn and exported."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 from warnings import warn
 
 import pandas as pd
@@ -16,7 +16,7 @@ from ttt.engine.schema import require_columns
 from ttt.errors import DataError, Refusal, require_choice, require_whole
 from ttt.figures.labelled import Cell, labelled_cells
 from ttt.figures.restyling import fitted, retitle
-from ttt.figures.running import CellError, running
+from ttt.figures.running import CellError, Runner
 from ttt.figures.saving import FORMATS, Exhibit, companions, figure_files, files_named, index_page
 from ttt.figures.tabular import MAX_TYPESET_ROWS, TABLE_FORMATS, as_table, table_files
 from ttt.figures.workers import results
@@ -30,7 +30,7 @@ from ttt.store import load_games
 
 Games = pd.DataFrame | PathLike | None
 Notebooks = PathLike | list[Path] | None
-Job = tuple[str, Cell]  # with its name
+Job = tuple[Cell, Path, list[str]]  # with the stem and the formats of its files
 Exported = tuple[Exhibit, dict[Path, bytes], dict[str, bool]]  # and the texts that it holds
 
 
@@ -64,7 +64,8 @@ def draw(
     figures = {key: cell for key, cell in _cells(notebooks).items() if not cell.is_table}
     table = _games_table(games)
     [cell] = _chosen(figures, [name], table).values()
-    with styles.style(style, **look) as chosen, running(cell, table) as (figure, shown):
+    runner = Runner(table)
+    with styles.style(style, **look) as chosen, runner, runner.running(cell) as (figure, shown):
         figure = _finished(figure, cell, chosen, shown, table is not None, title)
     warn_of_gaps(chosen.heard or {}, look.get("words") or {})
     return figure
@@ -82,8 +83,9 @@ def phrases(
     """
     table = _games_table(games)
     style = styles.style_named("report", {"locale": "en"})  # with a locale, every text is said
-    for job in _chosen(_cells(notebooks), names, table).items():
-        _exported(Path(os.devnull), table, [], style, job)
+    with styles.using(style), Runner(table) as runner:
+        for cell in _chosen(_cells(notebooks), names, table).values():
+            _exported(runner, style, (cell, Path(os.devnull), []))
     return {each: each for each in phrases_in(style.heard or {})}
 
 
@@ -127,8 +129,9 @@ def export(
 
     files: dict[Path, bytes] = {}
     exhibits, failures, heard = {}, [], dict[str, bool]()
-    work = partial(_attempt, folder, table, formats, chosen)
-    for name, attempt in zip(cells, results(work, [*cells.items()], workers), strict=True):
+    jobs = [(cells[name], folder / name, _with_earlier(formats, folder / name)) for name in cells]
+    attempts = results(partial(_attempts, table, chosen), jobs, workers)
+    for name, attempt in zip(cells, attempts, strict=True):
         if not isinstance(attempt, CellError):
             exhibits[name], more, said = attempt
             files, heard = files | more, heard | said
@@ -198,6 +201,10 @@ def _games_table(games: Games) -> pd.DataFrame | None:
     return read.games
 
 
+def _with_earlier(formats: list[str], stem: Path) -> list[str]:
+    return [each for each in FORMATS if each in formats or is_ours(Path(f"{stem}.{each}"))]
+
+
 def _finished(
     figure: Figure,
     cell: Cell,
@@ -215,22 +222,23 @@ def _finished(
     return fitted(figure, style)
 
 
-def _attempt(*arguments: Any) -> Exported | CellError:
-    try:
-        return _exported(*arguments)
-    except CellError as error:
-        return error
+def _attempts(
+    games: pd.DataFrame | None, style: styles.Style, jobs: Sequence[Job]
+) -> Iterator[Exported | CellError]:
+    with styles.using(style), Runner(games) as runner:
+        for job in jobs:
+            try:
+                yield _exported(runner, style, job)
+            except CellError as error:
+                yield error
 
 
-def _exported(
-    folder: Path, games: pd.DataFrame | None, formats: list[str], style: styles.Style, job: Job
-) -> Exported:
-    stem, cell = folder / job[0], job[1]
-    formats = [each for each in FORMATS if each in formats or is_ours(Path(f"{stem}.{each}"))]
-    with styles.using(style), running(cell, games) as (result, shown):
+def _exported(runner: Runner, style: styles.Style, job: Job) -> Exported:
+    cell, stem, formats = job
+    with runner.running(cell) as (result, shown):
         which = "" if shown is None or is_every_game(shown) else described(shown)
         if not cell.is_table:
-            result = _finished(result, cell, style, shown, games is not None)
+            result = _finished(result, cell, style, shown, runner.games is not None)
             which = games_shown(result) or which
         caption = sentences(style.say_whole(cell.caption, is_ours=False), style.say_whole(which))
         exhibit = Exhibit("" if cell.is_table else title_of(result), caption, cell.heading)

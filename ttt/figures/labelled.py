@@ -16,7 +16,6 @@ from ttt.output.notebooks import heading_of, notebook_paths, read_notebook, stat
 
 _OPTIONS = re.compile(r"(?m)(?:^[ \t]*# ?\|.*\n?)+")
 _LABEL = re.compile(r"""(?m)^label:\s*["']?((?:fig|tbl)-.*?)["']?(?:\s+#.*|\s*)$""")
-_SET_UP = {"setup", "parameters"}
 # The calls that give a figure its title. Where a cell has several, the first here counts.
 _TITLE_CALLS = ("finding", "title", "suptitle", "set_title", "set")
 _ANY_NAME = "*"  # what `from module import *` assigns, and what every cell is taken to read
@@ -27,6 +26,9 @@ class Code(NamedTuple):
     number: int  # among its notebook's code cells, from 1
     source: str
     tags: frozenset[str]
+
+    def is_set_up(self) -> bool:
+        return bool(self.tags & {"setup", "parameters"})
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,9 @@ class Cell:
         above, below = self.all_code[: self.code.number - 1], self.all_code[self.code.number :]
         # A set-up cell below it may supply a name, but never change one that is set above it.
         taken = set[str]().union(*map(_writes, above))
-        early = [code for code in below if code.tags & _SET_UP and not _writes(code) & taken]
+        early = [code for code in below if code.is_set_up() and not _writes(code) & taken]
         cells = [*above, *early, self.code]
-        always = {n for n, code in enumerate(above) if code.tags & _SET_UP} | {len(cells) - 1}
+        always = {n for n, code in enumerate(above) if code.is_set_up()} | {len(cells) - 1}
         return [cells[n] for n in sorted(needed([code.source for code in cells], always))[:-1]]
 
     @cached_property

@@ -3,17 +3,21 @@
 import ast
 import atexit
 import builtins
+import os
 import random
 import sys
 import warnings
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
+from itertools import takewhile
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import RLock
 from traceback import walk_tb
 from typing import Any
 
+import cloudpickle
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
@@ -33,12 +37,14 @@ from ttt.figures.restyling import ShownFigure, copied
 from ttt.figures.tabular import as_table
 from ttt.output.notebooks import in_python, working_folder
 from ttt.output.wording import error_words
+from ttt.palette import COLOURS
 from ttt.plots.inline import ignore_notices
 from ttt.rules import STANDARD, as_rules
 
 _ONE_AT_A_TIME = RLock()  # pyplot and the working folder belong to the whole process
 # These set up a session or show help; they change nothing that a cell exports.
 _SKIPPED_MAGICS = ("matplotlib", "pip", "conda", "pinfo", "pinfo2")
+_SHELLS_NAMES = ("get_ipython", "exit", "quit", "open", "display")
 
 
 class CellError(ValueError):
@@ -94,30 +100,71 @@ class _Shell(InteractiveShell):
         return figures.popitem()[1]
 
 
-@contextmanager
-def running(cell: Cell, games: pd.DataFrame | None) -> Iterator[Any]:
-    """The cell's figure or table, and its games. Its settings hold until the block ends."""
-    with _ONE_AT_A_TIME, _own_settings(), _own_shell(cell) as shell:
+class Runner(ExitStack):
+    """Runs labelled cells in turn, each as if it were the only one.
+
+    A set-up serves the next cell too, unless the last one has changed anything that it made.
+    """
+
+    shell: _Shell
+
+    def __init__(self, games: pd.DataFrame | None) -> None:
+        super().__init__()
+        self.games, self.names = games, dict[str, Any]()
+        self.kept: object = None
+
+    @contextmanager
+    def running(self, cell: Cell) -> Iterator[Any]:
+        """The cell's figure or table, and its games. Its settings hold until the block ends."""
+        set_up, self.code = [*takewhile(Code.is_set_up, cell.needs)], cell.code
         try:
-            with capture_output(stderr=False):
-                for code in (*cell.needs, cell.code):
-                    value = shell.run(_source(code, shell, games))
-            shown = shell.user_ns.get("games") if cell.takes_games else None
-            is_games = isinstance(shown, pd.DataFrame) and {"move_1", "outcome"} <= set(shown)
-            if cell.is_table and as_table(value) is None:
-                raise ValueError("its last line is no DataFrame or Series")
-            yield value if cell.is_table else shell.figure(value), shown if is_games else None
+            self._start_from(cell.notebook, set_up)
+            with _own_settings():
+                *_, value = map(self._run, (*cell.needs[len(set_up) :], cell.code))
+                if cell.is_table and as_table(value) is None:
+                    raise ValueError("its last line is no DataFrame or Series")
+                shown = self.shell.user_ns.get("games") if cell.takes_games else None
+                is_games = isinstance(shown, pd.DataFrame) and {"move_1", "outcome"} <= set(shown)
+                value = value if cell.is_table else self.shell.figure(value)
+                yield value, shown if is_games else None
         except (Exception, SystemExit) as error:
             steps = walk_tb(error.__traceback__)
-            lines = [line for frame, line in steps if frame.f_globals is shell.user_ns]
+            lines = [line for frame, line in steps if frame.f_globals is self.shell.user_ns]
             cause = error_words(error) + (f" (line {lines[0]})" if lines else "")
-            if code is not cell.code:
-                cause += f" in code cell {code.number}, which it needs"
+            if self.code is not cell.code:
+                cause += f" in code cell {self.code.number}, which it needs"
             if isinstance(error, NameError):
                 cause += ". Only the set-up runs before it, and the cells that assign its names"
             failure = CellError(f"{cell} failed with {cause}")
-            failure.needs_solved_game = _is_for_want_of_solving(error, games)
+            failure.needs_solved_game = _is_for_want_of_solving(error, self.games)
             raise failure from error
+
+    def _start_from(self, notebook: Path, set_up: list[Code]) -> None:
+        if self.kept != (notebook, set_up, _contents(self.names)):
+            self.close()
+            self.shell, self.kept = self.enter_context(_own_shell(notebook)), None
+            for code in set_up:
+                self._run(code)
+            self.names = dict(self.shell.user_ns)
+            _contents(self.names)  # the first pickling leaves a note on each class that it meets
+            self.kept = notebook, set_up, _contents(self.names)
+        self.shell.user_ns.clear()
+        self.shell.user_ns.update(self.names)
+
+    def _run(self, code: Code) -> Any:
+        self.code = code
+        with capture_output(stderr=False):
+            return self.shell.run(_source(code, self.shell, self.games))
+
+
+def _contents(names: dict[str, Any]) -> object:
+    """Equal only while nothing in them changes, however deep. What is opaque never is."""
+    made = [each for name, each in names.items() if name not in _SHELLS_NAMES]
+    # Merely to read a table fills its caches, which a view of it does not have.
+    made = [each.copy(deep=False) if isinstance(each, pd.DataFrame) else each for each in made]
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        return cloudpickle.dumps(made)
+    return object()
 
 
 def _source(code: Code, shell: _Shell, games: pd.DataFrame | None) -> str:
@@ -141,19 +188,17 @@ def _open_figures() -> list[Figure]:
 
 
 @contextmanager
-def _own_shell(cell: Cell) -> Iterator[_Shell]:
+def _own_shell(notebook: Path) -> Iterator[_Shell]:
     """pyplot starts out with no figures, opens no window, and keeps the caller's backend."""
 
     def new_manager(number: int, *, FigureClass: type[Figure] = Figure, **options: Any) -> Any:
         figure = (ShownFigure if FigureClass is Figure else FigureClass)(**options)
         return FigureCanvasAgg.new_manager(figure, number)
 
-    with ExitStack() as stack:
-        folder = stack.enter_context(working_folder(cell.notebook))
-        stack.enter_context(chdir(folder))
+    with _ONE_AT_A_TIME, working_folder(notebook) as folder, _own_settings(), ExitStack() as stack:
+        os.chdir(folder)
+        sys.path.insert(0, folder)
         stack.callback(sys.modules.update, __main__=sys.modules["__main__"])
-        stack.enter_context(_changed(builtins))
-        stack.enter_context(_changed(sys, path=[folder, *sys.path]))
         shell = _Shell(stack.enter_context(TemporaryDirectory()))
         idle = dict.fromkeys(["draw_if_interactive", "switch_backend"], lambda *_: None)
         stack.enter_context(_changed(plt, new_figure_manager=new_manager, show=shell.show, **idle))
@@ -179,11 +224,15 @@ def _changed(owner: Any, **attributes: Any) -> Iterator[None]:
 @contextmanager
 def _own_settings() -> Iterator[None]:
     with warnings.catch_warnings(), np.printoptions(), np.errstate(), ExitStack() as stack:
+        stack.enter_context(chdir(os.curdir))
+        stack.enter_context(_changed(builtins))
+        stack.enter_context(_changed(sys, path=[*sys.path]))
         stack.enter_context(mpl.rc_context({"interactive": False}))
         warnings.filterwarnings("ignore", "The figure layout has changed")  # by seaborn's grids
         warnings.filterwarnings("ignore", "To exit: use")  # IPython's answer to sys.exit()
         ignore_notices()
         stack.callback(_restore_pandas, _pandas_options(pd.options))
+        stack.callback(COLOURS.update, dict(COLOURS))
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
         yield

@@ -126,13 +126,9 @@ def _page(tree: Any, number: int, size: tuple[float, ...], algorithm: str, blank
     answers = {"The value of the root:": found.value}
     if algorithm == "alphabeta":
         answers["How many leaves are never read:"] = np.size(tree) - found.leaves
-    y = bottom - 0.55
-    for question, answer in answers.items():
+    rows = np.arange(bottom - 0.55, _MARGIN, -0.45).tolist()
+    for y, (question, answer) in zip(rows, answers.items(), strict=False):
         write(left, y, question if blank else f"{question} {answer}")
-        if blank:
-            rule(left, y - 0.08)
-        y -= 0.45
-    while blank and y > _MARGIN:  # room for working
+    for y in rows if blank else ():  # those below the questions are room for working
         rule(left, y - 0.08)
-        y -= 0.45
     return page

@@ -24,7 +24,7 @@ from matplotlib.patches import Wedge
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from ttt.output.spreadsheet import with_named_rows, with_row_labels
-from ttt.plots.canvas import Reworded, is_our_chart, kept, marks_on, original
+from ttt.plots.canvas import formatter_of, is_our_chart, kept, marks_on, original
 
 
 def numbers(drawn: Any) -> pd.DataFrame:
@@ -102,7 +102,7 @@ class _Scale:
 
     def __init__(self, axis: Any) -> None:
         self.axis, converter = axis, axis.get_converter()
-        formatter = _formatter_of(axis)
+        formatter = formatter_of(axis)
         is_by_pandas = type(formatter).__module__.startswith("pandas")
         self.is_pandas_time = is_by_pandas and not isinstance(formatter, dates.AutoDateFormatter)
         self.is_dated = "Date" in type(converter).__name__ and not self.is_pandas_time
@@ -121,7 +121,7 @@ class _Scale:
 
     def value(self, place: float) -> Any:
         if self.is_pandas_time:  # pandas counts periods along such an axis
-            frequency = getattr(_formatter_of(self.axis), "freq", None)
+            frequency = getattr(formatter_of(self.axis), "freq", None)
             if frequency is None or place != round(place):
                 raise Unknown("its times cannot be read back")
             return pd.Period(ordinal=round(place), freq=frequency).to_timestamp()
@@ -245,13 +245,7 @@ def _tick_names(axis: Any) -> dict[float, str]:
     if not isinstance(axis.get_major_locator(), FixedLocator) and axis.get_units() is None:
         return {}
     places = axis.get_majorticklocs()
-    return dict(zip(places, _formatter_of(axis).format_ticks(places), strict=True))
-
-
-def _formatter_of(axis: Any) -> Any:
-    """As it was before any change of words."""
-    formatter = axis.get_major_formatter()
-    return formatter.inner if isinstance(formatter, Reworded) else formatter
+    return dict(zip(places, formatter_of(axis).format_ticks(places), strict=True))
 
 
 def _is_stacked(ax: Axes) -> bool:

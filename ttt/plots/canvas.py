@@ -20,7 +20,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import Formatter
 
 from ttt.output import svg
-from ttt.output.wording import count_words
+from ttt.output.wording import count_words, left_out_words
 from ttt.palette import COLOURS as COLOURS
 from ttt.palette import INK, OTHER_FILLS
 from ttt.plots.styles import SMALL, Style, active, current, fallbacks, style
@@ -58,12 +58,20 @@ def record(artist: Any) -> Record:
 
 
 @contextmanager
-def drawing(ax: Axes | None, numbers: Any, height: float = 24, width: float = 0) -> Iterator[Axes]:
-    """The Axes to draw on: `ax`, or a new figure in the active style, with sizes in ems."""
+def drawing(
+    ax: Axes | None, numbers: Any, height: float = 24, width: float = 0, summary: Any = None
+) -> Iterator[Axes]:
+    """The Axes to draw on: `ax`, or a new figure in the active style, with sizes in ems.
+
+    If the table `summary` has left out unfinished games, the chart says so under its axis.
+    """
     with style() if ax is None and not active else nullcontext():
         ax = new_figure(height, width).subplots() if ax is None else ax
         was_empty, earlier = not marks_on(ax), set(ax.texts)
         yield ax
+        if unfinished := getattr(summary, "attrs", {}).get("unfinished"):
+            label = ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip())
+            record(ax).own.add(label)
         keep(ax, pd.DataFrame(numbers), was_empty)
         record(ax).own |= set(ax.texts) - earlier | {*getattr(ax.get_legend(), "texts", ())}
         letter(ax, current())
@@ -158,13 +166,9 @@ def lightness(colours: Any) -> Any:
     return np.asarray(colours)[..., :3] @ np.array([0.299, 0.587, 0.114])
 
 
-def ink_on(colour: Any) -> str:
-    return "white" if lightness(to_rgb(colour)) < 0.57 else INK
-
-
 def write_on(fill: Any, text: Text) -> None:
     """Colour a label to stand out from its fill, now and if that is recoloured."""
-    text.set_color(ink_on(fill))
+    text.set_color("white" if lightness(to_rgb(fill)) < 0.57 else INK)
     record(text).fills[text] = to_rgb(fill)
 
 
@@ -243,12 +247,16 @@ def original(text: Text) -> str:
     return before if after == text.get_text() else text.get_text()
 
 
+def formatter_of(axis: Any) -> Any:
+    """As it was before any change of words."""
+    formatter = axis.get_major_formatter()
+    return formatter.inner if isinstance(formatter, Reworded) else formatter
+
+
 def _reword(root: Artist, style: Style) -> None:
     ticks = set()
     for axis in root.findobj(Axis):
-        formatter = axis.get_major_formatter()
-        inner = formatter.inner if isinstance(formatter, Reworded) else formatter
-        axis.set_major_formatter(Reworded(inner, style))
+        axis.set_major_formatter(Reworded(formatter_of(axis), style))
         ticks |= set(axis.get_majorticklabels())
     known = record(root)
     for text in set(root.findobj(Text)) - ticks - known.wrapped:

@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from ttt import tables
 from ttt.engine.meaning import LISTED, PLAIN, listed_under, ways_played
 from ttt.output.spreadsheet import with_named_rows
-from ttt.output.wording import count_words, left_out_words, power_of_ten
+from ttt.output.wording import count_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots import canvas
 from ttt.plots.canvas import LABELS, Format, drawing, ems, formatter, longest, plain, said, small
@@ -35,7 +35,7 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
     'X wins\\n131,184 (51.4%)'
     """
     totals = tables.by_outcome(source, weights)
-    with drawing(ax, totals, height=24) as ax:
+    with drawing(ax, totals, summary=totals) as ax:
         shown = totals[totals > 0]
         labels = [
             f"{LABELS[str(name)]}\n"
@@ -49,7 +49,6 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
             _draw_pie(ax, shown, labels)
         if not weights and any(each.startswith(LISTED) for each in set(_ways(source)) - {PLAIN}):
             ax.set_xlabel("shares of the listed games, not chances")
-        note_unfinished(ax, totals)
     return ax
 
 
@@ -109,13 +108,12 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
     [24516, 24516]
     """
     frame = pd.DataFrame(table)
-    with drawing(ax, with_named_rows(frame)) as ax:
+    with drawing(ax, with_named_rows(frame), summary=table) as ax:
         for index, (name, column) in enumerate(frame.items()):
             heights = column.to_numpy(float, na_value=np.nan) if column.hasnans else column
             colour = canvas.colour_of(name, index)
             ax.bar(range(len(frame)), heights, color=colour, label=plain(name))
         _finish_bars(ax, frame, frame.astype(float).fillna(0) != 0, unit, fmt)
-        note_unfinished(ax, table)
     return ax
 
 
@@ -199,7 +197,7 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
     known = table.astype(float).fillna(0)
     parts = known.div(known.sum(axis=1), axis=0)  # a row with no games has no shares
     places = np.arange(len(parts), dtype=float)
-    with drawing(ax, parts, height=6 + 2 * len(parts)) as ax:
+    with drawing(ax, parts, height=6 + 2 * len(parts), summary=table) as ax:
         names = [plain(name) for name in parts.index.get_level_values(-1)]
         if parts.index.nlevels > 1:
             groups = parts.index.get_level_values(0)
@@ -219,7 +217,6 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
         ax.set(xlim=(0, 1), ylim=(places.max(initial=0) + 0.5, top), xticks=[])
         _row_labels(ax, places, names)
         canvas.legend_above(ax, ax.containers, _series_names(parts))
-        note_unfinished(ax, table)
     return ax
 
 
@@ -347,12 +344,6 @@ def heatmap(
         ax.set(xlabel=plain(table.columns.name or ""), ylabel=plain(table.index.name or ""))
         ax.invert_yaxis()
     return ax
-
-
-def note_unfinished(ax: Axes, table: Any) -> None:
-    if unfinished := getattr(table, "attrs", {}).get("unfinished"):
-        label = ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip())
-        canvas.record(ax).own.add(label)
 
 
 def _unit(source: Source, weights: Weights, normalize: Normalize) -> str:

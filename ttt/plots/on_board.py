@@ -20,7 +20,6 @@ from ttt.notation import read_opening
 from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
 from ttt.plots import canvas
 from ttt.plots.canvas import LABELS, Format, drawing, ems, formatter, plain, said, shading, small
-from ttt.plots.charts import note_unfinished
 from ttt.plots.titles import note as write_note
 from ttt.positions import solve
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
@@ -199,13 +198,12 @@ def winning_lines(source: Source, *, weights: Weights = None, ax: Axes | None = 
         return _lines_on_one_board(table, rules, "probability" if weights else "games", ax)
     label = formatter(table, None)
     captions = [f"X {label(x)}\nO {label(o)}" for x, o in table.to_numpy()]
-    with drawing(ax, table, height=11 * ceil(len(table) / 5)) as ax:
+    with drawing(ax, table, height=11 * ceil(len(table) / 5), summary=table) as ax:
         totals = table.sum(axis=1)
         strengths = 0.25 + 0.75 * totals / (totals.max() or 1)
         for name, corner in zip(rules.lines, _arrange(ax, rules, captions), strict=True):
             fills = dict.fromkeys(rules.lines[name], shading(NEUTRAL)(strengths[name]))
             draw_board(ax, rules, "." * rules.cells, corner, fills=fills)
-        note_unfinished(ax, table)
     return ax
 
 
@@ -254,13 +252,12 @@ def _lines_on_one_board(table: pd.DataFrame, rules: Rules, unit: str, ax: Axes |
     totals, label = table.sum(axis=1), formatter(table, None)
     strokes = LineCollection(shortened, array=totals, cmap=shading(NEUTRAL), linewidth=3, zorder=5)
     strokes.set_clim(0)
-    with drawing(ax, table, height=38) as ax:
+    with drawing(ax, table, height=38, summary=table) as ax:
         draw_board(ax, rules, "." * rules.cells)
         ax.add_collection(strokes)
         ticks = FuncFormatter(lambda number, _: label(number))
         ax.figure.colorbar(strokes, ax=ax, format=ticks, label=f"{unit}, by the line's middle")
         blank_axes(ax, 0, rules.cols, 0, rules.rows)
-        note_unfinished(ax, table)
     return ax
 
 
@@ -298,7 +295,7 @@ def _tiles(
     rules = board.rules
     tallest = canvas.page_ems() * _BOARD_BESIDE_KEY * rules.rows / rules.cols
     height = min(tallest, 22) if key else 5 * rules.rows + 1
-    with drawing(ax, numbers, height) as ax:
+    with drawing(ax, numbers, height, summary=numbers) as ax:
         width, height = ems(ax)
         room = min(width * (_BOARD_BESIDE_KEY if key else 1) / rules.cols, height / rules.rows)
         draw_board(ax, rules, str(board), fills=fills, highlight=highlight)
@@ -312,7 +309,6 @@ def _tiles(
         blank_axes(ax, 0, width / room if key else rules.cols, 0, rules.rows)
         if key:
             _draw_key(ax, key, rules.cols + 1.2 / room, width - room * rules.cols - 2)
-        note_unfinished(ax, numbers)
     return ax
 
 

@@ -17,7 +17,6 @@ from ttt.errors import TooLargeError, require_whole
 from ttt.output.wording import count_words
 from ttt.palette import COLOURS, INK, MUTED
 from ttt.plots.canvas import LABELS, drawing, ems, legend_above, page_ems, shading, small
-from ttt.plots.charts import note_unfinished
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import GAME_COLUMNS, solve
 from ttt.rules import OUTCOMES, SIDES
@@ -45,11 +44,11 @@ def branches(source: Source, depth: int = 3, *, ax: Axes | None = None) -> Axes:
     {'X': 15648, 'O': 5616, 'draw': 4608}
     """
     require_whole("depth", depth, 1)
-    root = Board(rules=rules_of_source(source))
-    root = root if isinstance(source, pd.DataFrame) else root_of(source)
+    root = root_of(rules_of_source(source) if isinstance(source, pd.DataFrame) else source)
     names = [f"move_{n + 1}" for n in range(root.ply, root.rules.cells)][:depth] or ["move"]
     counts = _listed(source, names) if isinstance(source, pd.DataFrame) else _counted(root, names)
-    with drawing(ax, counts, height=min(page_ems() + 2, _MOST_EMS_HIGH)) as ax:
+    height = min(page_ems() + 2, _MOST_EMS_HIGH)
+    with drawing(ax, counts, height, summary=by_outcome(source)) as ax:
         blank_axes(ax, -1.01, 1.01, -1.01, 1.01)
         radii = _ring_radii(len(names))
         for ring in range(len(names)):
@@ -61,7 +60,6 @@ def branches(source: Source, depth: int = 3, *, ax: Axes | None = None) -> Axes:
             _write(ax, 0, 0, f"{count_words(counts.to_numpy().sum())}\ngames", INK)
         keys = [Patch(color=COLOURS[name]) for name in OUTCOMES]
         legend_above(ax, keys, list(LABELS.values()))
-        note_unfinished(ax, by_outcome(source))
     return ax
 
 

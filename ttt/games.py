@@ -136,9 +136,7 @@ def is_every_game(games: pd.DataFrame) -> bool:
     return len(games) == count_games(Board()) and are_the_same(games, _every_game())
 
 
-@cache
-def _every_game() -> pd.DataFrame:
-    return generate_games()
+_every_game = cache(generate_games)
 
 
 def are_the_same(games: pd.DataFrame, listed: pd.DataFrame) -> bool:

@@ -107,14 +107,10 @@ def _tactics(rules: Rules, before: Array, is_by_o: Array, played: Array) -> dict
     return {
         "wins": wins,
         "blocks": blocks,
-        "forks": ~wins & _has_several(next_chances),
+        "forks": ~wins & (np.bitwise_count(next_chances) > 1),
         "missed_win": (chances != 0) & ~wins,
         "missed_block": (chances == 0) & (threats != 0) & ~blocks,
     }
-
-
-def _has_several(masks: Array) -> Array:
-    return masks & masks - 1 != 0  # type: ignore[no-any-return]
 
 
 def judge_moves(rules: Rules, before: Array, after: Array) -> pd.DataFrame:

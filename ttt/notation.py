@@ -113,9 +113,8 @@ def _flatten(given: Any, rules: Rules) -> list[object]:
     if not isinstance(items, Iterable) or isinstance(items, Mapping | Set | bytes):
         raise NotationError("give text, nested lists or an array")
     rows = [row.tolist() if hasattr(row, "tolist") else row for row in items]
-    if len(rows) == rules.cells and not any(isinstance(row, list | tuple) for row in rows):
-        return rows
-    if not all(isinstance(row, list | tuple | str) for row in rows):
+    is_flat = len(rows) == rules.cells and not any(isinstance(row, list | tuple) for row in rows)
+    if is_flat or not all(isinstance(row, list | tuple | str) for row in rows):
         return rows
     return _join_rows([_split_row(r, rules.cols) if isinstance(r, str) else r for r in rows], rules)
 

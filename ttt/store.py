@@ -98,15 +98,11 @@ def _save(kind: str, table: pd.DataFrame, path: PathLike, force: bool) -> Path:
     table = label(table.copy(deep=False), kind, rules_of(table))
     table.attrs = parquet.storable(table.attrs)
     # The bytes vary with the pyarrow version; leaving an equal file alone keeps a checkout clean.
-    if not _holds(path, table):
-        write_atomically(path, parquet.encode_frame(table))
-    return path
-
-
-def _holds(path: Path, table: pd.DataFrame) -> bool:
     with suppress(DataError, OSError):
-        return _are_same(parquet.read_frame(path), table)
-    return False
+        if _are_same(parquet.read_frame(path), table):
+            return path
+    write_atomically(path, parquet.encode_frame(table))
+    return path
 
 
 def _are_same(one: pd.DataFrame, other: pd.DataFrame) -> bool:

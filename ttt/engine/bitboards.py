@@ -172,10 +172,15 @@ def _lines_table(rules: Rules) -> Array:
     return _lines_in(rules, np.arange(1 << rules.cells, dtype=np.uint16), np.int64)
 
 
-@lru_cache(maxsize=64)
-def _image_table(symmetry: Symmetry) -> Array:
-    """What every set of X's marks (row 0) or O's (row 1) adds to the key of the image."""
+def mask_images(symmetry: Symmetry) -> Array:
+    """For every possible mask, what one rotation or reflection makes of it."""
     table = np.zeros(1 << len(symmetry), np.uint32)
     for cell, image in enumerate(symmetry):  # the masks whose highest cell is this one
         table[1 << cell : 2 << cell] = table[: 1 << cell] | 1 << image
-    return np.stack([table, table << len(symmetry)])
+    return table
+
+
+@lru_cache(maxsize=64)
+def _image_table(symmetry: Symmetry) -> Array:
+    """What every set of X's marks (row 0) or O's (row 1) adds to the key of the image."""
+    return mask_images(symmetry) << np.array([[0], [len(symmetry)]], np.uint32)

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt.board import Board
-from ttt.engine.bitboards import DRAW, Array, Symmetry
+from ttt.engine.bitboards import DRAW, Array, mask_images
 from ttt.errors import TooLargeError
 from ttt.output.progress import progress
 from ttt.rules import OUTCOMES, VALUES
@@ -149,8 +149,8 @@ def level_sizes(root: Board) -> Array:
     tables, symmetries = _Tables(root), root.rules.symmetries
     nodes = [np.bitwise_count(ply.lasts) @ ply.partners * ply.orders() for ply in tables.levels()]
     unmoved = [
-        [each.partners @ (each.lasts != 0) for each in tables.levels(_is_unmoved(symmetry))]
-        for symmetry in progress("Counting", "symmetries", symmetries)
+        [each.partners @ (each.lasts != 0) for each in tables.levels(images == tables.masks)]
+        for images in map(mask_images, progress("Counting", "symmetries", symmetries))
     ]
     # Burnside's lemma: there are as many classes as a symmetry leaves alone, on average.
     sizes = np.transpose([nodes, unmoved[0], np.sum(unmoved, axis=0) // len(symmetries)])
@@ -225,13 +225,6 @@ def _over_subsets(combine: np.ufunc, table: Array) -> Array:
 def _over_disjoint(table: Array) -> Array:
     """For each mask, the sum over the masks that share no cell with it."""
     return _over_subsets(np.add, table.astype(np.int32))[::-1].astype(np.int64)
-
-
-def _is_unmoved(symmetry: Symmetry) -> Array:
-    images = np.zeros(1, int)
-    for image in symmetry:
-        images = np.concatenate([images, images | 1 << image])
-    return images == np.arange(len(images))  # type: ignore[no-any-return]
 
 
 def _require_room(root: Board, sweep_bytes: int = 0) -> None:

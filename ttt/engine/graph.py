@@ -69,8 +69,7 @@ class Graph:
 
     def locate(self, keys: Array) -> Array:
         """The node of each key, which must be a position that can follow the root."""
-        possible_keys = 4**self.rules.cells
-        if keys.size > _WORTH_A_TABLE * possible_keys:
+        if keys.size > _WORTH_A_TABLE * 4**self.rules.cells:
             return self._node_of_key.take(keys)
         codes, distinct = pd.factorize(keys.ravel())
         folded = bitboards.canonical(self.rules, self.symmetries, distinct)
@@ -81,9 +80,6 @@ class Graph:
         if keys.size > _WORTH_A_TABLE * 4**self.rules.cells:
             return per_node.take(self._node_of_key).take(keys)
         return per_node.take(self.locate(keys))
-
-    def live_positions(self, layer: Layer) -> Ply:
-        return Ply(self.rules, self.keys[layer.live], layer.ply)
 
     def back_up(self, values: Array, combine: Callable[[Layer, Array], Array]) -> Array:
         """Fill in `values` from the last ply back: `combine` makes parents' from children's."""

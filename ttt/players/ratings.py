@@ -102,7 +102,7 @@ def _search_on_the_graph(depth: int, ply: Ply) -> Array:
     graph = graph_of(ply.rules)
     scores = VALUE_OF_OUTCOME.astype(int).take(graph.outcomes) * search.WIN
     *inner, horizon = graph.layers[ply.number + 1 : ply.number + depth + 1]
-    leaves = graph.live_positions(horizon)
+    leaves = Ply(ply.rules, graph.keys[horizon.live], horizon.ply)
     for line in ply.rules.line_masks.values():
         xs, os = (np.bitwise_count(leaves.marks(side) & line).astype(int) for side in (0, 1))
         scores[horizon.live] += -line_weight(xs, os) if ply.rules.misere else line_weight(xs, os)

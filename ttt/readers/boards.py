@@ -61,6 +61,9 @@ class Coding(NamedTuple):
         return f"marks={{{', '.join(pairs)}}}"
 
 
+_Fits = dict[Coding, int]  # how many bad rows each leaves
+
+
 class Position(NamedTuple):
     """A board as the table holds it, with X as whoever began; or why there is none."""
 
@@ -132,28 +135,25 @@ def read_boards(
 
     symbols = _symbols_of(layout, rules, stated)
     coding = _choose_coding(symbols, rules, x, first)
-    places, found = _positions(symbols, np.full(len(layout.rows), first), coding, rules)
+    keys, places, found = _positions(symbols, first, coding, rules)
     marked = "as marks= says" if stated else coding
     notes = [f"Boards are in {layout.chosen_words()}, row by row, marked {marked}."]
     if (side := str(turn).upper()) in SIDES and side not in map(str.upper, layout.names):
-        places, found = _positions(symbols, np.full(len(places), f"to move: {side}"), coding, rules)
+        keys, places, found = _positions(symbols, f"to move: {side}", coding, rules)
         notes.append(f"{side} is to move on every board.")
     elif (index := _turn_column(layout) if turn is None else layout.find(turn)) is not None:
         by_turn = _positions(symbols, _turns(layout.column(index), coding, stated), coding, rules)
-        if turn is not None or _is_needed(*by_turn, places, found):
-            (places, found), first = by_turn, "either"
+        if turn is not None or _is_needed(by_turn[0], keys):
+            (keys, places, found), first = by_turn, "either"
             notes.append(f"The side to move is in {layout.names[index]!r}.")
 
-    keys = np.array([each.key for each in found], np.int64).take(places)
     reasons = {row: _reason(found[places[row]], first) for row in np.flatnonzero(keys < 0).tolist()}
     reasons |= dict.fromkeys(too_long, f"it has more than {rules.cells} cells")
     kept = rows.kept_places(layout, reasons)
     table = positions_table(rules, keys[kept])
-    if first == "O":
-        notes.append(rows.SWAPPED)
+    notes.append(rows.FIRSTS[first])
     if first == "either":
         table["began"] = pd.array([each.began for each in found], SIDE_DTYPE)[places[kept]]
-        notes.append(rows.EITHER)
         if assumed := int(np.take([each.is_assumed for each in found], places[kept]).sum()):
             notes.append(
                 f"Either side could be to move on {counted(assumed, 'board')}, and X is assumed "
@@ -167,13 +167,17 @@ def read_boards(
 
 
 def _positions(
-    symbols: Column, firsts: Array, coding: Coding, rules: Rules
-) -> tuple[Array, list[Position]]:
-    """Each different board's position, and each row's place among those."""
-    first_codes, distinct_firsts = pd.factorize(firsts)
+    symbols: Column, firsts: Array | str, coding: Coding, rules: Rules
+) -> tuple[Array, Array, list[Position]]:
+    """Each row's key, its place among the different positions, and those positions.
+
+    `firsts` is as in `_position`: one for each row, or one for all.
+    """
+    first_codes, distinct_firsts = pd.factorize(np.atleast_1d(firsts))
     places, pairs = pd.factorize(symbols.codes.astype(int) * len(distinct_firsts) + first_codes)
-    texts, found = symbols.texts, [divmod(pair, len(distinct_firsts)) for pair in pairs.tolist()]
-    return places, [_position(texts[n], coding, rules, distinct_firsts[m]) for n, m in found]
+    texts, cases = symbols.texts, [divmod(pair, len(distinct_firsts)) for pair in pairs.tolist()]
+    found = [_position(texts[n], coding, rules, distinct_firsts[m]) for n, m in cases]
+    return np.array([each.key for each in found], np.int64)[places], places, found
 
 
 def _reason(found: Position, first: str) -> str:
@@ -206,12 +210,8 @@ def _turns(column: Column, coding: Coding, marks: Marks) -> Array:
     return used.map(turn_of, object).take(codes)
 
 
-def _is_needed(
-    places: Array, found: list[Position], usual_places: Array, usual: list[Position]
-) -> bool:
+def _is_needed(keys: Array, usual_keys: Array) -> bool:
     """Whether a column that looks like the side to move changes some board, and spoils none."""
-    keys = np.take([each.key for each in found], places)
-    usual_keys = np.take([each.key for each in usual], usual_places)
     return bool((keys != usual_keys).any() and not ((keys < 0) & (usual_keys >= 0)).any())
 
 
@@ -231,7 +231,8 @@ def _without_labels(
     spread, scores = layout.rows[:: len(layout.rows) // SAMPLE + 1], {}
     for start in range(min(len(layout.chosen) - rules.cells + 1, _MOST_LABEL_COLUMNS)):
         sample = replace(layout, rows=spread, chosen=layout.chosen[start : start + rules.cells])
-        scores[sample.chosen] = _fewest_bad_rows(_symbols_of(sample, rules, marks), rules, x, first)
+        usual, better = _codings(_symbols_of(sample, rules, marks), rules, x, first)
+        scores[sample.chosen] = min((better or usual).values())
     doubt = NotationError(
         f"{len(layout.chosen)} columns look like cells, not {rules.cells}: choose with columns=",
         options={"columns": ()},
@@ -298,9 +299,7 @@ def _symbols_of(layout: Layout, rules: Rules, marks: Marks) -> Column:
 def _symbol_of(text: str, marks: Marks) -> str:
     """One of _SYMBOLS' values, "." for an empty cell, or "?"."""
     word = _word(text)
-    if marks:
-        return marks.get(word, "." if word in _EMPTY else "?")
-    return "." if word in _EMPTY else _SYMBOLS.get(word, "?")
+    return (marks or _SYMBOLS).get(word, "." if word in _EMPTY else "?")
 
 
 def _stated_marks(marks: Mapping[Any, str] | None) -> Marks:
@@ -367,8 +366,8 @@ def _position(symbols: str, coding: Coding, rules: Rules, first: str) -> Positio
 
 def _choose_coding(symbols: Column, rules: Rules, x: int | None, first: str) -> Coding:
     """A usual coding, unless another leaves far fewer boards impossible."""
-    usual = {each: _bad_rows(symbols, each, rules, first) for each in _usual(symbols, x)}
-    if better := _far_better(symbols, rules, x, first, min(usual.values())):
+    usual, better = _codings(symbols, rules, x, first)
+    if better:
         best, rival = sorted([*better, *usual], key=(better | usual).__getitem__)[:2]
         doubt = NotationError(
             f"the boards could be marked {best}, or {rival}: say which with "
@@ -384,18 +383,17 @@ def _choose_coding(symbols: Column, rules: Rules, x: int | None, first: str) -> 
     return settle(usual, doubt)
 
 
-def _fewest_bad_rows(symbols: Column, rules: Rules, x: int | None, first: str) -> int:
-    fewest = min(_bad_rows(symbols, each, rules, first) for each in _usual(symbols, x))
-    return min(_far_better(symbols, rules, x, first, fewest).values(), default=fewest)
+def _codings(symbols: Column, rules: Rules, x: int | None, first: str) -> tuple[_Fits, _Fits]:
+    """The usual codings; and any far better ones, in which 0 is not empty.
 
-
-def _far_better(
-    symbols: Column, rules: Rules, x: int | None, first: str, to_beat: int
-) -> dict[Coding, int]:
-    """Codings in which 0 is not empty. Exchanging just X and O is a matter of who began."""
-    seen = _symbol_counts(symbols)
-    if not to_beat or _usual(symbols, x)[0].x == "x":
-        return {}
+    Exchanging just X and O is a matter of who began.
+    """
+    texts = "".join(text for code in _sample(symbols) if (text := symbols.texts[code])[0] != "!")
+    seen = {symbol: texts.count(symbol) for symbol in "xo012m"}
+    usual = {each: _bad_rows(symbols, each, rules, first) for each in _usual(seen, x)}
+    to_beat = min(usual.values())
+    if not to_beat or Coding("x", "o", ".") in usual:
+        return usual, {}
     numbers = [symbol for symbol in _NUMBERS if seen[symbol]]
     codings = [Coding(*each) for each in permutations([*numbers, "."], 3)]
     fitting = {
@@ -404,11 +402,10 @@ def _far_better(
         if "0" in each[:2] and "." not in each[:2] and x in (None, int(_NUMBERS[each.x]))
         if (each.empty == ".") == (len(numbers) < 3)
     }
-    return {each: bad for each, bad in fitting.items() if 2 * bad < to_beat}
+    return usual, {each: bad for each, bad in fitting.items() if 2 * bad < to_beat}
 
 
-def _usual(symbols: Column, x: int | None) -> list[Coding]:
-    seen = _symbol_counts(symbols)
+def _usual(seen: Mapping[str, int], x: int | None) -> list[Coding]:
     if seen["x"] + seen["o"] >= seen["1"] + seen["2"] + seen["m"]:
         return [Coding("x", "o", ".")]
     if x == -1 or (seen["m"] >= seen["2"] and x != 2):
@@ -425,8 +422,3 @@ def _bad_rows(symbols: Column, coding: Coding, rules: Rules, first: str) -> int:
 
 def _sample(symbols: Column) -> Array:
     return symbols.codes[:: len(symbols.codes) // (20 * SAMPLE) + 1]
-
-
-def _symbol_counts(symbols: Column) -> dict[str, int]:
-    texts = "".join(text for code in _sample(symbols) if (text := symbols.texts[code])[0] != "!")
-    return {symbol: texts.count(symbol) for symbol in "xo012m"}

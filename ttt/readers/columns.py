@@ -84,6 +84,12 @@ class Layout:
     def is_unnamed(self, index: int) -> bool:
         return self.names[index] == f"column_{index + 1}"
 
+    def unreadable(self) -> dict[int, str]:
+        """Why some rows could not even be split into fields, by their places among the `rows`."""
+        lines, broken = self.sheet.lines[self.rows], self.sheet.broken
+        places = np.flatnonzero(np.isin(lines, list(broken)))
+        return {int(place): broken[lines[place]] for place in places}
+
     def chosen_words(self) -> str:
         first, last = (repr(self.names[self.chosen[end]]) for end in (0, -1))
         return f"the column {first}" if len(self.chosen) == 1 else f"the columns {first} to {last}"

@@ -184,12 +184,10 @@ def unpack(path: Path, max_bytes: int) -> tuple[bytes, str | None]:
 
 
 def _bounded(stream: IO[bytes], name: str, max_bytes: int) -> bytes:
-    pieces, size = [], 0
-    while piece := stream.read(1 << 22):
-        size += len(piece)
-        require_size(name, size, max_bytes)
-        pieces.append(piece)
-    return b"".join(pieces)
+    content = BytesIO()
+    while content.write(stream.read(1 << 22)):
+        require_size(name, content.tell(), max_bytes)
+    return content.getvalue()
 
 
 def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:

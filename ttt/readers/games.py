@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from functools import partial
 from typing import Any, NamedTuple
 from warnings import warn
@@ -31,21 +30,7 @@ _STARTER_NAME = re.compile(r"(?i)(began|first|start(s|er|ing)?)[\W_]*(player|mov
 _NOT_READ = "a row with two moves, X's and O's, is not read"
 _UNKNOWN = -1  # in place of a side
 _OFF_BOARD, _UNREADABLE = -2, -3  # in place of a cell, beside NO_MOVE
-
-
-class _Fault(IntEnum):
-    NONE, OFF_BOARD, UNREADABLE, GAP, GAME_OVER, TAKEN, OUT_OF_TURN, NO_MOVES = range(8)
-
-
-_REASONS = {
-    _Fault.OFF_BOARD: "move {number} ({token!r}) is off the board",
-    _Fault.UNREADABLE: "move {number} ({token!r}) cannot be read as a cell",
-    _Fault.GAP: "move {number} ({token!r}) follows a gap",
-    _Fault.GAME_OVER: "move {number} ({token!r}) comes after the game had ended: play went on",
-    _Fault.TAKEN: "move {number} ({token!r}) repeats a cell that is taken",
-    _Fault.OUT_OF_TURN: "move {number} ({token!r}) is out of turn",
-    _Fault.NO_MOVES: "there are no moves",
-}
+_IS_OFF_BOARD = "is off the board"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +52,11 @@ class GamesRead:
 
 
 class _Reading(NamedTuple):
-    """One notation applied to each list of tokens: its moves, first _Fault, and that one's ply."""
+    """One notation applied to each list of tokens."""
 
     moves: Array
-    faults: Array
-    plies: Array
+    bad_moves: Array  # the number of the first that is wrong or lacking, from 1; or 0 if none is
+    faults: Array  # what is wrong with that move, in words; None if there are no moves
     began: Array  # the side that the moves' marks say began
 
 
@@ -132,7 +117,7 @@ def read_games(
     possible = cells.notations(counts, rules, base, letters, column_first)
     readings = {each: _read_as(each, tokens, blanks) for each in possible}
     _require_some_ending(layout, readings.values(), rules, name_of(path))
-    bad_rows = {each: int((readings[each].faults.take(places) > 0).sum()) for each in possible}
+    bad_rows = {each: int((readings[each].bad_moves.take(places) > 0).sum()) for each in possible}
     if is_ours:  # ours count from 0, even where they never use that cell
         bad_rows = {each: 0 for each in possible if not (each.base or bad_rows[each])} or bad_rows
     notation = cells.settle_base(bad_rows, counts)
@@ -215,7 +200,7 @@ def _require_some_ending(
     if layout.certain or not layout.has_header or are_numbered:
         return
     for reading in readings:
-        legal = np.flatnonzero(reading.faults == _Fault.NONE)
+        legal = np.flatnonzero(reading.bad_moves == 0)
         if _table(rules, reading.moves, legal)["outcome"].notna().any():
             return
     raise NothingFound(
@@ -226,12 +211,9 @@ def _require_some_ending(
 
 
 def _notes(layout: Layout, notation: Notation, games: pd.DataFrame, first: str) -> list[str]:
-    notes = [f"Moves are in {layout.chosen_words()}. Cells are {notation}."]
-    if first == "O":
-        notes.append(rows.SWAPPED)
+    notes = [f"Moves are in {layout.chosen_words()}. Cells are {notation}.", rows.FIRSTS[first]]
     if first == "either":
         unknown = int(games["began"].isna().sum())
-        notes.append(rows.EITHER)
         notes += [f"It is missing for {counted(unknown, 'game')} with no marks."] if unknown else []
     if "result" in games:
         notes.append("The word after each game's moves is kept as 'result'.")
@@ -264,29 +246,29 @@ def _read_as(notation: Notation, tokens: list[Column], blanks: frozenset[str]) -
     rules, count = notation.rules, len(tokens[0].codes)
     read = np.full((max(len(tokens), rules.cells), count), NO_MOVE, np.int8)
     read[: len(tokens)] = [column.map(cell_of, np.int8) for column in tokens]
-    faults, plies = np.zeros(count, np.int8), np.zeros(count, np.int16)
+    bad_moves, faults = np.zeros(count, np.int16), np.full(count, None)
     has_stopped, began = np.zeros(count, bool), np.full(count, _UNKNOWN, np.int8)
     verdicts = legality(rules, read[: len(tokens)], count)
     for ply, (column, (is_over, is_taken)) in enumerate(zip(tokens, verdicts, strict=True)):
         is_played = read[ply] != NO_MOVE
         checks = {
-            _Fault.OFF_BOARD: read[ply] == _OFF_BOARD,
-            _Fault.UNREADABLE: read[ply] == _UNREADABLE,
-            _Fault.GAP: is_played & has_stopped,
-            _Fault.GAME_OVER: is_played & is_over,
-            _Fault.TAKEN: is_taken,
+            _IS_OFF_BOARD: read[ply] == _OFF_BOARD,
+            "cannot be read as a cell": read[ply] == _UNREADABLE,
+            "follows a gap": is_played & has_stopped,
+            "comes after the game had ended: play went on": is_played & is_over,
+            "repeats a cell that is taken": is_taken,
         }
         if any(map(cells.mark_of, column.texts)):
             implied = _starter_by_mark(column, ply)
             began = np.where(began == _UNKNOWN, implied, began)
-            checks[_Fault.OUT_OF_TURN] = (implied != _UNKNOWN) & (implied != began)
+            checks["is out of turn"] = (implied != _UNKNOWN) & (implied != began)
         for fault, failed in checks.items():
             if failed.any():
-                is_first = failed & (faults == _Fault.NONE)
-                faults[is_first], plies[is_first] = fault, ply
+                is_first = failed & (bad_moves == 0)
+                bad_moves[is_first], faults[is_first] = ply + 1, fault
         has_stopped |= ~is_played
-    faults[(read[0] == NO_MOVE) & (faults == _Fault.NONE)] = _Fault.NO_MOVES
-    return _Reading(read[: rules.cells], faults, plies, began)
+    bad_moves[(read[0] == NO_MOVE) & (bad_moves == 0)] = 1
+    return _Reading(read[: rules.cells], bad_moves, faults, began)
 
 
 def _count(tokens: list[Column], blanks: frozenset[str]) -> Counter[str]:
@@ -301,12 +283,12 @@ def _count(tokens: list[Column], blanks: frozenset[str]) -> Counter[str]:
 
 def _reasons(tokens: list[Column], reading: _Reading, places: Array) -> dict[int, str]:
     reasons = {}
-    for row in np.flatnonzero(reading.faults.take(places)).tolist():
+    for row in np.flatnonzero(reading.bad_moves.take(places)).tolist():
         place = places[row]
-        fault, ply = reading.faults[place], reading.plies[place]
+        fault, ply = reading.faults[place], reading.bad_moves[place] - 1
         token = tokens[ply].texts[tokens[ply].codes[place]].strip()[:30]
-        reasons[row] = _REASONS[fault].format(number=ply + 1, token=token)
-        if token in ("-1", "0") and fault == _Fault.OFF_BOARD:
+        reasons[row] = f"move {ply + 1} ({token!r}) {fault}" if fault else "there are no moves"
+        if token in ("-1", "0") and fault == _IS_OFF_BOARD:
             reasons[row] += f"; if {token} means no move, pass padding={token}"
     return reasons
 

@@ -116,10 +116,8 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
 
     lines = layout.sheet.lines[layout.rows]
     first_lines = pd.Series(lines).groupby(games).min().to_numpy()
-    broken = {
-        first_lines[games[row]]: f"on line {lines[row]}, {layout.sheet.broken[lines[row]]}"
-        for row in np.flatnonzero(np.isin(lines, list(layout.sheet.broken)))
-    }
+    unreadable = layout.unreadable().items()
+    broken = {first_lines[games[row]]: f"on line {lines[row]}, {why}" for row, why in unreadable}
     broken |= _doubtful(games, order, numbers, first_lines, is_named=game is not None)
     where = [repr(layout.names[index]) for index in holders]
     place = f"with its row in {where[0]} and its column in {where[-1]}"

@@ -12,13 +12,15 @@ from ttt.engine.resolver import rules_of
 from ttt.engine.schema import OUTCOME_DTYPE
 from ttt.errors import Refusal
 from ttt.readers.columns import Layout
-from ttt.rules import SIDES
 
 Reasons = Mapping[int, str]  # why each bad row is rejected, by its place among the rows of data
 _CHECKED = {"games": ["outcome", "final_board", "first_mistake"], "positions": ["outcome", "value"]}
-FIRSTS = (*SIDES, "either")
-SWAPPED = "O starts in the file, so the marks are swapped: X is whoever moved first."
-EITHER = "In the table X is whoever moved first, and 'began' is that side's mark in the file."
+# The choices for `first`, each with its note on what was assumed
+FIRSTS = {
+    "X": "",
+    "O": "O starts in the file, so the marks are swapped: X is whoever moved first.",
+    "either": "In the table X is whoever moved first, and 'began' is that side's mark in the file.",
+}
 
 
 class Doubt(UserWarning):
@@ -38,7 +40,7 @@ def advice_on_first(other: str) -> str:
 
 
 def kept_places(layout: Layout, reasons: Reasons) -> Array:
-    return np.delete(np.arange(len(layout.rows)), np.array([*reasons, *_unreadable(layout)], int))
+    return np.delete(np.arange(len(layout.rows)), np.array([*reasons, *layout.unreadable()], int))
 
 
 def hand_back(
@@ -48,7 +50,7 @@ def hand_back(
 
     `table` has a row for each of the `kept_places`. Its rules may be only assumed.
     """
-    kept, reasons = kept_places(layout, reasons), {**reasons, **_unreadable(layout)}
+    kept, reasons = kept_places(layout, reasons), {**reasons, **layout.unreadable()}
     sheet, bad = layout.sheet, np.array(sorted(reasons), int)
     others, renamings = _other_columns(layout, table, layout.rows[kept])
     whole = pd.concat([table, pd.DataFrame(others, table.index)], axis="columns")
@@ -60,7 +62,7 @@ def hand_back(
         "text": pd.array(sheet.texts(layout.rows[bad]), "str"),
         "reason": pd.array([reasons[place] for place in bad], "str"),
     }
-    assumed = " ".join([*layout.notes, *notes, *renamings])
+    assumed = " ".join(filter(None, [*layout.notes, *notes, *renamings]))
     return whole, pd.DataFrame(rejected), assumed, sheet.lines[layout.rows[kept]]
 
 
@@ -85,13 +87,6 @@ def _other_columns(
             renamings.append(f"The file's column {name!r} is kept as {new_name!r}.")
         others[new_name] = values
     return others, renamings
-
-
-def _unreadable(layout: Layout) -> dict[int, str]:
-    """The rows that could not even be split into fields."""
-    lines, broken = layout.sheet.lines[layout.rows], layout.sheet.broken
-    places = np.flatnonzero(np.isin(lines, list(broken)))
-    return {int(place): broken[lines[place]] for place in places}
 
 
 def _require_assumed_rules(table: pd.DataFrame, layout: Layout) -> None:

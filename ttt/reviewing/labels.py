@@ -42,6 +42,7 @@ _CONVENTIONS = {
     "1 if X won and -1 if not": {"1": _X, "-1": _NOT_X},
 }
 _STATES = (*OUTCOMES, "unfinished")
+_BITS = {state: 1 << place for place, state in enumerate(_STATES)}
 _MOST_LABELS_SHOWN = 12
 
 
@@ -59,6 +60,7 @@ def wrong_results(
     swapped = ours.replace({"X": "O", "O": "X"})
     truth = ours.where(began != "O", swapped)
     also = swapped.where(began.isna(), truth)
+    possible: Array = truth.map(_BITS).to_numpy(int) | also.map(_BITS).to_numpy(int)
     column = Column.of(claims)
     conventions = {name: _IN_ANY | meanings for name, meanings in _CONVENTIONS.items()}
     if labels is not None:
@@ -68,12 +70,8 @@ def wrong_results(
         conventions = {"given in labels=": {"": _NONE} | given}
 
     def mismatches(meanings: Mapping[str, set[str]]) -> Array:
-        agree = np.zeros(len(truth), bool)
-        for state in _STATES:
-            allowing = {label for label, allowed in meanings.items() if state in allowed}
-            is_allowed = column.map(lambda text, among=allowing: _clean(text) in among)  # type: ignore[misc]
-            agree |= is_allowed & ((truth == state) | (also == state)).to_numpy()
-        return ~agree
+        allowed = {label: sum(_BITS[each] for each in states) for label, states in meanings.items()}
+        return ~(column.map(lambda text: allowed.get(_clean(text), 0), int) & possible).astype(bool)
 
     wrong = {name: mismatches(meanings) for name, meanings in conventions.items()}
     best = min(wrong, key=lambda name: wrong[name].sum())

@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from ttt import plots
 from ttt.board import Board
-from ttt.engine.bitboards import is_small
 from ttt.engine.resolver import rules_of
 from ttt.errors import require_choice
 from ttt.figures.restyling import Painting
@@ -66,13 +65,12 @@ def _paintings(review: "Review") -> dict[str, Painting]:
     if review.kind == "boards":
         caption = "Finished boards by outcome, and the others by the result of perfect play."
         return {"outcomes": Painting("Results of the boards", caption, outcomes, 13)}
-    is_solved = is_small(rules_of(review.table))
-    beside = ", beside random and perfect play" if is_solved else ""
+    beside = ", beside random and perfect play" if review._is_solved else ""
     paintings = {
         "outcomes": Painting(f"Outcomes{beside}", "Shares of the finished games.", outcomes, 15),
         "openings": Painting(f"Openings{beside}", "Shares of X's first moves.", openings),
     }
-    if not is_solved:
+    if not review._is_solved:
         return paintings
     groups = min(len(review.accuracy()), MOST_GROUPS)
     title = "The most common mistakes" if len(review.mistakes) else "No move was a mistake"

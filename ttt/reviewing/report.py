@@ -67,12 +67,27 @@ class Review:
     @cached_property
     def mistakes(self) -> pd.DataFrame:
         """Each different mistake, the most common first."""
-        return common_mistakes(self._judged_moves)
+        errors = self._judged_moves.loc[lambda moves: moves["cost"] > 0].astype({"board": "str"})
+        table = errors.groupby(["board", "move"], as_index=False).agg(
+            side=("side", "first"),
+            cost=("cost", "first"),
+            better_moves=("better_moves", "first"),
+            times=("cost", "size"),
+        )
+        return table.sort_values("times", ascending=False, kind="stable", ignore_index=True)
 
     @property
     def openings(self) -> pd.DataFrame:
         """How often each opening is played, beside random and perfect play."""
-        return openings_compared(self._games)
+        rules = rules_of(self._games)
+        columns = {
+            "these games": self._games["opening"].astype(str).value_counts(normalize=True),
+            "random play": _opening_chances(players.random, rules),
+        }
+        if is_small(rules):
+            columns["perfect play"] = _opening_chances(players.perfect, rules)
+        openings = list(dict.fromkeys(rules.openings))
+        return pd.DataFrame(columns).reindex(openings).fillna(0).rename_axis("opening")
 
     @property
     def outcomes(self) -> pd.DataFrame:
@@ -152,7 +167,7 @@ class Review:
 
     def _page(self) -> dict[str, Any]:
         rules = rules_of(self.table)
-        return {"review": self, "board_of": lambda text: Board(text, rules)}
+        return {"report": self, "board_of": lambda text: Board(text, rules)}
 
     def __repr__(self) -> str:
         parts = [f"{self._headline()}\n{self.format}"]
@@ -285,17 +300,6 @@ def _read_either(source: Any, kind: str | None, options: dict[str, Any]) -> Game
     return max(reads, key=lambda read: len(read.lines))  # type: ignore[no-any-return]
 
 
-def common_mistakes(moves: pd.DataFrame) -> pd.DataFrame:
-    errors = moves[moves["cost"] > 0].astype({"board": "str"})
-    table = errors.groupby(["board", "move"], as_index=False).agg(
-        side=("side", "first"),
-        cost=("cost", "first"),
-        better_moves=("better_moves", "first"),
-        times=("cost", "size"),
-    )
-    return table.sort_values("times", ascending=False, kind="stable", ignore_index=True)
-
-
 def accuracy_by(games: pd.DataFrame, moves: pd.DataFrame, by: str | None) -> pd.DataFrame:
     """The share of moves that kept the value: of both sides, then of each."""
     keys = pd.Series("all", games.index) if by is None else games[by]
@@ -325,18 +329,6 @@ def outcomes_compared(games: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame.from_dict(rows, "index", columns=list(OUTCOMES)).rename_axis("play")
     table.attrs = own.attrs
     return table
-
-
-def openings_compared(games: pd.DataFrame) -> pd.DataFrame:
-    rules = rules_of(games)
-    columns = {
-        "these games": games["opening"].astype(str).value_counts(normalize=True),
-        "random play": _opening_chances(players.random, rules),
-    }
-    if is_small(rules):
-        columns["perfect play"] = _opening_chances(players.perfect, rules)
-    openings = list(dict.fromkeys(rules.openings))
-    return pd.DataFrame(columns).reindex(openings).fillna(0).rename_axis("opening")
 
 
 def _opening_chances(player: Any, rules: Rules) -> "pd.Series[float]":

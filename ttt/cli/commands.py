@@ -110,15 +110,13 @@ def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any)
 
 def review(path: Path, out: Path | None, style: str, force: bool, **options: Any) -> int:
     look = _take_look(options)
-    options = _given(options)
     if style != "report" or look:  # checking it loads matplotlib
         from ttt.plots.styles import style_named
 
         style_named(style, look)
+    options = _given(options)
     if "header" in options:
         options["header"] = options["header"] == "yes"
-    for name in options.keys() & {"labels", "marks"}:
-        options[name] = _pairs(name, options[name])
     from ttt.readers.rows import Doubt
 
     filterwarnings("ignore", category=Doubt)  # the review itself begins with it
@@ -183,10 +181,7 @@ def explain(error: Exception) -> str:
 
 def _take_look(options: dict[str, Any]) -> Any:
     names = ("width", "font", "font_size", "colours", "words", "locale")
-    look = _given({name: options.pop(name) for name in names})
-    for name in look.keys() & {"colours", "words"}:
-        look[name] = _pairs(name, look[name])
-    return look
+    return _given({name: options.pop(name) for name in names})
 
 
 def _pairs(flag: str, words: list[str]) -> dict[str, str]:
@@ -204,7 +199,10 @@ def _pairs(flag: str, words: list[str]) -> dict[str, str]:
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+    """The options that were given, with lists of pairs as dicts."""
+    given = {name: value for name, value in options.items() if value is not None}
+    paired = given.keys() & {"colours", "words", "labels", "marks"}
+    return given | {name: _pairs(name, given[name]) for name in paired}
 
 
 def _show(table: pd.DataFrame) -> None:

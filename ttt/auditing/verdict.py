@@ -1,9 +1,8 @@
 """From a player's answers to the verdict, and the verdict as text, HTML and JSON."""
 
 import json
-from collections import defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,12 +80,11 @@ class Findings:
 
     def chances(self, board: Board) -> dict[int, Chance]:
         """The player's moves on `board`, averaged over the times that it was asked."""
-        samples, totals = self.moves.get(board, []), defaultdict[int, Any](Fraction)
+        samples, totals = self.moves.get(board, []), Counter[int]()
         if samples and samples.count(samples[0]) == len(samples):  # as usual, and much faster
             return dict(sorted(samples[0].items()))
         for sample in samples:
-            for cell, chance in sample.items():
-                totals[cell] += chance
+            totals.update(sample)
         return {cell: totals[cell] / len(samples) for cell in sorted(totals)}
 
 

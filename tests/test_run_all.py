@@ -96,6 +96,7 @@ pair, games = Pair(7), ttt.generate_games('2x2k2')"""
         ("class Y: n = 1", "setattr(Y, 'n', 9)", "Y.n"),
         ("def f(seen=[1]): return seen", "f().insert(0, 9)", "f()[0]"),
         ("y = (n for n in [1, 9])", "next(y)", "next(y)"),
+        ("display = [1]", "display.insert(0, 9)", "display[0]"),
         ("y = 1", "globals().update(y=9)", "y"),
         ("pd.set_option('max_seq_items', 1)", "pd.reset_option('max_seq_items')", SEQUENCE_ITEMS),
         ("import os", "os.chdir('..')", "int(os.path.exists('one.ipynb'))"),
@@ -108,6 +109,30 @@ def test_what_a_cell_does_to_the_set_up_reaches_no_other(set_up, change, read):
     with suppress(CellError):
         tables(set_up, f"{change}\npd.Series([0])", f"pd.Series([{read}])")
     assert pd.read_csv("out/1.csv")["value"].tolist() == [1]
+
+
+CACHED = "from functools import cache\n@cache\ndef seen(): return []"
+
+
+def test_no_cell_runs_twice_after_one_set_up():
+    first = "seen().append(0)\ny = pd.Series(len(seen()))\ny"
+    assert tables(CACHED, first, "y") == ([1, 1], 2)
+
+
+def test_what_a_cache_carries_over_does_not_depend_on_the_workers():
+    cells = [f"#| label: tbl-{n}\nseen().append(0)\npd.Series(len(seen()))" for n in range(8)]
+    for workers in (1, 2):
+        figures.export(out="out", notebooks=notebook(SET_UP, CACHED, *cells), workers=workers)
+        assert [pd.read_csv(f"out/{n}.csv").iloc[0, -1] for n in range(8)] == [
+            1,
+            2,
+            3,
+            4,
+            5,
+            1,
+            2,
+            3,
+        ]
 
 
 def test_a_set_up_that_fails_is_named_for_each_cell():

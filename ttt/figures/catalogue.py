@@ -1,11 +1,12 @@
 """The notebooks' labelled cells, by name: listed, drawn and exported."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 from warnings import warn
 
 import pandas as pd
@@ -32,6 +33,7 @@ Games = pd.DataFrame | PathLike | None
 Notebooks = PathLike | list[Path] | None
 Job = tuple[Cell, Path, list[str]]  # with the stem and the formats of its files
 Exported = tuple[Exhibit, dict[Path, bytes], dict[str, bool]]  # and the texts that it holds
+_RUN = 5  # cells that share a set-up; fixed, so that the number of workers cannot affect a file
 
 
 def titles(notebooks: PathLike | None = None) -> dict[str, str]:
@@ -64,7 +66,7 @@ def draw(
     figures = {key: cell for key, cell in _cells(notebooks).items() if not cell.is_table}
     table = _games_table(games)
     [cell] = _chosen(figures, [name], table).values()
-    runner = Runner(table)
+    runner = Runner(table, shares=False)
     with styles.style(style, **look) as chosen, runner, runner.running(cell) as (figure, shown):
         figure = _finished(figure, cell, chosen, shown, table is not None, title)
     warn_of_gaps(chosen.heard or {}, look.get("words") or {})
@@ -83,7 +85,7 @@ def phrases(
     """
     table = _games_table(games)
     style = styles.style_named("report", {"locale": "en"})  # with a locale, every text is said
-    with styles.using(style), Runner(table) as runner:
+    with styles.using(style), Runner(table, shares=True) as runner:
         for cell in _chosen(_cells(notebooks), names, table).values():
             _exported(runner, style, (cell, Path(os.devnull), []))
     return {each: each for each in phrases_in(style.heard or {})}
@@ -130,7 +132,7 @@ def export(
     files: dict[Path, bytes] = {}
     exhibits, failures, heard = {}, [], dict[str, bool]()
     jobs = [(cells[name], folder / name, _with_earlier(formats, folder / name)) for name in cells]
-    attempts = results(partial(_attempts, table, chosen), jobs, workers)
+    attempts = results(partial(_attempts, table, chosen), [*_runs(jobs)], workers)
     for name, attempt in zip(cells, attempts, strict=True):
         if not isinstance(attempt, CellError):
             exhibits[name], more, said = attempt
@@ -222,15 +224,24 @@ def _finished(
     return fitted(figure, style)
 
 
+def _runs(jobs: list[Job]) -> Iterator[list[Job]]:
+    for _, neighbours in groupby(jobs, lambda job: job[0].notebook):
+        own = list(neighbours)
+        yield from (own[start : start + _RUN] for start in range(0, len(own), _RUN))
+
+
 def _attempts(
-    games: pd.DataFrame | None, style: styles.Style, jobs: Sequence[Job]
-) -> Iterator[Exported | CellError]:
-    with styles.using(style), Runner(games) as runner:
-        for job in jobs:
-            try:
-                yield _exported(runner, style, job)
-            except CellError as error:
-                yield error
+    games: pd.DataFrame | None, style: styles.Style, jobs: list[Job]
+) -> list[Exported | CellError]:
+    with styles.using(style), Runner(games, shares=len(jobs) > 1) as runner:
+        return [_attempt(runner, style, job) for job in jobs]
+
+
+def _attempt(*arguments: Any) -> Exported | CellError:
+    try:
+        return _exported(*arguments)
+    except CellError as error:
+        return error
 
 
 def _exported(runner: Runner, style: styles.Style, job: Job) -> Exported:

@@ -44,7 +44,6 @@ from ttt.rules import STANDARD, as_rules
 _ONE_AT_A_TIME = RLock()  # pyplot and the working folder belong to the whole process
 # These set up a session or show help; they change nothing that a cell exports.
 _SKIPPED_MAGICS = ("matplotlib", "pip", "conda", "pinfo", "pinfo2")
-_SHELLS_NAMES = ("get_ipython", "exit", "quit", "open", "display")
 
 
 class CellError(ValueError):
@@ -63,8 +62,9 @@ class _Shell(InteractiveShell):
         for name in _SKIPPED_MAGICS:
             self.register_magic_function(lambda _: None, magic_name=name)
         self.extension_manager.loaded.add("ttt")  # type: ignore[union-attr]
-        self.user_ns["display"] = self.display
+        self.push({"display": self.display}, interactive=False)  # type: ignore[no-untyped-call]
         self.shown: dict[Figure, Figure] = {}
+        self.ran: list[Code] = []
 
     def run(self, source: str) -> Any:
         """The value of the cell's last line."""
@@ -101,26 +101,35 @@ class _Shell(InteractiveShell):
 
 
 class Runner(ExitStack):
-    """Runs labelled cells in turn, each as if it were the only one.
+    """Runs labelled cells in turn.
 
-    A set-up serves the next cell too, unless the last one has changed anything that it made.
+    If it `shares`, a set-up serves the next cell too. It runs again if a value that it made has
+    changed, or if a cell would otherwise run twice after it.
     """
 
     shell: _Shell
 
-    def __init__(self, games: pd.DataFrame | None) -> None:
+    def __init__(self, games: pd.DataFrame | None, shares: bool) -> None:
         super().__init__()
-        self.games, self.names = games, dict[str, Any]()
+        self.games, self.shares = games, shares
+        self.made: list[Any] = []
         self.kept: object = None
 
     @contextmanager
     def running(self, cell: Cell) -> Iterator[Any]:
         """The cell's figure or table, and its games. Its settings hold until the block ends."""
-        set_up, self.code = [*takewhile(Code.is_set_up, cell.needs)], cell.code
+        set_up = [*takewhile(Code.is_set_up, cell.needs)] if self.shares else []
+        rest = [*cell.needs[len(set_up) :], cell.code]
+        place = cell.notebook, set_up
+        if self.kept != (place, _contents(self.made)) or {*rest} & {*self.shell.ran}:
+            self.close()
+            self.shell, self.kept = self.enter_context(_own_shell(cell.notebook)), None
         try:
-            self._start_from(cell.notebook, set_up)
+            self.kept = self.kept or (place, self._set_up(set_up))
+            self.shell.user_ns.clear()
+            self.shell.user_ns.update(self.names)
             with _own_settings():
-                *_, value = map(self._run, (*cell.needs[len(set_up) :], cell.code))
+                *_, value = map(self._run, rest)
                 if cell.is_table and as_table(value) is None:
                     raise ValueError("its last line is no DataFrame or Series")
                 shown = self.shell.user_ns.get("games") if cell.takes_games else None
@@ -131,35 +140,30 @@ class Runner(ExitStack):
             steps = walk_tb(error.__traceback__)
             lines = [line for frame, line in steps if frame.f_globals is self.shell.user_ns]
             cause = error_words(error) + (f" (line {lines[0]})" if lines else "")
-            if self.code is not cell.code:
-                cause += f" in code cell {self.code.number}, which it needs"
+            if self.shell.ran[-1] is not cell.code:
+                cause += f" in code cell {self.shell.ran[-1].number}, which it needs"
             if isinstance(error, NameError):
                 cause += ". Only the set-up runs before it, and the cells that assign its names"
             failure = CellError(f"{cell} failed with {cause}")
             failure.needs_solved_game = _is_for_want_of_solving(error, self.games)
             raise failure from error
 
-    def _start_from(self, notebook: Path, set_up: list[Code]) -> None:
-        if self.kept != (notebook, set_up, _contents(self.names)):
-            self.close()
-            self.shell, self.kept = self.enter_context(_own_shell(notebook)), None
-            for code in set_up:
-                self._run(code)
-            self.names = dict(self.shell.user_ns)
-            _contents(self.names)  # the first pickling leaves a note on each class that it meets
-            self.kept = notebook, set_up, _contents(self.names)
-        self.shell.user_ns.clear()
-        self.shell.user_ns.update(self.names)
+    def _set_up(self, codes: list[Code]) -> object:
+        for code in codes:
+            self._run(code)
+        self.names, given = dict(self.shell.user_ns), self.shell.user_ns_hidden
+        self.made = [each for name, each in self.names.items() if each is not given.get(name)]
+        _contents(self.made)  # the first pickling leaves a note on each class that it meets
+        return _contents(self.made)
 
     def _run(self, code: Code) -> Any:
-        self.code = code
+        self.shell.ran.append(code)
         with capture_output(stderr=False):
             return self.shell.run(_source(code, self.shell, self.games))
 
 
-def _contents(names: dict[str, Any]) -> object:
+def _contents(made: list[Any]) -> object:
     """Equal only while nothing in them changes, however deep. What is opaque never is."""
-    made = [each for name, each in names.items() if name not in _SHELLS_NAMES]
     # Merely to read a table fills its caches, which a view of it does not have.
     made = [each.copy(deep=False) if isinstance(each, pd.DataFrame) else each for each in made]
     with suppress(Exception), warnings.catch_warnings(action="ignore"):

@@ -5,11 +5,10 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
-from math import ceil
 from multiprocessing import get_context, parent_process
 from threading import RLock, Thread, active_count
 from typing import Any
@@ -18,30 +17,34 @@ from tqdm import tqdm
 
 from ttt.output.progress import progress
 
-Work = Callable[[Sequence[Any]], Iterator[Any]]  # takes neighbours together, as they share much
+Work = Callable[[list[Any]], list[Any]]
 _ITEMS_WORTH_A_PROCESS = 4
 
 
-def results(work: Work, items: Sequence[Any], workers: int) -> list[Any]:
-    """The result for each item, from up to so many processes. Their warnings are given here."""
-    if (workers := min(workers, len(items) // _ITEMS_WORTH_A_PROCESS)) < 2:
-        return [*progress("Drawing", "figures", work(items), len(items))]
+def results(work: Work, runs: list[list[Any]], workers: int) -> list[Any]:
+    """The result for each item of the runs, from up to so many processes, and their warnings."""
+    total = sum(map(len, runs))
+    if (workers := min(workers, len(runs), total // _ITEMS_WORTH_A_PROCESS)) < 2:
+        return _gathered(((work(run), []) for run in reversed(runs)), total)
     # A copy of this process need not import anything, but is safe only with no other thread.
     start = "fork" if sys.platform == "linux" and active_count() == 1 else "spawn"
     with ProcessPoolExecutor(workers, get_context(start), _prepare) as pool:
-        coming = pool.map(partial(_with_warnings, work), _runs(items, workers))
         try:
-            return [*progress("Drawing", "figures", _warned_of(coming), len(items))][::-1]
+            return _gathered(pool.map(partial(_with_warnings, work), reversed(runs)), total)
         except BrokenProcessPool:
             raise ValueError("a cell ended its whole process, so nothing was written") from None
 
 
-def _runs(items: Sequence[Any], workers: int) -> Iterator[Sequence[Any]]:
-    """From the end, where the slowest are. The runs shorten, so that the workers end together."""
-    while items:
-        length = ceil(len(items) / workers / 2)
-        yield items[-length:]
-        items = items[:-length]
+def _gathered(runs: Iterator[tuple[list[Any], list[Any]]], total: int) -> list[Any]:
+    """They come from the last, since those are the slowest and would leave other workers idle."""
+    gathered: list[Any] = []
+    with progress("Drawing", "figures", total=total) as bar:
+        for done, caught in runs:
+            gathered = done + gathered
+            bar.update(len(done))
+            for message, category in caught:
+                warnings.warn(message, category, stacklevel=4)
+    return gathered
 
 
 def _prepare() -> None:
@@ -55,16 +58,9 @@ def _end_with_the_parent() -> None:
     os._exit(1)
 
 
-def _with_warnings(work: Work, run: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+def _with_warnings(work: Work, run: list[Any]) -> tuple[list[Any], list[Any]]:
     gc.freeze()  # or collections would reread the libraries, and copy its parent's pages of them
     with warnings.catch_warnings(record=True) as caught:
-        done = [*work(run)]
+        done = work(run)
     gc.collect()  # to reuse the memory of its tables is quicker than to ask for more
     return done, [(str(each.message), each.category) for each in caught]
-
-
-def _warned_of(runs: Iterator[tuple[list[Any], list[Any]]]) -> Iterator[Any]:
-    for done, caught in runs:
-        for message, category in caught:
-            warnings.warn(message, category, stacklevel=5)
-        yield from reversed(done)

@@ -18,15 +18,19 @@ BARE_BUTTON = '<!doctype html><button class="status" onclick="this.textContent++
 # A frame's callback comes before its painting, and a message sent from there comes after.
 TIME_A_CLICK = """async (selector) => {
     const control = document.querySelector(selector);
+    const { port1, port2 } = new MessageChannel();
+    const painted = () => new Promise((done) => {
+        port1.onmessage = done;
+        requestAnimationFrame(() => port2.postMessage(""));
+    });
+    await painted(); // or the first click would pay for starting the clock itself
     await new Promise((done) => setTimeout(done, 100));
     const started = performance.now();
     if (control.type === "range") {
         control.stepUp();
         control.dispatchEvent(new Event("input", { bubbles: true }));
     } else control.click();
-    const { port1, port2 } = new MessageChannel();
-    requestAnimationFrame(() => port2.postMessage(""));
-    await new Promise((done) => (port1.onmessage = done));
+    await painted();
     return performance.now() - started;
 }"""
 OPEN_CELL = ".board [aria-disabled=false]"

@@ -87,7 +87,7 @@ READ_THE_EXPLORER = """(explorer, boards) => boards.map((marks) => {
     explorer.querySelector(".entry button").click();
     const shown = [...explorer.querySelectorAll("[data-action=mode]")].map((mode) => {
         mode.click();
-        const rows = texts(".bars tr").map((row) => row.replace(/\\s+/g, " ").trim());
+        const rows = texts(".bars li").map((row) => row.replace(/\\s+/g, " ").trim());
         return [texts(".note"), texts(".marked .number").map(Number), rows];
     });
     return [explorer.querySelector(".board").dataset.board, texts(".status")[0], shown];
@@ -160,7 +160,7 @@ def test_an_address_holds_the_position(show, visit):
     first, second = show(ttt.explore(), ttt.explore("X........"))
     enter(first, "408")
     cell(second, 4).click()
-    assert first.page.url.endswith("#explorer=4+0+8&explorer2=0+4")
+    first.page.wait_for_url("**#explorer=4+0+8&explorer2=0+4")
     page = visit("class.html", "#explorer=4+0+8&explorer2=0+4")
     for explorer, marks in enumerate(["O...X...X", "X...O...."]):
         expect_board(page.locator(".ttt").nth(explorer), marks)

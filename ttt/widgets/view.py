@@ -23,6 +23,7 @@ from ttt.output.markup import render
 from ttt.output.wording import error_words
 
 SCRIPTS = Path(__file__).with_name("scripts")
+_SHARED_SCRIPTS = "markup", "parts", "view"
 MAX_PAGE_BYTES = 1_000_000
 TEACHING_BOARD = "XXOO.XO.."
 TEXTBOOK_TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
@@ -118,8 +119,8 @@ def save(widgets: View | Iterable[View], path: PathLike, force: bool = False) ->
 
 def _module(name: str) -> str:
     """A script joined to those that it imports, since neither host can fetch a second file."""
-    sources = ((SCRIPTS / f"{each}.js").read_text("utf-8") for each in ("parts", "view", name))
-    return re.sub(r"(?m)^import .*\n", "", "\n".join(sources))
+    sources = ((SCRIPTS / f"{each}.js").read_text("utf-8") for each in (*_SHARED_SCRIPTS, name))
+    return re.sub(r"(?m)^(import|export \*) .*\n", "", "\n".join(sources))
 
 
 def packed(facts: dict[str, Any]) -> str:

@@ -67,14 +67,15 @@ function rated(mode, turn, after) {
   return { note: order.map((n) => `${OUTCOMES[n]} ${percent(parts[n])}`).join("\n"), merit: parts[order[0]] };
 }
 
-// A table of bars. Each row is a name, and an amount for each outcome.
+// A list of bars, which is far quicker to lay out than a table. Each row is a name, and an amount for each outcome.
 function panel(title, rows, format) {
   const longest = Math.max(...rows.map(([, amounts]) => sum(amounts)));
   const stop = (_, n, amounts) => `var(--ttt-${OUTCOMES[n]}) 0 ${(100 * sum(amounts.slice(0, n + 1))) / longest}%,`;
   const words = (amount, n) => (amount ? [`${title === "Outcomes" ? "" : OUTCOMES[n]} ${format(amount)}`.trim()] : []);
-  const row = ([name, amounts]) => sum(amounts) > 0 && html`<tr><th scope="row">${name}</th><td class="track"
-    style="background-image:linear-gradient(90deg,${amounts.map(stop)}#0000 0)"></td><td> ${amounts.flatMap(words).join(" · ")}</td></tr>`;
-  return longest > 0 && html`<table class="bars"><caption>${title}</caption>${rows.map(row)}</table>`;
+  const bar = (amounts) => `background-image:linear-gradient(90deg,${amounts.map(stop).join("")}#0000 0)`;
+  const row = ([name, amounts]) =>
+    sum(amounts) > 0 && html`<li style=${bar(amounts)}>${`${name}\t${amounts.flatMap(words).join(" · ")}`}</li>`;
+  return longest > 0 && html`<p class="subject">${title}</p><ul class="bars">${rows.map(row)}</ul>`;
 }
 
 // `endings` has a row for each length, and then one for each line.
@@ -107,8 +108,8 @@ function preview(here, moves, total, hasKernel) {
     ${Array.from({ length: PREVIEW_ROWS }, () => games.next().value)}</table>`;
 }
 
-const entry = (action, name, example, label) => html`<div class="row entry" data-action="${action}">
-  <input type="text" size="17" aria-label="${name}" placeholder="${example}" autocapitalize="off">
+const entry = (action, name, example, label) => html`<div class="row entry" data-action=${action}>
+  <input type="text" size="17" aria-label=${name} placeholder=${example} autocapitalize="off">
   <button>${label}</button></div>`;
 
 function draw(state, { rules, positions = state.positions }, hasKernel) {

@@ -64,7 +64,7 @@ function draw(state, { rules, positions = state.positions }) {
   const slips = here.outcome && !state.unreviewable ? slipsOf(state, rules, positions) : [];
   const notes = Object.fromEntries([...hinted.map((cell) => [cell, "hint"]), ...slips.map((s) => [s.cell, s.note])]);
   const marked = hinted.length || here.outcome ? hinted : state.moves.slice(-1);
-  const option = (name) => html`<option ${name === state.opponent_name && "selected"}>${name}</option>`;
+  const option = (name) => html`<option selected=${name === state.opponent_name || undefined}>${name}</option>`;
   return html`${status(standing(here, state))}
     <div class="columns">${board(here, { notes, marked, enabled, slips: slips.map(({ cell }) => cell) })}
     <div class="side">

@@ -30,16 +30,16 @@ function feedback(stage, state, { nodes, branches, rival, rules }) {
 }
 
 function controls(stage, state, node, place) {
-  const at = (buttons) => html`<span class="at" style="${node.under}">${buttons}</span>`;
+  const at = (buttons) => html`<span class="at" style=${node.under}>${buttons}</span>`;
   if (stage === "pick" && node.path.length === 1) {
     const pick = button("", "play", node.path[0], { name: `pick cell ${node.path[0]}` });
-    return html`<span class="at pick" style="${node.over}">${pick}</span>`;
+    return html`<span class="at pick" style=${node.over}>${pick}</span>`;
   }
   if (stage === "grow" && state.shown.includes(place) && hiddenBelow(node, state).length) {
     return at(button("+", "grow", place, { isNext: true, name: `add a move after ${node.marks}` }));
   }
   const mark = (as) => button(as, "mark", `${place} ${as}`, { isNext: true, name: `mark ${node.marks} as ${as}` });
-  return at(stage === "mark" && node.outcome && !state.marked.includes(place) && ["X", "O", "draw"].map(mark));
+  return stage === "mark" && node.outcome !== null && !state.marked.includes(place) && at(["X", "O", "draw"].map(mark));
 }
 
 function parts(state, { nodes, branches }) {

@@ -1,32 +1,26 @@
-// What the views are made of: markup that escapes its values, controls, and a board.
+// What the views are made of: controls, and a board.
+
+import { html } from "./markup.js";
+export * from "./markup.js";
 
 const TILE = "m-4.5-4.5h9v9h-9z";
-
-function escaped(value) {
-  if (value?.markup !== undefined) return value.markup;
-  if (Array.isArray(value)) return value.map(escaped).join("");
-  if (value === false || value === undefined || value === null) return "";
-  return String(value).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-}
-
-export const html = (pieces, ...values) => ({ markup: String.raw({ raw: pieces }, ...values.map(escaped)) });
+const SHAPES = { X: "m-2.5-2.5l5 5m0-5l-5 5", O: "m-2.75 0a1 1 0 0 0 5.5 0a1 1 0 0 0-5.5 0" };
 
 // `isNext` marks where the focus goes when the control that had it is gone.
 export function button(label, action, value = "", { enabled = true, pressed, name, isNext } = {}) {
-  return html`<button type="button" data-action="${action}" value="${value}" aria-disabled="${`${!enabled}`}"
-    ${pressed !== undefined && html`aria-pressed="${`${pressed}`}"`} ${name && html`aria-label="${name}"`}
-    ${isNext && "data-next"}>${label}</button>`;
+  return html`<button type="button" data-action=${action} value=${value} aria-disabled=${!enabled}
+    aria-pressed=${pressed} aria-label=${name} data-next=${isNext}>${label}</button>`;
 }
 
 export function slider(label, action, value, low, high) {
-  return html`<label class="row"><input type="range" data-action="${action}" min="${low}" max="${high}"
-    value="${value}"><span>${label}</span></label>`;
+  return html`<label class="row"><input type="range" data-action=${action} min=${low} max=${high}
+    value=${value}><span>${label}</span></label>`;
 }
 
 // A frame for the picture among the facts. `over` is laid on top of it.
 export function picture({ width }, over) {
   return html`<div class="tree" tabindex="0">
-    <div style="--width:${width}px"><div data-picture></div>${over}</div></div>`;
+    <div style=${`--width:${width}px`}><div data-picture></div>${over}</div></div>`;
 }
 
 export const status = (words) => html`<p class="status" role="status">${words}</p>`;
@@ -54,12 +48,13 @@ export const played = (rules, moves) => moves.reduce((before, cell) => before.pl
 // The marks and any completed line, with 10 units to a cell. With `latest`, on tiles of their own.
 export function drawing({ rules, marks, lines }, latest) {
   const centre = (cell) => `${(cell % rules.cols) * 10 + 5} ${Math.floor(cell / rules.cols) * 10 + 5}`;
-  const shapes = { X: "m-2.5-2.5l5 5m0-5l-5 5", O: "m-2.75 0a1 1 0 0 0 5.5 0a1 1 0 0 0-5.5 0", ".": "" };
-  const mark = (side, cell) => html`<path style="stroke:var(--ttt-${side})" d="M${centre(cell)}${shapes[side]}"/>`;
-  const tile = (_, at) => html`<path class="${at === latest ? "latest" : "tile"}" d="M${centre(at)}${TILE}"/>`;
-  return html`<svg class="marks" viewBox="0 0 ${10 * rules.cols} ${10 * rules.rows}" aria-hidden="true">
-    ${latest !== undefined && [...marks].map(tile)}${[...marks].map(mark)}
-    ${lines.map((name) => html`<path class="line" d="M${rules.lines[name].map(centre).join("L")}"/>`)}</svg>`;
+  const at = (cell, shape) => `M${centre(cell)}${shape}`;
+  const all = (kinds, shape) => [...marks].map((mark, cell) => (kinds.includes(mark) ? at(cell, shape) : "")).join("");
+  const tiles = html`<path class="tile" d=${all("XO.", TILE)}/><path class="latest" d=${at(latest, TILE)}/>`;
+  return html`<svg class="marks" viewBox=${`0 0 ${10 * rules.cols} ${10 * rules.rows}`} aria-hidden="true">
+    ${latest !== undefined && tiles}<path style="stroke:var(--ttt-X)" d=${all("X", SHAPES.X)}/>
+    <path style="stroke:var(--ttt-O)" d=${all("O", SHAPES.O)}/>
+    <path class="line" d=${lines.map((name) => `M${rules.lines[name].map(centre).join("L")}`).join("")}/></svg>`;
 }
 
 // `notes` are written in their cells, and cells that are `marked` or `slips` stand out.
@@ -68,11 +63,11 @@ export function board(shown, { notes = {}, marked = [], slips = [], enabled = tr
   const side = Math.min(size, Math.floor(640 / cols));
   const cells = [...shown.marks].map((mark, cell) => {
     const isOpen = enabled && shown.legal.includes(cell);
-    return html`<button type="button" data-action="play" value="${cell}" aria-disabled="${`${!isOpen}`}"
-      class="${slips.includes(cell) ? "slip" : marked.includes(cell) && "marked"}" ${isOpen && "data-next"}
-      aria-label="cell ${cell}: ${mark === "." ? "empty" : mark} ${notes[cell]}"><span
+    return html`<button type="button" data-action="play" value=${cell} aria-disabled=${!isOpen}
+      class=${slips.includes(cell) ? "slip" : marked.includes(cell) ? "marked" : ""} data-next=${isOpen || undefined}
+      aria-label=${`cell ${cell}: ${mark === "." ? "empty" : mark} ${notes[cell] ?? ""}`}><span
       class="number">${(mark === "." || side >= 80) && cell}</span><span class="note">${notes[cell]}</span></button>`;
   });
-  return html`<div class="board" role="group" aria-label="board" data-cols="${cols}" data-board="${shown.marks}"
-    style="--rows:${rows};--cols:${cols};width:${cols * side}px">${cells}${drawing(shown)}</div>`;
+  return html`<div class="board" role="group" aria-label="board" data-cols=${cols} data-board=${shown.marks}
+    style=${`--rows:${rows};--cols:${cols};width:${cols * side}px`}>${cells}${drawing(shown)}</div>`;
 }

@@ -4,43 +4,20 @@
 //   parts    optionally, (state, facts) => { look, words, length } for each data-part of its picture
 //   address  optionally, (state) => the text that, once typed, shows the same again
 
+import { parsed, slot } from "./markup.js";
+
 const PATIENCE_MS = 3000;
 const NO_KERNEL =
   "The kernel is not answering. If it is busy, wait. If it was restarted or shut down, choose Run > Run All Cells.";
 const REPEATABLE = ["step", "cut", "grow"]; // any other action counts once in a double click
 
-const parsed = (markup) => document.createRange().createContextualFragment(markup);
-
-// Patching, not replacing, keeps the focus, a half-typed text and a slider that is being dragged.
-function patch(old, fresh) {
-  if (old.isEqualNode(fresh)) return;
-  if (old.nodeName !== fresh.nodeName) return old.replaceWith(fresh);
-  if (old.nodeType !== Node.ELEMENT_NODE) return old.replaceData(0, old.length, fresh.data);
-  const differs = (name) => old.getAttribute(name) !== fresh.getAttribute(name);
-  if (differs("data-action")) return old.replaceWith(fresh);
-  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const name of fresh.getAttributeNames().filter(differs)) old.setAttribute(name, fresh.getAttribute(name));
-  const value = fresh.value;
-  if (!old.hasAttribute("data-picture")) patchChildren(old, fresh);
-  if (old.matches("select, [type=range]") && old !== document.activeElement) old.value = value;
-}
-
-function patchChildren(old, fresh) {
-  const children = [...fresh.childNodes];
-  while (old.childNodes.length > children.length) old.lastChild.remove();
-  for (const [n, child] of children.entries()) old.childNodes[n] ? patch(old.childNodes[n], child) : old.append(child);
-}
-
 // A picture is laid out once, by Python. Only the looks and the words of its parts change.
-function paint(svg, parts) {
-  for (const [n, part] of [...svg.children].filter((child) => child.hasAttribute("data-part")).entries()) {
-    const { look = "", words = [], length = 0 } = parts[n];
-    if (part.dataset.painted === `${look}|${words}|${length}`) continue;
-    part.dataset.painted = `${look}|${words}|${length}`;
-    part.dataset.part = look;
-    part.querySelector(".length")?.setAttribute("stroke-dasharray", `${length} 1000`);
-    for (const [line, text] of part.querySelectorAll(".words text").entries()) text.textContent = words[line] ?? "";
-  }
+function paint(part, { look = "", words = [], length = 0 }) {
+  if (part.painted === `${look}|${words}|${length}`) return;
+  part.painted = `${look}|${words}|${length}`;
+  part.dataset.part = look;
+  part.querySelector(".length")?.setAttribute("stroke-dasharray", `${length} 1000`);
+  for (const [line, text] of part.querySelectorAll(".words text").entries()) text.textContent = words[line] ?? "";
 }
 
 // Scrolls a tree that is larger than its frame to where the action is, if none of that shows.
@@ -67,6 +44,7 @@ function listen(el, act) {
     if (button.dataset.action) use(button, button.value);
     else submit(button.closest(".entry"));
   });
+  el.dispatchEvent(new PointerEvent("click")); // a browser is slow to hand over its first
   el.addEventListener("input", ({ target }) => target.dataset.action && use(target, target.value));
   el.addEventListener("keydown", (event) => {
     // Lab keeps shortcuts such as Ctrl+S, but not Shift+Enter, which would wipe the widget.
@@ -89,15 +67,17 @@ async function mount(el, view, packedFacts, state, hasKernel) {
   const bytes = Uint8Array.from(atob(packedFacts), (letter) => letter.charCodeAt(0));
   const facts = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
   el.classList.add("ttt", "tex2jax_ignore", "mathjax_ignore");
-  el.innerHTML = `<p class="offline" role="alert">${hasKernel ? NO_KERNEL : ""}</p><div></div>`;
+  el.innerHTML = `<p class="offline" role="alert">${hasKernel ? NO_KERNEL : ""}</p><div><br></div>`;
 
-  const svg = parsed(facts.picture ?? "").firstChild;
+  const fill = slot(el.querySelector("br"));
+  const svg = parsed(facts.picture ?? "", el.firstChild).firstChild;
+  const parts = svg?.querySelectorAll("[data-part]");
   const followTree = () => svg?.isConnected && follow(svg.closest(".tree"));
   const show = () => {
     const hadFocus = el.contains(document.activeElement);
-    patchChildren(el.lastChild, parsed(view.draw(state, facts, hasKernel).markup));
+    fill(view.draw(state, facts, hasKernel));
     if (svg && !svg.isConnected) el.querySelector("[data-picture]")?.append(svg);
-    if (svg) paint(svg, view.parts(state, facts));
+    for (const [n, looks] of view.parts?.(state, facts).entries() ?? []) paint(parts[n], looks);
     if (hadFocus && !el.contains(document.activeElement)) {
       (el.querySelector("[data-next]") ?? el.querySelector("button"))?.focus({ preventScroll: true });
     }
@@ -166,13 +146,13 @@ async function runOnPage(view, el, key) {
   const { act } = await mount(el, view, document.getElementById(el.dataset.facts).textContent, state, false);
   const address = () => new URLSearchParams(location.hash.slice(1));
   const followAddress = () => address().has(key) && act("type", address().get(key)) && el.scrollIntoView();
-  listen(el, (action, value) => {
-    act(action, value);
-    if (!view.address) return;
+  const writeAddress = () => {
     const changed = address();
     changed.set(key, view.address(state));
     history.replaceState(null, "", `#${changed}`);
-  });
+  };
+  // To write the address is slow, so it waits until the answer shows.
+  listen(el, (action, value) => act(action, value) && view.address && setTimeout(writeAddress, 50));
   addEventListener("hashchange", followAddress);
   followAddress();
 }

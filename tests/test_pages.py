@@ -299,6 +299,13 @@ def test_the_lesson_and_the_sizes(show):
     keep_picture(guesses, "guesses")
 
 
+def test_a_slider_that_was_moved_still_follows_the_buttons(show):
+    [stepper] = show(widgets.stepper())
+    stepper.get_by_role("slider").fill("5")
+    button(stepper, "Back").click()
+    expect(stepper.get_by_role("slider")).to_have_value("4")
+
+
 def test_the_steppers(show):
     stepper, large = show(widgets.stepper(), widgets.stepper("XO..X...O", cache=True))
     frame = stepper.locator(".tree").bounding_box()

@@ -155,7 +155,7 @@ class Board:
         return self._key  # Python folds it to a hash if it is too large
 
     def _repr_svg_(self) -> str:
-        return svg.picture(self._rules, str(self))
+        return svg.picture(self)
 
 
 BoardLike = Any  # a Board, or anything that Board() reads

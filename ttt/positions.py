@@ -123,8 +123,7 @@ class Solution:
 
     def _repr_html_(self) -> str:
         board, best, notes = self.board, self.best_moves, self.notes()
-        drawn = svg.picture(board.rules, str(board), cell_size=52, notes=notes, highlight=best)
-        return f"{svg.image(drawn, f'board {board}')}<p>{self}</p>"
+        return svg.board_image(board, cell_size=52, notes=notes, highlight=best) + f"<p>{self}</p>"
 
 
 def solve(board: BoardLike = None, rules: RulesLike | None = None, *, first: str = "X") -> Solution:

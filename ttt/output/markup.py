@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ttt.output import svg
+from ttt.output.svg import board_image
 
 _TEMPLATES = Environment(
     loader=PackageLoader("ttt.output"),
@@ -24,7 +24,3 @@ def render(template: str, /, **values: Any) -> str:
 
 def macros(template: str) -> Any:
     return _TEMPLATES.get_template(template).module
-
-
-def board_image(board: svg.Position, **options: Any) -> str:
-    return svg.image(svg.picture(board.rules, str(board), **options), f"board {board}")

@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Collection, Mapping
 from html import escape
-from typing import Protocol
+from typing import Any, Protocol
 
 from ttt.palette import COLOURS, HIGHLIGHT, INK, MUTED
 from ttt.rules import Rules
@@ -20,19 +20,18 @@ class Position(Protocol):
 
 
 def picture(
-    rules: Rules,
-    marks: str,
+    board: Position,
     *,
     cell_size: int = 36,
     notes: Mapping[int, str] | None = None,
     highlight: Collection[int] = (),
 ) -> str:
     """A board on its own white card, with `notes` written in their cells."""
-    body = shapes(rules, marks, highlight)
+    body = shapes(board, highlight)
     for cell, note in (notes or {}).items():
-        body += text(*centre(rules, cell), note, size=2.6)
-    width, height = 10 * rules.cols, 10 * rules.rows
-    return document(body, width, height, scale=cell_size / 10, label=f"board {marks}")
+        body += text(*centre(board.rules, cell), note, size=2.6)
+    width, height = 10 * board.rules.cols, 10 * board.rules.rows
+    return document(body, width, height, scale=cell_size / 10, label=f"board {board}")
 
 
 def document(body: str, width: float, height: float, *, scale: float, label: str) -> str:
@@ -56,8 +55,13 @@ def image(document: str, description: str) -> str:
     return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{encoded}">'
 
 
-def shapes(rules: Rules, marks: str, highlight: Collection[int] = ()) -> str:
+def board_image(board: Position, **options: Any) -> str:
+    return image(picture(board, **options), f"board {board}")
+
+
+def shapes(board: Position, highlight: Collection[int] = ()) -> str:
     """The grid, the marks and any completed line."""
+    rules, marks = board.rules, str(board)
     parts = []
     for cell in highlight:
         x, y = centre(rules, cell)

@@ -161,8 +161,7 @@ class Explorer(View):
         return {"message": self.message, "positions": positions}
 
     def still(self) -> tuple[str, str]:
-        board, notes = self.board, solve(self.board).notes()
-        return svg.picture(self.rules, str(board), cell_size=70, notes=notes), self.status()
+        return svg.picture(self.board, cell_size=70, notes=solve(self.board).notes()), self.status()
 
     def _go_to(self, moves: tuple[int, ...]) -> None:
         Board.from_moves(moves, self.rules)

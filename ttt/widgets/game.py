@@ -92,7 +92,7 @@ class Game(Duel, View):
 
     def still(self) -> tuple[str, str]:
         words = f"Against {self.opponent_name}. {self.status()}"
-        return svg.picture(self.rules, str(self.board), cell_size=70), words
+        return svg.picture(self.board, cell_size=70), words
 
     def _reply(self) -> None:
         self.opponent = as_player(self.opponents[self.opponent_name], self.rules)

@@ -105,8 +105,7 @@ class TreeLesson(View):
             self.marked = sorted({*self.marked, int(place)})
 
     def still(self) -> tuple[str, str]:
-        picture = svg.picture(self.board.rules, str(self.board), cell_size=60)
-        return picture, self.instructions[self.stage]
+        return svg.picture(self.board, cell_size=60), self.instructions[self.stage]
 
     def _node(self, node: Node) -> dict[str, Any]:
         outcome, children = node.state.outcome, [*map(self.nodes.index, node.children)]
@@ -173,7 +172,7 @@ class Quiz(View):
 
     def still(self) -> tuple[str, str]:
         task = self._question(self.place, self.board)["task"]
-        return svg.picture(STANDARD, str(self.board), cell_size=60), task
+        return svg.picture(self.board, cell_size=60), task
 
     def _question(self, place: int, board: Board) -> dict[str, Any]:
         safe, replies = _safe_moves()[board], {}

@@ -69,7 +69,7 @@ class TreePicture:
         frame = svg.stroke(outline, "muted", 0.7)
         drawn = f'<g class="frame">{frame}</g><g class="words">{words}</g>'
         if isinstance(state, Board):
-            shapes = svg.shapes(state.rules, str(state), node.path[-1:])
+            shapes = svg.shapes(state, node.path[-1:])
             scale = width / (10 * state.rules.cols)
             move = f"translate({x - width / 2:g} {y:g}) scale({scale:.3f})"
             return f'{drawn}<g transform="{move}">{shapes}</g>'

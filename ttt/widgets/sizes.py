@@ -1,5 +1,6 @@
 """How fast trees grow: sliders for n! and b^d, and a guessing game on a log scale."""
 
+from functools import partialmethod
 from math import factorial, log10
 from typing import Any
 
@@ -49,14 +50,12 @@ class Growth(View):
         facts["powers"] = {b: {d: _bar(f"{b}^{d}", b**d) for d in ds} for b in bs}
         super().__init__("growth", packed(facts))
 
-    def on_n(self, value: str) -> None:
-        self.n = _on_slider("n", value)
+    def _slide(self, name: str, value: str) -> None:
+        setattr(self, name, min(max(int(value), _RANGES[name][0]), _RANGES[name][1]))
 
-    def on_b(self, value: str) -> None:
-        self.b = _on_slider("b", value)
-
-    def on_d(self, value: str) -> None:
-        self.d = _on_slider("d", value)
+    on_n = partialmethod(_slide, "n")
+    on_b = partialmethod(_slide, "b")
+    on_d = partialmethod(_slide, "d")
 
     def still(self) -> tuple[str, str]:
         bars = [_bar(f"{self.n}!", factorial(self.n)), _bar(f"{self.b}^{self.d}", self.b**self.d)]
@@ -100,10 +99,6 @@ class Guesses(View):
         bars = [_bar(game, size, _MOST_ZEROS_GUESSED) for game, size in sizes]
         picture = _log_bars(bars, _MOST_ZEROS_GUESSED, 100)
         return picture, f"How many games of {self.asked} are there?" if unknown else "That is all."
-
-
-def _on_slider(name: str, value: str) -> int:
-    return min(max(int(value), _RANGES[name][0]), _RANGES[name][1])
 
 
 def _bar(name: str, size: int, zeros: int = _MOST_ZEROS) -> dict[str, Any]:

@@ -299,6 +299,17 @@ def test_the_lesson_and_the_sizes(show):
     keep_picture(guesses, "guesses")
 
 
+def test_a_widget_works_on_after_a_search_or_a_translator_has_changed_its_text(show):
+    [explorer] = show(ttt.explore())
+    explorer.evaluate("""(explorer) => {
+        const words = [...explorer.querySelector(".status").childNodes].find((node) => node.data);
+        words.replaceWith(Object.assign(document.createElement("font"), { textContent: "Zug" }));
+        explorer.normalize();
+    }""")
+    cell(explorer, 4).click()
+    expect(explorer.locator(".status")).to_have_text("O to move. With perfect play: a draw.")
+
+
 def test_a_slider_that_was_moved_still_follows_the_buttons(show):
     [stepper] = show(widgets.stepper())
     stepper.get_by_role("slider").fill("5")

@@ -39,15 +39,15 @@ function attribute(el, name) {
 
 // Takes the place of `el`, and shows text, markup or a list of those. False and undefined show as nothing.
 export function slot(el) {
-  const [text, end] = [new Text(), new Text()];
+  const [start, end] = [new Comment(), new Comment()]; // a search or a translator may replace any text
   let [shown, holes] = [];
-  el.replaceWith(text, end);
+  el.replaceWith(start, end);
   return (given) => {
     const value = Array.isArray(given) ? given.length > 0 && html`${given[0]}${given.slice(1)}` : (given ?? false);
     const wanted = value.pieces ?? value;
     if (wanted !== shown) {
-      while (text.nextSibling !== end) text.nextSibling.remove();
-      text.data = value.pieces || value === false ? "" : value;
+      while (start.nextSibling !== end) start.nextSibling.remove();
+      if (!value.pieces && value !== false) end.before(value);
       [shown, holes] = [wanted, value.pieces ? stamp(wanted, end) : []];
     }
     for (let n = 0; n < holes.length; n++) holes[n](value.values[n]);

@@ -85,8 +85,8 @@ def phrases(
     """
     table = _games_table(games)
     style = styles.style_named("report", {"locale": "en"})  # with a locale, every text is said
-    with styles.using(style), Runner(table, shares=True) as runner:
-        for cell in _chosen(_cells(notebooks), names, table).values():
+    for cell in _chosen(_cells(notebooks), names, table).values():
+        with styles.using(style), Runner(table, shares=False) as runner:
             _exported(runner, style, (cell, Path(os.devnull), []))
     return {each: each for each in phrases_in(style.heard or {})}
 

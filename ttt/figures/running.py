@@ -3,7 +3,6 @@
 import ast
 import atexit
 import builtins
-import os
 import random
 import sys
 import warnings
@@ -101,7 +100,7 @@ class _Shell(InteractiveShell):
 
 
 class Runner(ExitStack):
-    """Runs labelled cells in turn.
+    """Runs labelled cells of one notebook, in turn.
 
     If it `shares`, a set-up serves the next cell too. It runs again if a value that it made has
     changed, or if a cell would otherwise run twice after it.
@@ -120,12 +119,11 @@ class Runner(ExitStack):
         """The cell's figure or table, and its games. Its settings hold until the block ends."""
         set_up = [*takewhile(Code.is_set_up, cell.needs)] if self.shares else []
         rest = [*cell.needs[len(set_up) :], cell.code]
-        place = cell.notebook, set_up
-        if self.kept != (place, _contents(self.made)) or {*rest} & {*self.shell.ran}:
+        if self.kept != (set_up, _contents(self.made)) or {*rest} & {*self.shell.ran}:
             self.close()
             self.shell, self.kept = self.enter_context(_own_shell(cell.notebook)), None
         try:
-            self.kept = self.kept or (place, self._set_up(set_up))
+            self.kept = self.kept or (set_up, self._set_up(set_up))
             self.shell.user_ns.clear()
             self.shell.user_ns.update(self.names)
             with _own_settings():
@@ -199,9 +197,8 @@ def _own_shell(notebook: Path) -> Iterator[_Shell]:
         figure = (ShownFigure if FigureClass is Figure else FigureClass)(**options)
         return FigureCanvasAgg.new_manager(figure, number)
 
-    with _ONE_AT_A_TIME, working_folder(notebook) as folder, _own_settings(), ExitStack() as stack:
-        os.chdir(folder)
-        sys.path.insert(0, folder)
+    with _ONE_AT_A_TIME, working_folder(notebook) as folder, ExitStack() as stack:
+        stack.enter_context(_own_settings(folder))
         stack.callback(sys.modules.update, __main__=sys.modules["__main__"])
         shell = _Shell(stack.enter_context(TemporaryDirectory()))
         idle = dict.fromkeys(["draw_if_interactive", "switch_backend"], lambda *_: None)
@@ -226,11 +223,11 @@ def _changed(owner: Any, **attributes: Any) -> Iterator[None]:
 
 
 @contextmanager
-def _own_settings() -> Iterator[None]:
+def _own_settings(folder: str = ".") -> Iterator[None]:
     with warnings.catch_warnings(), np.printoptions(), np.errstate(), ExitStack() as stack:
-        stack.enter_context(chdir(os.curdir))
+        stack.enter_context(chdir(folder))
         stack.enter_context(_changed(builtins))
-        stack.enter_context(_changed(sys, path=[*sys.path]))
+        stack.enter_context(_changed(sys, path=[folder, *sys.path]))
         stack.enter_context(mpl.rc_context({"interactive": False}))
         warnings.filterwarnings("ignore", "The figure layout has changed")  # by seaborn's grids
         warnings.filterwarnings("ignore", "To exit: use")  # IPython's answer to sys.exit()

@@ -14,16 +14,16 @@ export function parsed(markup, neighbour) {
 }
 
 const holed = (piece, n) =>
-  ATTRIBUTE.test(piece) ? piece.replace(ATTRIBUTE, `hole-${n}`) : `${piece}<template hole-${n}></template>`;
+  ATTRIBUTE.test(piece) ? piece.replace(ATTRIBUTE, `hole-${n}="$1"`) : `${piece}<template hole-${n}></template>`;
 
 // Puts a copy of the markup before `end`, and gives a function to fill each of its holes.
 function stamp(pieces, end) {
   const openings = pieces.slice(0, -1);
   if (!templates.has(pieces)) templates.set(pieces, parsed(openings.map(holed).join("") + pieces.at(-1), end));
   const copy = templates.get(pieces).cloneNode(true);
-  const holes = openings.map((piece, n) => [copy.querySelector(`[hole-${n}]`), piece.match(ATTRIBUTE)?.[1]]);
+  const holes = openings.map((_, n) => copy.querySelector(`[hole-${n}]`));
   end.before(copy);
-  return holes.map(([el, name]) => (name ? attribute(el, name) : slot(el)));
+  return holes.map((el, n) => (el.localName === "template" ? slot(el) : attribute(el, el.getAttribute(`hole-${n}`))));
 }
 
 // One that is undefined is left out.

@@ -160,7 +160,9 @@ def test_an_address_holds_the_position(show, visit):
     first, second = show(ttt.explore(), ttt.explore("X........"))
     enter(first, "408")
     cell(second, 4).click()
-    first.page.wait_for_url("**#explorer=4+0+8&explorer2=0+4")
+    expect(first.page).to_have_url(
+        Path("class.html").resolve().as_uri() + "#explorer=4+0+8&explorer2=0+4"
+    )
     page = visit("class.html", "#explorer=4+0+8&explorer2=0+4")
     for explorer, marks in enumerate(["O...X...X", "X...O...."]):
         expect_board(page.locator(".ttt").nth(explorer), marks)

@@ -123,16 +123,8 @@ def test_what_a_cache_carries_over_does_not_depend_on_the_workers():
     cells = [f"#| label: tbl-{n}\nseen().append(0)\npd.Series(len(seen()))" for n in range(8)]
     for workers in (1, 2):
         figures.export(out="out", notebooks=notebook(SET_UP, CACHED, *cells), workers=workers)
-        assert [pd.read_csv(f"out/{n}.csv").iloc[0, -1] for n in range(8)] == [
-            1,
-            2,
-            3,
-            4,
-            5,
-            1,
-            2,
-            3,
-        ]
+        lengths = [pd.read_csv(f"out/{n}.csv").iloc[0, -1] for n in range(8)]
+        assert lengths == [1, 2, 3, 4, 5, 1, 2, 3]
 
 
 def test_a_set_up_that_fails_is_named_for_each_cell():

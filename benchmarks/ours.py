@@ -1,6 +1,5 @@
 """The contenders that use ttt, in this version or another. Each returns its work."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -80,12 +79,10 @@ def late(rules: str, empty_cells: str) -> Work:
     return lambda: (by_outcome(board), solve(board).value)
 
 
-def figures(release: str = "") -> Work:
-    """The whole command, with its start-up. With a `release`, only what that one has to export."""
+def figures(*names: str) -> Work:
+    """The whole command, with its start-up."""
     shutil.rmtree("figures", ignore_errors=True)
-    interface = Path(__file__).parents[1] / f"tests/fixtures/interface-{release}.json"
-    labels = json.loads(interface.read_bytes())["labels"] if release else []
-    command = [sys.executable, "-m", "ttt", "figures", *(each[len("fig-") :] for each in labels)]
+    command = [sys.executable, "-m", "ttt", "figures", *names]
     return partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
 
 

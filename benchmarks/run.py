@@ -104,12 +104,6 @@ RACES = {
 }
 
 
-# These mean something only beside a commit, so they run only by name.
-BY_NAME = {
-    "released_figures": race(5, Contender("b7b6eb7's figures and tables", "ours figures b7b6eb7"))
-}
-
-
 def measure(contender: Contender, scratch: Path) -> tuple[float, float]:
     """Seconds, and the peak memory in MB."""
     environment = os.environ | {"TQDM_DISABLE": "1"}
@@ -161,7 +155,7 @@ def main(names: list[str], against: str | None) -> None:
         if against:
             unpack_release(Path(scratch, against))
         for name in (name for name in names or RACES if name != "clicks"):
-            rounds, ours, rivals = (RACES | BY_NAME)[name]
+            rounds, ours, rivals = RACES[name]
             rivals = [Contender(against, ours.call, against)] if against else rivals
             print_rows(Race(rounds, ours, rivals), Path(scratch))
     if not names or "clicks" in names:
@@ -170,7 +164,7 @@ def main(names: list[str], against: str | None) -> None:
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
-    known = [*RACES, *BY_NAME, "clicks"]
+    known = [*RACES, "clicks"]
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
     parser.add_argument("--against", metavar="COMMIT")
     main(**vars(parser.parse_args()))

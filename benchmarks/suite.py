@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-RELEASE = "b7b6eb7"
+RELEASE = "8696621"
 
 
 def seconds(commit: str, command: list[str]) -> float:

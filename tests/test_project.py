@@ -9,7 +9,6 @@ import tomllib
 
 import core
 import pytest
-import released
 import yaml
 
 import ttt
@@ -94,10 +93,3 @@ def test_links_in_the_manual(root):
     for page in [root / "README.md", *(root / "docs").glob("*.md")]:
         for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / link).exists(), f"{page.name} links to {link}"
-
-
-@pytest.mark.parametrize("page", ["api.md", "developing.md"])
-def test_the_manual_names_the_public_modules(root, page):
-    text = (root / "docs" / page).read_text("utf-8")
-    sentence = re.search(r"The public modules are (.*?`)\. ", text)[1]
-    assert re.findall("`(.*?)`", sentence) == released.MODULES

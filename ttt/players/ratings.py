@@ -1,7 +1,6 @@
 """How much a player likes each move of a Ply: by a built-in rating, or by the user's scores.
 
-A built-in rating lends its docstring to the player that follows it. Pickled players name these
-functions, so they must keep their names.
+A built-in rating lends its docstring to the player that follows it.
 """
 
 import reprlib

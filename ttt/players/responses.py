@@ -1,4 +1,4 @@
-"""The best reply to a known opponent. Pickled players name this module, so it must stay."""
+"""The best reply to a known opponent."""
 
 from fractions import Fraction
 from typing import Any, NamedTuple

@@ -11,8 +11,10 @@ all: $(READY)  ## Export every figure, write the data and print the headline tab
 	$(BIN)/ttt figures
 	$(BIN)/ttt generate
 
+# Its terminal inherits the PATH with `ttt` on it. Naming the shell stops a login from resetting that.
 lab: $(READY)  ## Open JupyterLab at the first notebook
-	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ServerApp.root_dir=.
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter lab notebooks/00_start_here.ipynb \
+		--ServerApp.root_dir=. --ServerApp.terminado_settings="shell_command=$${SHELL:-sh}"
 
 test: $(READY)  ## Run the tests and re-run the notebooks
 	$(BIN)/pytest -n auto --dist loadfile

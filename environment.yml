@@ -11,7 +11,7 @@ dependencies:
   - cachetools>=6.0
   - charset-normalizer>=3.4
   - cloudpickle>=3.1
-  - fonttools>=4.50
+  - ipykernel>=6.17.1
   - ipywidgets>=7.7.1
   - ipython>=7.34
   - jinja2>=3.1.6

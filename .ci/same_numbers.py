@@ -5,12 +5,11 @@ nbval cannot do this on older libraries, which word and draw the same numbers a 
 
 import re
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
 
-from ttt.publishing import run
+from ttt.publishing import executed
 
 VARYING = re.compile(r"<Figure \w+:|\d+\.\d{3} ms|(Measured on:|Time per search) .*")
 NUMBER = re.compile(r"(?<![a-z\d])\d+(?:[.,]\d+)*")  # not the 64 of int64
@@ -21,9 +20,9 @@ def numbers(cell: nbformat.NotebookNode) -> list[str]:
     return NUMBER.findall(VARYING.sub("", " ".join(texts)))
 
 
-def faults(path: Path) -> list[str]:
+def faults(path: Path, notebook: nbformat.NotebookNode) -> list[str]:
     found = []
-    for stored, fresh in zip(nbformat.read(path, 4).cells, run(path).cells, strict=True):
+    for stored, fresh in zip(nbformat.read(path, 4).cells, notebook.cells, strict=True):
         if fresh.cell_type == "code":
             where = f"{path.name}, cell {fresh.execution_count}"
             found += [f"{where}: {o.text}" for o in fresh.outputs if "Warning" in o.get("text", "")]
@@ -34,7 +33,6 @@ def faults(path: Path) -> list[str]:
 
 if __name__ == "__main__":
     paths = [Path(name).resolve() for name in sys.argv[1:]]
-    with ThreadPoolExecutor(2) as pool:
-        if found := [fault for each in pool.map(faults, paths) for fault in each]:
-            sys.exit("\n".join(found))
+    if found := [fault for each in map(faults, paths, executed(paths)) for fault in each]:
+        sys.exit("\n".join(found))
     print(f"{len(paths)} notebooks give their stored numbers, and no warning.")

@@ -1,86 +1,62 @@
 """Running the notebooks: to refresh their stored outputs, or to publish them as HTML."""
 
-import os
 import re
 import sys
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from html import escape
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
 import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat.v4 import new_output
 
-from ttt.figures.labelled import caption_in
+from ttt.figures.cells import caption_in, code_cells
+from ttt.figures.choosing import chosen_notebooks
+from ttt.figures.kernels import CellError, Kernel, Run, side_by_side
 from ttt.output import svg
 from ttt.output.files import write_atomically, write_outputs
 from ttt.output.markup import macros, render
-from ttt.output.notebooks import TEMPLATE, heading_of, notebook_paths, read_notebook, working_folder
-from ttt.output.progress import progress
+from ttt.output.notebooks import TEMPLATE, heading_of, notebook_paths
 
 _LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
 _ALL_WIDGETS = "application/vnd.jupyter.widget-state+json"
 _NOTEBOOK_LINK = re.compile(r'(?s)<a href="([^"/]+\.ipynb)([^>]*>)(.*?)</a>')
 
 
-def run(path: Path, with_widgets: bool = False) -> Any:
-    """The notebook after a run in a fresh kernel, with nothing in it that varies by machine.
+def executed(paths: list[Path], with_widgets: bool = False) -> list[Any]:
+    """Each notebook after a run in a fresh kernel, with nothing in it that varies by machine.
 
     Each widget leaves its still picture, unless they are to be kept whole.
     """
-    notebook = nbformat.from_dict(read_notebook(path))  # type: ignore[no-untyped-call]
-    # With no folders to search, the kernel is this very Python, not some other "python3".
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    if kernel.has_trait("transport_encryption"):  # newer kernels warn if it is off
-        kernel.transport_encryption = "auto"
-    client = NotebookClient(
-        notebook,
-        kernel,
-        record_timing=False,
-        store_widget_state=with_widgets,
-        coalesce_streams=True,
-    )
-    with working_folder(path) as folder:
+    runs = [Run(path, code_cells(path), "outputs") for path in paths]
+    notebooks = side_by_side(_run_all, runs)
+    for notebook in notebooks:
+        notebook.metadata["language_info"] = {"name": "python"}
+        if not with_widgets:
+            notebook.metadata.pop("widgets", None)
+            for data in _outputs(notebook):
+                data.pop(_LIVE_WIDGET, None)
+    return notebooks
+
+
+def _run_all(kernel: Kernel) -> Any:
+    for cell in kernel.run.cells:
         try:
-            _execute(client, kernel, folder)
-        except CellExecutionError as error:
-            raise ValueError(f"{path.name} failed with {error.ename}: {error.evalue}") from None
-        except DeadKernelError:
-            raise ValueError(f"{path.name} failed: its kernel died") from None
-    notebook.metadata.language_info = nbformat.from_dict({"name": "python"})  # type: ignore[no-untyped-call]
-    for data in [] if with_widgets else _outputs(notebook):
-        data.pop(_LIVE_WIDGET, None)
-    return notebook
+            kernel.execute(cell)
+        except CellError as error:
+            raise CellError(f"{cell} failed with {error}") from None
+    return kernel.notebook
 
 
 def _outputs(notebook: Any) -> list[Any]:
     return [each.get("data", {}) for cell in notebook.cells for each in cell.get("outputs", [])]
 
 
-def _execute(client: NotebookClient, kernel: AsyncKernelManager, folder: str) -> None:
-    """In a thread, since in the main one nbclient takes over Ctrl-C and ends in tracebacks."""
-    environment = os.environ | {"TQDM_DISABLE": "1"}
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(client.execute, cwd=folder, env=environment, cleanup_kc=True)
-        try:
-            running.result()
-        except KeyboardInterrupt:
-            while not running.done():
-                if process := getattr(kernel.provisioner, "process", None):
-                    process.kill()
-                wait([running], timeout=0.1)
-            raise
-
-
 def refresh(paths: list[Path]) -> None:
-    for path in progress("Running", "notebooks", paths):
-        write_atomically(path, f"{nbformat.writes(run(path))}\n".encode())  # type: ignore[no-untyped-call]
+    for path, notebook in zip(paths, executed(paths), strict=True):
+        write_atomically(path, f"{nbformat.writes(notebook)}\n".encode())  # type: ignore[no-untyped-call]
 
 
 def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -> Path:
@@ -88,12 +64,15 @@ def write_report(source: Path | None, out: Path, hide_code: bool, force: bool) -
     from nbconvert import HTMLExporter
     from pygments.formatters import HtmlFormatter
 
-    paths = notebook_paths(source)
+    paths = sorted(chosen_notebooks(source), key=lambda path: path.name)
+    for one, other in pairwise(paths):
+        if one.name == other.name:
+            raise ValueError(f"{one} and {other} would be one page: choose with --notebooks")
     names = {path.name: f"{path.stem}.html" for path in paths} | {paths[0].name: "index.html"}
     # The basic template is the bare cells; the others load scripts from the internet.
     no_prompts = {"exclude_input_prompt": True, "exclude_output_prompt": True}
     exporter = HTMLExporter(template_name="basic", **no_prompts)  # type: ignore[no-untyped-call]
-    notebooks = {names[p.name]: run(p, True) for p in progress("Running", "notebooks", paths)}
+    notebooks = dict(zip(names.values(), executed(paths, with_widgets=True), strict=True))
     titles = dict(zip(notebooks, map(heading_of, notebooks.values(), paths), strict=True))
     highlighting = HtmlFormatter().get_style_defs(".highlight")  # type: ignore[no-untyped-call]
     shared, pages = {"titles": titles, "hide_code": hide_code, "highlighting": highlighting}, {}

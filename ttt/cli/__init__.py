@@ -17,8 +17,6 @@ __all__ = ["main", "parser"]
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # run as a program, not called by one
         gc.set_threshold(100_000)  # by default, collections spend their time on the libraries
-        if sys.argv[1:2] == ["figures"]:  # its workers fill the cores, and threads would only wait
-            os.environ.setdefault("OMP_NUM_THREADS", "1")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words[:1] in (["solve"], ["count"]):  # a board such as --X-O---- is not a flag
         words = [

@@ -9,10 +9,9 @@ import pandas as pd
 
 import ttt
 from ttt import store
-from ttt.dataset import CORES
 from ttt.games import MAX_ROWS, count_games
 from ttt.output.files import data_folder, write_outputs
-from ttt.output.notebooks import TEMPLATE, copies_in, notebook_paths
+from ttt.output.notebooks import REPORT_TEMPLATE, TEMPLATE, notebook_paths
 from ttt.output.spreadsheet import csv_bytes
 from ttt.output.wording import board_lines, cell_words, counted, ply_words, printable, result_words
 from ttt.players.duel import Duel
@@ -39,13 +38,14 @@ def generate(rules: str, out: Path | None, force: bool) -> None:
 
 
 def figures(names: list[str], list: bool, phrases: bool, format: str, **options: Any) -> None:
-    from ttt.figures.labelled import labelled_cells
+    from ttt.figures.catalogue import listed_title
+    from ttt.figures.choosing import chosen_exhibits
 
-    notebooks = options["notebooks"] = options["notebooks"] or copies_in(Path.cwd()) or None
-    cells = labelled_cells(notebooks)
+    notebooks = options["notebooks"]
+    cells = chosen_exhibits(names, notebooks)
     if list:
         for name, cell in cells.items():
-            print(printable(f"{name:<22} {'Table: ' if cell.is_table else ''}{cell.title}"))
+            print(printable(f"{name:<22} {'Table: ' if cell.is_table else ''}{listed_title(cell)}"))
         return
     if phrases:
         found = ttt.figures.phrases(names, games=options["games"], notebooks=notebooks)
@@ -53,12 +53,11 @@ def figures(names: list[str], list: bool, phrases: bool, format: str, **options:
         return
     formats = [each.strip().lower() for each in format.split(",")]
     look = _take_look(options)
-    if options["workers"] is None:
-        options["workers"] = CORES
     index = ttt.figures.export(names, formats=formats, **options, **look)
-    ran = [cells[name] for name in names or cells]
-    paths = sorted({cell.notebook for cell in ran if not options["games"] or cell.takes_games})
-    print(printable(f"Ran {', '.join(path.name for path in paths)} in {paths[0].parent}."))
+    ran = {cell.notebook for cell in cells.values() if cell.is_about_games or not options["games"]}
+    for folder in sorted({path.parent for path in ran}):
+        files = sorted(path.name for path in ran if path.parent == folder)
+        print(printable(f"Ran {', '.join(files)} in {folder}."))
     print(f"Exported the figures. Open {index} to see them.")
 
 
@@ -156,9 +155,10 @@ def play(opponent: str, side: str, rules: str, hint: bool, seed: int | None) -> 
 
 
 def notebooks(folder: Path, template: bool, force: bool) -> None:
-    paths = [TEMPLATE] if template else notebook_paths()
+    paths = [TEMPLATE, REPORT_TEMPLATE] if template else notebook_paths()
     first = write_outputs({folder / path.name: path.read_bytes() for path in paths}, force)[0]
-    print(f'Copied {counted(len(paths), "notebook")}. Start with: jupyter lab "{first}"')
+    copied = "a notebook and a report" if template else counted(len(paths), "notebook")
+    print(f'Copied {copied}. Start with: jupyter lab "{first}"')
 
 
 def report(out: Path, notebooks: Path | None, hide_code: bool, force: bool) -> None:

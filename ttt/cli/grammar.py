@@ -10,6 +10,11 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--rules": {"default": "3x3k3", "help": "such as 4x4k4 or 3x3k3-misere (default: 3x3k3)"},
     "--force": {"action": "store_true", "help": "replace files that ttt did not write"},
     "--first": {"choices": ("X", "O"), "type": str.upper, "default": "X", "help": "who began"},
+    "--notebooks": {
+        "type": Path,
+        "metavar": "PATH",
+        "help": "a notebook or a folder (default: those here and in notebooks/, then ttt's own)",
+    },
     "--style": {"default": "report", "help": "report (the default), column, slides or grey"},
     "--width": {"help": "of each figure, such as 12cm, 120mm, 4.7in or 340pt"},
     "--font": {"help": "serif, sans, or an installed family's name"},
@@ -43,16 +48,16 @@ def parser() -> ArgumentParser:
     add = command("generate", summary, "--rules", "--force")
     add("--out", type=Path, metavar="DIR", help="default: the data folder")
 
-    summary = "export the notebooks' labelled cells; this runs their code"
-    add = command("figures", summary, *_LOOK, "--force")
+    summary = "export the notebooks' labelled cells; this runs the notebooks"
+    add = command("figures", summary, *_LOOK, "--notebooks", "--force")
     add("names", nargs="*", metavar="NAME", help="default: all")
     add("--out", type=Path, default=Path("figures"), metavar="DIR", help="default: figures")
     add("--format", default="png,svg,pdf", help="default: png,svg,pdf")
     add("--list", action="store_true", help="print each name and title, and run nothing")
     add("--phrases", action="store_true", help="print the phrases to translate for --words")
     add("--games", type=Path, metavar="FILE", help="draw these games instead of all the games")
-    add("--notebooks", type=Path, metavar="DIR", help="default: ttt's own, or their copy here")
-    add("--workers", type=int, metavar="N", help="how many processes draw (default: one a core)")
+    add("--no-title", dest="title", action="store_const", const="", help="leave it to the caption")
+    add("--workers", type=int, metavar="N", help="notebooks to run at once (default: one a core)")
 
     add = command("solve", "give every move's value and distance", "--rules", "--first")
     add("board", nargs="?", metavar="BOARD", help="such as XO..X.... (default: the empty board)")
@@ -104,11 +109,11 @@ def parser() -> ArgumentParser:
 
     add = command("notebooks", "copy the notebooks into a folder", "--force")
     add("folder", type=Path, metavar="DIR")
-    add("--template", action="store_true", help="copy just a small one to start your own from")
+    add("--template", action="store_true", help="copy just a small one, and a Quarto report")
 
-    add = command("report", "run the notebooks and write a linked HTML report", "--force")
+    summary = "run the notebooks and write a linked HTML report"
+    add = command("report", summary, "--notebooks", "--force")
     add("--out", type=Path, default=Path("report"), metavar="DIR", help="default: report")
-    add("--notebooks", type=Path, metavar="DIR", help="run these instead of the project's own")
     add("--hide-code", action="store_true", help="start with the code hidden")
     return root
 

@@ -1,7 +1,8 @@
 """Figures and tables as files. Each of the project's own is a labelled cell of a notebook.
 
-`labelled` finds those and the cells that each needs, and `running` runs them.
-`catalogue` draws and exports them by name. `saving` exports any chart at all.
+`catalogue` draws and exports those by name. For that, `cells` reads them, `choosing` picks the
+notebooks, `running` runs each in one of the `kernels`, and `capturing` keeps what a cell shows.
+`saving` exports any chart or table at all.
 """
 
 import lazy_loader

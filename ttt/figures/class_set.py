@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 
 from ttt import plots, search
 from ttt.errors import TooLargeError, require_choice, require_whole
-from ttt.figures.saving import METADATA, SAVING, legend_for, task_for, use_slim_fonts
+from ttt.figures.saving import METADATA, SAVING, legend_for, task_for
 from ttt.output.files import PathLike, write_outputs
 from ttt.output.progress import progress
 from ttt.palette import MUTED
@@ -77,7 +77,6 @@ def worksheets(
                 for number, tree in enumerate(progress("Drawing", "pages", trees), 1):
                     page = _page(tree, number, size, algorithm, blank)
                     letter(page, style)
-                    use_slim_fonts(page)
                     pages.savefig(page)
             files[path.with_name(name)] = buffer.getvalue()
     return write_outputs(files, force)

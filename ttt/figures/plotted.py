@@ -1,6 +1,6 @@
 """The numbers that a finished figure plots, wherever they are known to be its data.
 
-`ttt.plots` keeps the table of each chart that it draws. Any other chart is read back.
+`ttt.plots` keeps the table that each of its charts was given. Any other chart is read back.
 """
 
 from collections import Counter
@@ -24,7 +24,7 @@ from matplotlib.patches import Wedge
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
 from ttt.output.spreadsheet import with_named_rows, with_row_labels
-from ttt.plots.canvas import formatter_of, is_our_chart, kept, marks_on, original
+from ttt.plots.canvas import formatter_of, is_our_chart, kept, marks_on, original, record
 
 
 def numbers(drawn: Any) -> pd.DataFrame:
@@ -36,6 +36,8 @@ def numbers(drawn: Any) -> pd.DataFrame:
     [131184, 77904, 46080]
     """
     axes = [drawn] if isinstance(drawn, Axes) else figure_of(drawn).axes
+    if not isinstance(drawn, Axes) and _are_columns_of_one_table(axes):
+        return pd.DataFrame(record(axes[0]).table)
     panels = {}
     try:
         for index, ax in enumerate((ax for ax in axes if ax.get_label() != "<colorbar>"), 1):
@@ -64,6 +66,13 @@ def figure_of(drawn: Any) -> Figure:
     return figure.get_figure(root=True)
 
 
+def _are_columns_of_one_table(axes: list[Axes]) -> bool:
+    table = record(axes[0]).table if axes else None
+    if table is None or table.shape[1] != len(axes):
+        return False
+    return all(is_our_chart(ax) and kept(ax) is not None for ax in axes)
+
+
 def _numbers_on(ax: Axes) -> pd.DataFrame:
     if not is_our_chart(ax):
         return read_back(ax)
@@ -74,6 +83,10 @@ def _numbers_on(ax: Axes) -> pd.DataFrame:
 
 def _joined(panels: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """One table, in which each row keeps its panel and its own label."""
+    first, *others = panels.values()
+    columns = pd.Index([name for table in panels.values() for name in table.columns])
+    if columns.is_unique and all(first.index.identical(each.index) for each in others):
+        return pd.concat(panels.values(), axis="columns")
     tables = [each if "series" in each else with_named_rows(each) for each in panels.values()]
     if len({tuple(table.index.names) for table in tables}) > 1:
         tables = [with_row_labels(table).convert_dtypes() for table in tables]  # 1, not 1.0

@@ -65,14 +65,20 @@ def retitle(figure: Figure, title: str) -> None:
     head(figure, title)
 
 
-def copied(original: Figure) -> Figure:
+def pickled(figure: Figure) -> bytes:
     """With its manager, the copy would join pyplot, which would choose a backend and show it."""
-    manager, original.canvas.manager = original.canvas.manager, None
+    manager = figure.canvas.manager
+    figure.canvas.manager = None
+    buffer = BytesIO()
     try:
-        _Copier(buffer := BytesIO()).dump(original)
+        _Copier(buffer).dump(figure)
     finally:
-        original.canvas.manager = manager
-    return pickle.loads(buffer.getvalue())  # type: ignore[no-any-return]
+        figure.canvas.manager = manager
+    return buffer.getvalue()
+
+
+def copied(original: Figure) -> Figure:
+    return pickle.loads(pickled(original))  # type: ignore[no-any-return]
 
 
 def restyled(original: Figure, style: Style) -> Figure:

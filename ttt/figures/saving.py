@@ -1,34 +1,33 @@
-"""Figures as files: the exact size, embedded fonts, the same bytes each time, and a gallery."""
+"""Figures as files: the exact size, embedded fonts, and the same bytes each time."""
 
-import csv
-import re
 import warnings
-from base64 import b64encode
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from io import BytesIO, StringIO
-from itertools import islice
+from collections.abc import Iterable
+from io import BytesIO
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
-from uuid import uuid4
-from zlib import Z_RLE, crc32
+from typing import Any, Unpack
+from zlib import Z_RLE
 
 import matplotlib as mpl
 import pandas as pd
-from fontTools import subset
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont
-from matplotlib.text import Text
 
 from ttt import plots
-from ttt.errors import require_choice
+from ttt.errors import TooLargeError, require_choice
+from ttt.figures.gallery import Exhibit
 from ttt.figures.plotted import figure_of, numbers
 from ttt.figures.restyling import restyled
-from ttt.figures.tabular import TABLE_FORMATS, Formats, as_table, rounded, table_files
+from ttt.figures.tabular import (
+    MAX_TYPESET_ROWS,
+    TABLE_FORMATS,
+    Formats,
+    as_table,
+    can_be_typeset,
+    is_table,
+    table_files,
+)
 from ttt.output import svg
 from ttt.output.files import PathLike, write_outputs
-from ttt.output.markup import render
 from ttt.output.spreadsheet import csv_bytes
 from ttt.output.wording import left_out_words
 from ttt.plots import styles
@@ -40,10 +39,6 @@ from ttt.search.problems import is_textbook_tree
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
-_ASCII = set(map(chr, range(32, 127))) - {"$"}  # which may begin mathematics
-_USUAL_LETTERS = _ASCII | set("−×±≤≥∞αβè■✂“”’…⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_FACES = "DejaVuSans.ttf", "DejaVuSans-Bold.ttf"  # these have their kerning in the old table too
-_CUTS = "--glyph-names", "--no-hinting", "--legacy-kern", "--drop-tables+=FFTM,MATH,GDEF,GPOS,GSUB"
 _LANDSCAPE_PAGE = 11.7  # inches
 METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": "ttt"},
@@ -59,16 +54,12 @@ SAVING: dict[Any, Any] = {
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
 }
-ENDINGS = ("svg", "png", "pdf", "tex", "md", "html", "csv", "txt")
-_PREVIEWS = {"svg": "image/svg+xml", "png": "image/png"}
-_MOST_ROWS_SHOWN = 30
-_LONG_NUMBER = re.compile(r"-?\d+\.\d{5,}(e-\d+)?")
 
 
 def save(
     figure_or_axes: Any,
     path: PathLike,
-    style: str = "report",
+    style: str | None = None,
     *,
     caption: str | None = None,
     data: pd.DataFrame | None = None,
@@ -80,7 +71,8 @@ def save(
 
     - `path`: for a chart, .png, .svg or .pdf gives that file, and a caption or CSV if one is
       passed; no ending gives all of them. For a table, .tex, .md, .html or .csv; or none for all.
-    - `style`, `look`: as in `ttt.figures.style`. A chart keeps the look that it was drawn in.
+    - `style`, `look`: as in `ttt.figures.style`. By default a chart keeps the style and the look
+      that it was drawn in.
     - `caption`: by default a chart's title. What its foot says of the games is added.
     - `data`: the table for a chart's CSV, where its marks are not simply the data.
     - `fmt`: how a table's numbers are written, such as ".1%"; or that for each column, by name.
@@ -93,19 +85,28 @@ def save(
     path = Path(path).expanduser()
     ending = path.suffix[1:].lower() if path.suffix[1:].isalpha() else ""
     stem = path.with_suffix("") if ending else path
-    if (table := as_table(figure_or_axes)) is not None:
+    if is_table(figure_or_axes):
         require_choice("a table's ending", ending, ("", *TABLE_FORMATS))
-        endings, chosen = (ending,) if ending else TABLE_FORMATS, styles.style_named(style, look)
-        caption = caption or vars(figure_or_axes).get("caption") or ""  # a Styler's
-        left_out = left_out_words(count) if (count := table.attrs.get("unfinished")) else ""
+        if ending != "csv" and not can_be_typeset(figure_or_axes):
+            raise TooLargeError(
+                f"this table has too many rows to typeset; the limit is {MAX_TYPESET_ROWS:,}. "
+                "Save it as .csv."
+            )
+        table = as_table(figure_or_axes)
+        endings = (ending,) if ending else TABLE_FORMATS
+        chosen = styles.style_named(style or styles.current().name, look)
+        caption = caption or table.caption
+        unfinished = table.values.attrs.get("unfinished")
+        left_out = left_out_words(unfinished) if unfinished else ""
         caption = sentences(caption, left_out and f"{chosen.say_whole(left_out)}.")
-        files = table_files(figure_or_axes, stem, endings, caption, chosen, fmt)
+        files = table_files(table, stem, endings, caption, chosen, fmt)
         if left_out and "csv" in endings:  # with no caption, it says so over an empty column
-            files[Path(f"{stem}.csv")] = csv_bytes(table.assign(**{left_out: ""}))
+            files[Path(f"{stem}.csv")] = csv_bytes(table.values.assign(**{left_out: ""}))
         return write_outputs(files, force)
 
     figure = figure_of(figure_or_axes)
-    chosen = styles.style_named(style, look, record(figure).style)
+    drawn_in = record(figure).style
+    chosen = styles.style_named(style or (drawn_in or styles.current()).name, look, drawn_in)
     copy, files = _restyled_files(figure, stem, [ending] if ending else FORMATS, chosen)
     if not (caption or data is not None or not ending):
         return write_outputs(files, force)
@@ -170,8 +171,6 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
     for name in formats:
         require_choice("format", name, FORMATS)
         buffer = BytesIO()
-        if name == "pdf":
-            use_slim_fonts(figure)
         with mpl.rc_context(SAVING):
             figure.savefig(buffer, format=name, dpi=DPI, metadata=METADATA[name], **_OPTIONS[name])
         content = buffer.getvalue()
@@ -179,28 +178,6 @@ def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, b
             content = svg.valid(content.decode()).encode()
         files[Path(f"{stem}.{name}")] = content
     return files
-
-
-def use_slim_fonts(figure: Figure) -> None:
-    """A PDF embeds a part of each font, and to cut that from the whole takes most of its time."""
-    alike = defaultdict(list)  # to find a font is slow
-    for text in figure.findobj(Text):
-        if (letters := set(text.get_text()) - {"\n"}) and letters <= _USUAL_LETTERS:
-            alike[text.get_fontproperties()].append(text)
-    for font, texts in alike.items():
-        if (path := Path(findfont(font))).name in _FACES:
-            plt.setp(texts, fontproperties=FontProperties(fname=_slim(path), size=font.get_size()))
-
-
-def _slim(font: Path) -> Path:
-    """A copy with only the usual letters. It is kept in matplotlib's cache, which is writable."""
-    recipe = [str(font), f"--text={''.join(sorted(_USUAL_LETTERS))}", *_CUTS]
-    slim = Path(mpl.get_cachedir(), f"ttt-{crc32(ascii(recipe).encode())}-{mpl.__version__}.ttf")
-    if not slim.exists():
-        draft = slim.with_suffix(f".{uuid4().hex}")
-        subset.main([*recipe, f"--output-file={draft}"])
-        draft.replace(slim)
-    return slim
 
 
 def _settle(figure: Figure) -> None:
@@ -228,57 +205,9 @@ def _restyled_files(
     return copy, files
 
 
-class Exhibit(NamedTuple):
-    """What the page says of one figure or table."""
-
-    title: str
-    caption: str
-    section: str = ""
-
-
 def figure_files(
     figure: Figure, exhibit: Exhibit, stem: Path, formats: Iterable[str]
 ) -> dict[Path, bytes]:
     """The figure in each format, its numbers and its caption. Call it inside the figure's style."""
     words = sentences(exhibit.title, exhibit.caption)
     return rendered(figure, stem, formats) | companions(stem, numbers(figure), words)
-
-
-def index_page(
-    title: str, exhibits: Mapping[str, Exhibit], files: Mapping[str, bytes], intro: str = ""
-) -> bytes:
-    """Shows those of the exhibits that have some of these files, which are given by name.
-
-    Inside JupyterLab a page cannot reach the files beside it, so it carries its own pictures
-    and numbers.
-    """
-    sections: dict[str, list[dict[str, Any]]] = {}
-    for name, exhibit in exhibits.items():
-        own = {each: files[f"{name}.{each}"] for each in ENDINGS if f"{name}.{each}" in files}
-        if own:
-            shown: dict[str, Any] = {"name": name, "exhibit": exhibit, "endings": list(own)}
-            shown |= {"preview": _preview(own), "rows": _first_rows(own.get("csv", b""))}
-            sections.setdefault(exhibit.section, []).append(shown)
-    return render("figures.html", title=title, sections=sections, intro=intro).encode()
-
-
-def files_named(folder: Path, names: Iterable[str]) -> dict[str, bytes]:
-    """What earlier exports have left in the folder."""
-    paths = (folder / f"{name}.{ending}" for name in names for ending in ENDINGS)
-    return {path.name: path.read_bytes() for path in paths if path.is_file()}
-
-
-def _preview(files: Mapping[str, bytes]) -> str | None:
-    for ending, kind in _PREVIEWS.items():
-        if ending in files:
-            return f"data:{kind};base64,{b64encode(files[ending]).decode()}"
-    return None
-
-
-def _first_rows(content: bytes) -> list[list[str]]:
-    rows = csv.reader(StringIO(content.decode("utf-8-sig", "replace"), newline=""))
-    shown = [
-        [rounded(float(each)) if _LONG_NUMBER.fullmatch(each) else each for each in row]
-        for row in islice(rows, 1 + _MOST_ROWS_SHOWN)
-    ]
-    return [*shown, ["…"]] if next(rows, None) else shown

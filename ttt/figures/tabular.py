@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from html import unescape
 from math import floor, log10
 from numbers import Integral
 from pathlib import Path
@@ -13,10 +12,12 @@ import pandas as pd
 from pandas.io.formats.style import Styler
 from tabulate import tabulate
 
-from ttt.errors import TooLargeError, require_choice
+from ttt.errors import require_choice
+from ttt.figures import latex
+from ttt.figures.stylers import caption_of, count_rows, shown_texts, shown_values
 from ttt.output.language import localised
 from ttt.output.markup import render
-from ttt.output.spreadsheet import csv_bytes, with_named_rows, with_row_labels
+from ttt.output.spreadsheet import csv_bytes, one_heading, with_named_rows, with_row_labels
 from ttt.plots.canvas import Format
 from ttt.plots.styles import Style
 
@@ -27,12 +28,8 @@ Formats = Format | Mapping[Any, Format]
 _MOST_DECIMALS = 6
 _LEAST_GROUPED = 10_000  # a table with no larger number separates no thousands
 _YEARS = 1900, 2100
-_LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"}
-_LATEX |= {"[": "{[}", "*": "{*}", "\xa0": "\\,", "\u202f": "\\,", "`": "\\textasciigrave{}"}
-_LATEX |= {"\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}"}
-_LATEX |= {"<": "\\textless{}", ">": "\\textgreater{}", "|": "\\textbar{}"}
-_IN_MATHS = {"−": "-", "≤": "\\le", "≥": "\\ge", "∞": "\\infty", "α": "\\alpha", "β": "\\beta"}
-_LATEX |= {'"': "\\texttt{\\char34}"} | {sign: f"${name}$" for sign, name in _IN_MATHS.items()}
+# With each dot or hyphen of a run, as in a board, which Pandoc would make an ellipsis or a dash.
+_MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]|$~^@]|\.(?=\.)|(?<=\.)\.|-(?=-)|(?<=-)-")
 
 
 class _Column(NamedTuple):
@@ -41,43 +38,49 @@ class _Column(NamedTuple):
     is_numeric: bool
 
 
-def as_table(given: Any) -> pd.DataFrame | None:
-    """A DataFrame, a Series, or as much of its table as a Styler shows. None for anything else."""
+class Table(NamedTuple):
+    """As much of a table as is shown."""
+
+    values: pd.DataFrame
+    texts: pd.DataFrame | None = None  # how a Styler writes each value
+    caption: str = ""
+
+
+def as_table(given: Any) -> Table:
+    """That of a DataFrame, a Series or a Styler."""
+    if isinstance(given, Styler):
+        texts = shown_texts(given)
+        return Table(shown_values(given, texts), texts, caption_of(given))
     if isinstance(given, pd.Series):
-        return with_named_rows(given.to_frame("value" if given.name is None else given.name))
-    if not isinstance(given, Styler):
-        return given if isinstance(given, pd.DataFrame) else None
-    shown = _shown_by(given)
-    table: pd.DataFrame = vars(given)["data"].iloc[shown.index, shown.columns]
-    return table if 'class="row_heading' in given.to_html() else table.reset_index(drop=True)
+        name = "value" if given.name is None else given.name
+        return Table(with_named_rows(given.to_frame(name)))
+    return Table(given)
 
 
-def _shown_by(styler: Styler) -> pd.DataFrame:
-    """Its cells' texts, labelled by their places. Only its HTML makes them public."""
-    cells = re.findall(r'(?s)class="data row(\d+) col(\d+)[^>]*>(.*?)</td>', styler.to_html())
-    texts = pd.DataFrame(cells, columns=["row", "col", "text"]).astype({"row": int, "col": int})
-    return texts.pivot(index="row", columns="col", values="text").map(unescape)
+def is_table(given: object) -> bool:
+    return isinstance(given, pd.DataFrame | pd.Series | Styler)
+
+
+def can_be_typeset(given: Any) -> bool:
+    rows = count_rows(given) if isinstance(given, Styler) else len(given)
+    return rows <= MAX_TYPESET_ROWS
 
 
 def table_files(
-    given: Any,
+    given: Table,
     stem: Path,
     endings: tuple[str, ...],
     caption: str,
     style: Style,
     fmt: Formats = None,
 ) -> dict[Path, bytes]:
-    files, table = {}, pd.DataFrame(as_table(given))
-    texts = _shown_by(given) if isinstance(given, Styler) and fmt is None else None
+    files = {}
+    table = given.values
+    texts = given.texts if fmt is None else None
     for ending in endings:
         if ending == "csv":
             files[Path(f"{stem}.csv")] = csv_bytes(table)
             continue
-        if len(table) > MAX_TYPESET_ROWS:
-            raise TooLargeError(
-                f"{len(table):,} rows are too many to typeset; the limit is "
-                f"{MAX_TYPESET_ROWS:,}. Save the table as .csv."
-            )
         write = {"tex": _latex, "md": _markdown, "html": _html}[ending]
         text = write(_columns(table, style, fmt, texts), _one_line(caption), stem.name)
         files[Path(f"{stem}.{ending}")] = text.encode()
@@ -95,8 +98,7 @@ def _columns(
     is_large = any(abs(n) >= _LEAST_GROUPED for n in table.to_numpy(object).flat if _is_number(n))
     columns = []
     for place, (name, values) in enumerate(flat.items()):
-        parts = name if isinstance(name, tuple) else (name,)
-        heading = ", ".join(str(part) for part in parts if part != "")
+        heading = one_heading(name)
         own = fmt.get(name) if isinstance(fmt, Mapping) else fmt if place >= labels else None
         is_label = place < labels or bool(re.search(r"(?i)(\b|_)id\b", heading))
         write = _number_format(values, own, is_large and not is_label)
@@ -161,13 +163,10 @@ def _rows(columns: list[_Column], escape: Callable[[str], str]) -> list[list[str
 
 
 def _latex(columns: list[_Column], caption: str, name: str) -> str:
-    def escape(text: str) -> str:
-        return re.sub("-(?=-)", "-{}", "".join(_LATEX.get(letter, letter) for letter in text))
-
-    header, *rows = (f"    {' & '.join(row)} \\\\" for row in _rows(columns, escape))
+    header, *rows = (f"    {' & '.join(row)} \\\\" for row in _rows(columns, latex.escaped))
     alignments = "".join("r" if each.is_numeric else "l" for each in columns)
     label = re.sub(r"[^A-Za-z0-9]+", "-", name)
-    captioned = [f"  \\caption{{{escape(caption)}}}", f"  \\label{{tab:{label}}}"]
+    captioned = [f"  \\caption{{{latex.escaped(caption)}}}", f"  \\label{{tab:{label}}}"]
     lines = [
         "% Needs \\usepackage{booktabs}",
         "\\begin{table}[htbp]",
@@ -178,13 +177,14 @@ def _latex(columns: list[_Column], caption: str, name: str) -> str:
         "  \\end{tabular}",
         "\\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    text = "\n".join(lines) + "\n"
+    return latex.advice_on_scripts(text) + text
 
 
 def _markdown(columns: list[_Column], caption: str, _: str) -> str:
     def escape(text: str) -> str:
         text = text.replace("&", "&amp;").replace("<", "&lt;")
-        return re.sub(r"[\\`*_\[\]|$~^@]", r"\\\g<0>", text)
+        return _MARKDOWN_SIGN.sub(r"\\\g<0>", text)
 
     header, *rows = _rows(columns, escape)
     alignments = ["right" if each.is_numeric else "left" for each in columns] if rows else None

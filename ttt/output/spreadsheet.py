@@ -17,9 +17,17 @@ def with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
     return with_named_rows(table).reset_index(allow_duplicates=True)
 
 
+def one_heading(name: object) -> str:
+    """A column's name, with the parts of a nested one joined."""
+    parts = name if isinstance(name, tuple) else (name,)
+    return ", ".join(str(part) for part in parts if part != "")
+
+
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """CSV that a spreadsheet opens with its accents intact, and without running any cell."""
     table = with_row_labels(table)
+    if table.columns.nlevels > 1:
+        table = table.set_axis([*map(one_heading, table.columns)], axis="columns")
     table = table.apply(
         lambda c: c if pd.api.types.is_numeric_dtype(c) else c.astype(object).map(_inert)
     )

@@ -43,9 +43,11 @@ class Record:
 
     style: Style | None = None  # that it was drawn in
     title: tuple[str, bool, str | None] = "", False, None  # as given, whether ours, and as shown
+    has_finding: bool = False  # so its title is fit for any games
     foot: dict[str, str] = field(default_factory=dict)  # the user's "note", and which "games"
     least_width: float = 0  # in ems: a tree needs room for each leaf
     charts: dict[Axes, Any] = field(default_factory=dict)  # each one's table, marks and first text
+    table: pd.DataFrame | None = None  # where each of its charts is a column of one table
     fills: dict[Text, Any] = field(default_factory=dict)  # the colour behind a label
     wordings: dict[Text, Any] = field(default_factory=dict)  # a text before and after translation
     own: set[Text] = field(default_factory=set)  # ours, so their numbers follow the locale
@@ -72,7 +74,7 @@ def drawing(
         if unfinished := getattr(summary, "attrs", {}).get("unfinished"):
             label = ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip())
             record(ax).own.add(label)
-        keep(ax, pd.DataFrame(numbers), was_empty)
+        keep(ax, pd.DataFrame(numbers, copy=True), was_empty)
         record(ax).own |= set(ax.texts) - earlier | {*getattr(ax.get_legend(), "texts", ())}
         letter(ax, current())
 

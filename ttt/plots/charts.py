@@ -26,6 +26,7 @@ _MOST_TURNED_LABELS = 12
 _ALONG_THE_AXIS = "data", "axes fraction"
 _LETTER = 0.58  # the width of a letter, in ems; a small digit takes _DIGIT
 _DIGIT = 0.52
+_SHARE_LETTER = 0.57  # in a small percentage, whose sign is wide
 
 
 def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
@@ -187,37 +188,64 @@ def _finish_bars(ax: Axes, frame: pd.DataFrame, is_shown: Any, unit: str, fmt: F
 def shares(table: Any, *, ax: Axes | None = None) -> Axes:
     """Each row of a table, or a Series, as one bar split in proportion. Two index levels group.
 
+    The number of a part that is too narrow for it stands beside the bar.
+
     >>> ax = ttt.plots.shares(ttt.by_first_move("3x3k3").loc[[4]])
     >>> [text.get_text() for text in ax.texts]
     ['60.5%', '21.7%', '17.8%']
     """
-    table = table.to_frame().T if isinstance(table, pd.Series) else table
-    if table.index.nlevels > 1:
-        table = table.iloc[pd.factorize(table.index.get_level_values(0))[0].argsort(kind="stable")]
-    known = table.astype(float).fillna(0)
-    parts = known.div(known.sum(axis=1), axis=0)  # a row with no games has no shares
+    given = table.to_frame().T if isinstance(table, pd.Series) else table
+    known = given.astype(float).fillna(0)
+    is_grouped = known.index.nlevels > 1
+    if is_grouped:
+        known = known.iloc[pd.factorize(known.index.get_level_values(0))[0].argsort(kind="stable")]
+    parts = known.div(known.sum(axis=1), axis=0).fillna(0)  # a row with no games has no shares
     places = np.arange(len(parts), dtype=float)
-    with drawing(ax, parts, height=6 + 2 * len(parts), summary=table) as ax:
+    with drawing(ax, given, height=6 + 2 * len(parts), summary=table) as ax:
         names = [plain(name) for name in parts.index.get_level_values(-1)]
-        if parts.index.nlevels > 1:
+        if is_grouped:
             groups = parts.index.get_level_values(0)
             places += pd.factorize(groups)[0]
             for place, group in zip(places[~groups.duplicated()], groups.unique(), strict=True):
                 ax.text(0, place - 0.45, plain(group), va="bottom", weight="bold")
-        room, left = ems(ax)[0] - 0.58 * max(map(len, names), default=0), np.zeros(len(parts))
-        least = 0.66 * len(said("10.0%"))
-        for index, (name, column) in enumerate(parts.fillna(0).items()):
+        fits, asides = _place_shares(parts, ems(ax)[0] - _LETTER * longest(names))
+        left = np.zeros(len(parts))
+        for index, (name, column) in enumerate(parts.items()):
             colour = canvas.colour_of(name, index)
             drawn = ax.barh(places, column, 0.84, left, color=colour, edgecolor="white")
-            words = [f"{share:.1%}" if share * room > least else "" for share in column]
+            words = np.where(fits[:, index], column.map("{:.1%}".format), "")
             for text in ax.bar_label(drawn, words, label_type="center", size=small()):
                 canvas.write_on(colour, text)
             left += column.to_numpy()
-        top = -1.4 if parts.index.nlevels > 1 else -0.6
+        for place, aside in zip(places, asides, strict=True):
+            if aside:
+                beside: dict[str, Any] = {"textcoords": "offset fontsize", "va": "center"}
+                ax.annotate(aside, (1, place), (0.5, 0), size=small(), **beside)
+        top = -1.4 if is_grouped else -0.6
         ax.set(xlim=(0, 1), ylim=(places.max(initial=0) + 0.5, top), xticks=[])
         _row_labels(ax, places, names)
         canvas.legend_above(ax, ax.containers, _series_names(parts))
     return ax
+
+
+def _place_shares(parts: pd.DataFrame, room: float) -> tuple[Any, list[str]]:
+    """Which numbers fit inside their parts; and for each row the others, to stand beside it."""
+    sizes = parts.to_numpy(float)
+    names = np.array(_series_names(parts), object)
+    needed = _SHARE_LETTER * len(said("10.0%"))
+    margin = 0.0
+    while True:  # a margin shortens the bars, and so may push out more numbers
+        fits = sizes * (room - margin) > needed
+        asides = []
+        for row, is_outside in zip(sizes, ~fits & (sizes > 0), strict=True):
+            pairs = zip(names[is_outside], row[is_outside], strict=True)
+            asides.append(", ".join(f"{name} {share:.1%}" for name, share in pairs))
+        wanted = _SHARE_LETTER * longest(asides)
+        if wanted > room / 2:  # too many to list
+            return sizes * room > needed, [""] * len(parts)
+        if wanted <= margin:
+            return fits, asides
+        margin = wanted
 
 
 def ranking(

@@ -33,18 +33,14 @@ def set_up(shell: Any) -> None:
     shell.events.register("post_execute", lambda: shell.extension_manager.loaded.discard("ttt"))
     plt.uninstall_repl_displayhook()  # it would draw each chart once more, for nobody to see
     mpl.rcParams.update(current().rc)
-    ignore_notices()
+    # Before version 3, pandas warns at each grouping by a category that a default will change.
+    warnings.filterwarnings("ignore", "The default (value )?of observed=False", FutureWarning)
     # nbval cannot compare what pandas has left out.
     pd.set_option("display.max_columns", 40, "display.max_colwidth", 120, "display.width", 120)
     formatters = shell.display_formatter
     formatters.formatters["text/plain"].for_type(Figure, lambda it, out, _: out.text(describe(it)))
     # With no "<Axes: ...>" line above a chart, no cell needs a trailing semicolon.
     formatters.ipython_display_formatter.for_type(Axes, lambda _: None)
-
-
-def ignore_notices() -> None:
-    """Before version 3, pandas warns at each grouping by a category that a default will change."""
-    warnings.filterwarnings("ignore", "The default (value )?of observed=False", FutureWarning)
 
 
 def describe(figure: Figure) -> str:

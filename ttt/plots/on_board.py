@@ -159,6 +159,8 @@ def cell_maps(
         cell_map(values.rename(name if name in COLOURS else None), ax=ax, **own | options)
         title = titles.format(*np.ravel(name)) if titles else LABELS.get(name, name)  # type: ignore[call-overload]
         ax.set_title(plain(title))
+    if axes:
+        canvas.record(axes[0]).table = table.copy()
     if note:
         write_note(note)
     return axes

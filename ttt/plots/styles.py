@@ -178,17 +178,22 @@ def using(chosen: Style) -> Iterator[Style]:
     active.append(chosen)
     try:
         COLOURS.update(chosen.colours)  # in place, so that palette=COLOURS follows too
-        with context(["default", chosen.rc, _font_settings(chosen)]):
+        with context(["default", chosen.rc, _fonts_of(chosen)]):
             yield chosen
     finally:
         COLOURS.update(colours)
         active.pop()
 
 
-def _font_settings(chosen: Style) -> dict[Any, Any]:
+def _fonts_of(chosen: Style) -> dict[Any, Any]:
     if font := chosen.look.get("font"):
         maths = "stix" if font == "serif" else "dejavusans"
         return {"font.family": [family_named(font), SANS], "mathtext.fontset": maths}
+    return font_settings()
+
+
+def font_settings() -> dict[Any, Any]:
+    """Those that are in force, but for the size. A style keeps them unless it is given a font."""
     names = [name for name in mpl.rcParams if re.match(r"font\.(?!size)|mathtext\.", name)]
     return {name: mpl.rcParams[name] for name in names}
 

@@ -58,6 +58,7 @@ def finding(
     ('Outcomes', '1,440 games, a selection: shares and chances are among these only. ...')
     """
     figure = _figure(ax)
+    record(figure).has_finding = True
     if is_every_game(games) if about is None else are_the_same(games, about):
         head(figure, text, is_ours=True)
         return

@@ -9,8 +9,9 @@ from ttt import plots
 from ttt.board import Board
 from ttt.engine.resolver import rules_of
 from ttt.errors import require_choice
+from ttt.figures.gallery import Exhibit, index_page
 from ttt.figures.restyling import Painting
-from ttt.figures.saving import FORMATS, Exhibit, figure_files, index_page
+from ttt.figures.saving import FORMATS, figure_files
 from ttt.output.wording import cell_words
 from ttt.plots import styles
 

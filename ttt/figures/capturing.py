@@ -1,0 +1,188 @@
+"""The half of an export that runs inside the notebook's kernel, and keeps what a cell shows."""
+
+import sys
+import warnings
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cloudpickle
+import matplotlib as mpl
+import pandas as pd
+from IPython.core.getipython import get_ipython
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontEntry, fontManager
+
+from ttt.figures.cells import Cell
+from ttt.figures.gallery import Exhibit
+from ttt.figures.plotted import figure_of
+from ttt.figures.restyling import copied, fitted, pickled, retitle
+from ttt.figures.saving import companions, figure_files
+from ttt.figures.tabular import TABLE_FORMATS, as_table, can_be_typeset, is_table, table_files
+from ttt.games import is_every_game
+from ttt.plots import inline, styles
+from ttt.plots.canvas import record
+from ttt.plots.titles import described, finding, games_shown, sentences, title_of
+
+GIVEN_GAMES = "_given_games"  # their name in the notebook
+
+
+class Request(NamedTuple):
+    """What the caller has asked for."""
+
+    style: styles.Style
+    games: pd.DataFrame | None
+    title: str | None
+
+
+class Destination(NamedTuple):
+    stem: Path
+    formats: list[str]
+
+
+class Exported(NamedTuple):
+    exhibit: Exhibit
+    files: dict[Path, bytes]
+
+
+_request: Request
+_settings = ExitStack()  # never closed: they hold for as long as the kernel lives
+_shown: dict[Figure, Figure] = {}  # each figure that the watched cell showed, and its copy
+_heard: dict[str, bool] = {}
+_warnings: list[str] = []
+
+
+def begin(request: Request, font_settings: dict[Any, Any], fonts: list[FontEntry]) -> None:
+    """Set up the kernel before the notebook's first cell. The fonts are the caller's."""
+    global _request
+    _request = request._replace(style=request.style._replace(heard=_heard))
+    fontManager.ttflist = fonts
+    mpl.rcParams.update(font_settings)
+    _settings.enter_context(styles.using(_request.style))
+    shell = _shell()
+    inline.set_up(shell)
+    # A window or a widget would leave no figure to export.
+    shell.register_magic_function(lambda _: None, magic_name="matplotlib")
+    _on_showing_a_figure(lambda _: None)
+    shell.user_ns[GIVEN_GAMES] = None if request.games is None else request.games.copy()
+    warnings.filterwarnings("ignore", "The figure layout has changed")  # by seaborn's grids
+    warnings.filterwarnings("ignore", "To exit: use")  # IPython's answer to sys.exit()
+    warnings.showwarning = lambda message, *_, **__: _warnings.append(str(message))
+
+
+def watch() -> None:
+    """Keep each figure that the next cell shows. It is a copy, since the notebook goes on."""
+
+    def keep(figure: Figure) -> None:
+        if len(figure.get_children()) > 1:  # the first is its background
+            _shown[figure] = copied(figure)
+
+    _shown.clear()
+    _heard.clear()
+    _on_showing_a_figure(keep)
+
+
+def heard() -> dict[str, bool]:
+    """The texts that were said since `watch`, which `words=` can replace."""
+    return _heard
+
+
+def warned() -> list[str]:
+    return _warnings
+
+
+def pickled_figure(cell: Cell) -> bytes:
+    """The figure of the cell that has just run."""
+    figure, _ = _finished_figure(cell)
+    # It may hold a function from a module beside the notebook, which the caller cannot import.
+    for module in list(sys.modules.values()):
+        if Path(getattr(module, "__file__", None) or "").parent == cell.notebook.parent:
+            cloudpickle.register_pickle_by_value(module)
+    return pickled(figure)
+
+
+def exported(destinations: Mapping[Cell, Destination], cell: Cell) -> Exported:
+    """The files of the cell that has just run."""
+    stem, formats = destinations[cell]
+    if cell.is_table:
+        return _exported_table(cell, stem)
+    figure, title = _finished_figure(cell)
+    caption = _caption(cell.caption, games_shown(figure) or _other_games_words(cell))
+    exhibit = Exhibit(title, caption, cell.heading)
+    return Exported(exhibit, figure_files(figure, exhibit, stem, formats))
+
+
+def _exported_table(cell: Cell, stem: Path) -> Exported:
+    _on_showing_a_figure(lambda _: None)
+    value = _last_value()
+    if not is_table(value):
+        raise ValueError("its last line is no DataFrame or Series")
+    table = as_table(value)
+    caption = _caption(cell.caption or table.caption, _other_games_words(cell))
+    endings = TABLE_FORMATS if can_be_typeset(value) else ("csv",)
+    files = companions(stem, table.values, caption)
+    files |= table_files(table, stem, endings, caption, _request.style)
+    return Exported(Exhibit("", caption, cell.heading), files)
+
+
+def _finished_figure(cell: Cell) -> tuple[Figure, str]:
+    """The figure, and its title, which the caption keeps even if the figure is to have none."""
+    figure = _the_figure()
+    title = _request.title
+    games = _other_games(cell)
+    if games is not None and figure.axes and not record(figure).has_finding:
+        finding("", games, ax=figure.axes[0])  # this adds only the note at the foot
+        if _request.games is not None and not title:
+            title = cell.label[4:].replace("-", " ").capitalize()  # its own may state a finding
+    if title:
+        retitle(figure, title)
+    figure = fitted(figure, _request.style)
+    title = title_of(figure)
+    if _request.title == "":
+        retitle(figure, "")
+    return figure, title
+
+
+def _the_figure() -> Figure:
+    _on_showing_a_figure(lambda _: None)
+    if not _shown:  # an Axes of an earlier cell, or one of seaborn's objects
+        value = _last_value()
+        with suppress(ValueError):
+            return copied(figure_of(value))
+    if len(_shown) != 1:
+        raise ValueError(f"it draws {len(_shown)} figures, not one")
+    return _shown.popitem()[1]
+
+
+def _other_games(cell: Cell) -> pd.DataFrame | None:
+    """The games that the cell is about, unless they are all the games of 3x3."""
+    games = _shell().user_ns.get("games")
+    if not cell.is_about_games or not isinstance(games, pd.DataFrame):
+        return None
+    if not {"move_1", "outcome"} <= set(games) or is_every_game(games):
+        return None
+    return games
+
+
+def _other_games_words(cell: Cell) -> str:
+    games = _other_games(cell)
+    return "" if games is None else described(games)
+
+
+def _caption(own_words: str, which_games: str) -> str:
+    say = _request.style.say_whole
+    return sentences(say(own_words, is_ours=False), say(which_games))
+
+
+def _shell() -> Any:
+    return get_ipython()
+
+
+def _last_value() -> Any:
+    return _shell().last_execution_result.result
+
+
+def _on_showing_a_figure(action: Any) -> None:
+    """This takes the place of the picture for the screen, which nobody would see."""
+    _shell().display_formatter.ipython_display_formatter.for_type(Figure, action)

@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 import ttt
+from ttt.output.notebooks import notebook_paths
 
 Work = Callable[[], Any]
 
@@ -84,6 +85,13 @@ def figures(*names: str) -> Work:
     shutil.rmtree("figures", ignore_errors=True)
     command = [sys.executable, "-m", "ttt", "figures", *names]
     return partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
+
+
+def execute(number: str = "") -> Work:
+    """Jupyter's own command, on the notebook with this number or else on all."""
+    paths = [path for path in notebook_paths() if path.name.startswith(number)]
+    command = [Path(sys.executable).with_name("jupyter-execute"), "--log-level=ERROR", *paths]
+    return partial(subprocess.run, command, check=True, stderr=subprocess.DEVNULL)
 
 
 def _new_folder() -> Path:

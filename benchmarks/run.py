@@ -75,7 +75,21 @@ RACES = {
         Contender("solve and count 5x5k4, 9 cells from the end", "ours late 5x5k4 9"),
         Contender("all of 3x3k3", "ours late 3x3k3 9"),
     ),
-    "figures": race(5, Contender("`ttt figures`", "ours figures")),
+    "figures": race(
+        3,
+        Contender("`ttt figures`", "ours figures"),
+        Contender("`jupyter execute` on each notebook in turn", "ours execute"),
+    ),
+    "first_figure": race(
+        5,
+        Contender("`ttt figures first-move`", "ours figures first-move"),
+        Contender("`jupyter execute` on its notebook, 02", "ours execute 02"),
+    ),
+    "last_figure": race(
+        5,
+        Contender("`ttt figures late-cells`, near the end of 04", "ours figures late-cells"),
+        Contender("`jupyter execute` on that notebook", "ours execute 04"),
+    ),
     "stream": race(
         3,
         Contender("stream 3x4k3", "ours stream"),

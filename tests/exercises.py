@@ -1,14 +1,14 @@
 """Finds the folded answers to a notebook's things to try, and runs them as a reader would."""
 
-import ast
 import re
 import textwrap
+from pathlib import Path
 
-from IPython.utils.capture import capture_output
-from matplotlib import pyplot as plt
+import nbformat
+from nbformat.v4 import new_code_cell
 
-from ttt.figures.labelled import needed
-from ttt.output.notebooks import in_python, read_notebook
+from ttt import publishing
+from ttt.output.notebooks import read_notebook
 
 BLOCK = re.compile(r"(?ms)^ *```(\w+)\n(.*?)\n *```")
 
@@ -22,17 +22,12 @@ def answers(path):
     return [{kind: textwrap.dedent(text) for kind, text in BLOCK.findall(each)} for each in folded]
 
 
-def result(path, code):
-    """What the code gives at the end of the notebook. Only the cells that it needs run first."""
-    cells = [each["source"] for each in read_notebook(path)["cells"] if "outputs" in each]
-    sources = [each.replace("%load_ext ttt", "") for each in cells] + [code]
-    names = {}
-    with capture_output():
-        for place in sorted(needed(sources, {len(cells)}))[:-1]:
-            exec(compile(in_python(sources[place]), path.name, "exec"), names)
-            plt.close("all")
-        *others, last = ast.parse(code).body
-        exec(compile(ast.Module(others, []), "<answer>", "exec"), names)
-        value = eval(compile(ast.Expression(last.value), "<answer>", "eval"), names)
-    plt.close("all")
-    return "\n".join(line.rstrip() for line in str(value).splitlines())
+def results(path, codes):
+    """What each piece of code shows in a new cell at the end of a copy of the notebook."""
+    notebook = nbformat.read(path, 4)
+    for code in codes:
+        notebook.cells += [new_code_cell(code), new_code_cell("print(_)")]
+    nbformat.write(notebook, path.name)
+    [notebook] = publishing.executed([Path(path.name).resolve()])
+    printed = [cell.outputs[0].text for cell in notebook.cells[-2 * len(codes) + 1 :: 2]]
+    return ["\n".join(line.rstrip() for line in text.splitlines()) for text in printed]

@@ -1,22 +1,27 @@
-"""Drives a real JupyterLab on loopback."""
+"""Drives a real JupyterLab on loopback, started by `make lab`."""
 
+import json
 import os
+import re
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import nbformat
 import pytest
 from browsing import SHARPNESS, button, cell, expect_board, keep_picture, needs_a_browser
+from exhibits import CELLS
 from playwright.sync_api import expect
 
 import ttt
 
-PYTHON = os.environ.get("TTT_LAB_PYTHON", sys.executable)  # runs JupyterLab and its kernels
+BIN = Path(os.environ.get("TTT_LAB_PYTHON", sys.executable)).parent  # has JupyterLab and ttt
 pytestmark = needs_a_browser
 EVERY_WIDGET = [
     *(
@@ -28,6 +33,7 @@ EVERY_WIDGET = [
     *("ttt.widgets.tree_lesson()", "ttt.widgets.growth()", "ttt.widgets.guess_sizes()"),
     *("ttt.explore(rules='3x4k3')", "ttt.play(lambda board: board.legal_moves[0])"),
 ]
+OPEN = "path => void jupyterapp.commands.execute('docmanager:open', {path})"
 SETTINGS = {
     # With no answer stored, a question about news covers a corner of the page.
     "apputils-extension/notification": '{"fetchNews": "false"}',
@@ -37,38 +43,51 @@ SETTINGS = {
 
 
 @pytest.fixture(scope="module")
-def server(root, tmp_path_factory):
-    home, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("lab")
+
+
+@pytest.fixture(scope="module")
+def server(root, home):
+    token = secrets.token_hex()
     shutil.copytree(root / "notebooks", home / "notebooks")
     cells = [nbformat.v4.new_code_cell(code) for code in ("import ttt", *EVERY_WIDGET)]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(
         nbformat.v4.new_notebook(cells=cells, metadata=kernel), home / "notebooks/all.ipynb"
     )
-    ttt.figures.export(["outcomes", "length-counts", "fork"], home / "notebooks" / "figures")
+    ttt.figures.export(["outcomes", "length-counts", "minimax-tree"], home / "gallery")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
-    command = [
-        *(PYTHON, "-m", "jupyterlab", "--no-browser", "--allow-root"),
-        *("--expose-app-in-browser", "--ip=127.0.0.1", f"--port={port}"),
-        f"--IdentityProvider.token={token}",
-        "--LabApp.extension_manager=readonly",
-        "--LanguageServerManager.autodetect=False",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]
+    options = {
+        "ServerApp": {"ip": "127.0.0.1", "port": port, "allow_root": True},
+        "IdentityProvider": {"token": token},
+        "LanguageServerManager": {"autodetect": False},
+        "LabApp": {
+            "open_browser": False,
+            "expose_app_in_browser": True,
+            "extension_manager": "readonly",
+            "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        },
+    }
     environment = os.environ | {name: str(home / name) for name in folders}
+    environment["PATH"] = os.defpath  # as for someone who has activated no environment
     for name, text in SETTINGS.items():
         path = home / f"JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
         path.write_text(text)
-    with subprocess.Popen(command, cwd=home / "notebooks", env=environment) as lab:
+    (home / "JUPYTER_CONFIG_DIR/jupyter_lab_config.json").write_text(json.dumps(options))
+    shutil.copy(root / "Makefile", home)
+    (home / "bin").symlink_to(BIN)
+    command = [shutil.which("make"), "lab", "BIN=bin", "READY=Makefile", "--old-file=Makefile"]
+    with subprocess.Popen(command, cwd=home, env=environment, start_new_session=True) as lab:
         for _ in range(600):
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                 break
             time.sleep(0.1)
         yield f"http://127.0.0.1:{port}/", token
-        lab.terminate()
+        os.killpg(lab.pid, signal.SIGTERM)
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +108,7 @@ def show(lab):
 
     def open_file(path, width, height):
         lab.set_viewport_size({"width": width, "height": height})
-        lab.evaluate("path => void jupyterapp.commands.execute('docmanager:open', {path})", path)
+        lab.evaluate(OPEN, path)
         return lab
 
     yield open_file
@@ -103,7 +122,7 @@ def run(show):
     """Opens a notebook, runs it, and returns its widgets."""
 
     def open_and_run(name, count, width=1280, slower=1):
-        page = show(f"{name}.ipynb", width, 800)
+        page = show(f"notebooks/{name}.ipynb", width, 800)
         page.wait_for_function(
             "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         )
@@ -272,7 +291,7 @@ def test_the_life_of_a_notebook(run):
 
     page.evaluate(f"{book}.context.save()")
     page.evaluate(f"{book}.close()")
-    page.evaluate("void jupyterapp.commands.execute('docmanager:open', {path: 'all.ipynb'})")
+    page.evaluate(OPEN, "notebooks/all.ipynb")
     expect(page.get_by_text("model not found").first).to_be_attached()
     expect(page.get_by_text("model not found").locator("visible=true")).to_have_count(0)
     expect(page.locator(".ttt-spare img").first).to_be_visible()
@@ -281,26 +300,54 @@ def test_the_life_of_a_notebook(run):
 
 
 @pytest.mark.parametrize("place", ["in JupyterLab", "as a file"])
-def test_the_gallery(place, browser, show):
+def test_the_gallery(place, browser, show, home):
     if place == "as a file":
         gallery = page = browser.new_page(viewport={"width": 1100, "height": 600})
-        page.goto(ttt.figures.export(["outcomes", "length-counts", "fork"]).resolve().as_uri())
+        page.goto((home / "gallery/index.html").as_uri())
     else:
-        page = show("figures/index.html", 1400, 650)
+        page = show("gallery/index.html", 1400, 650)
         gallery = page.frame_locator(".jp-HTMLViewer iframe")
     expect(gallery.locator("nav label")).to_have_count(3)
     for image in gallery.locator("figure img").all():
         assert image.bounding_box()["height"] > 200  # a broken one is a line of text
     expect(gallery.locator("#length-counts table")).to_contain_text("81792")
-    expect(gallery.locator("#fork img")).not_to_be_in_viewport()
-    gallery.locator("nav").get_by_text("Can your AI be beaten?").click()
-    expect(gallery.locator("#fork img")).to_be_in_viewport()
+    expect(gallery.locator("#minimax-tree img")).not_to_be_in_viewport()
+    gallery.locator("nav").get_by_text(CELLS["minimax-tree"].heading).click()
+    expect(gallery.locator("#minimax-tree img")).to_be_in_viewport()
     keep_picture(page, f"gallery {place}")
     if place == "as a file":
-        gallery.locator("#fork").get_by_role("link", name="caption").click()
-        expect(page.locator("body")).to_contain_text("Here a corner loses")
+        gallery.locator("#minimax-tree").get_by_role("link", name="caption").click()
+        expect(page.locator("body")).to_contain_text(CELLS["minimax-tree"].stored_title)
     else:
         expect(gallery.get_by_role("link")).to_have_count(0)
-        expect(gallery.locator("#fork").get_by_text("fork.svg, .png, .pdf")).to_be_visible()
-        gallery.locator("#fork").get_by_text("Numbers").click()
-        expect(gallery.locator("#fork table")).to_be_visible()
+        expect(
+            gallery.locator("#minimax-tree").get_by_text("minimax-tree.svg, .png, .pdf")
+        ).to_be_visible()
+        gallery.locator("#minimax-tree").get_by_text("Numbers").click()
+        expect(gallery.locator("#minimax-tree table")).to_be_visible()
+
+
+def test_copy_edit_save_and_export_from_the_terminal(show, home):
+    page = show("notebooks/04_game_length.ipynb", 1280, 800)
+    page.evaluate("jupyterapp.serviceManager.contents.copy('notebooks/04_game_length.ipynb', '')")
+    page.evaluate("jupyterapp.shell.currentWidget?.dispose()")
+    page = show("04_game_length.ipynb", 1280, 800)
+    book = "jupyterapp.shell.currentWidget"
+    page.wait_for_function(f"{book}?.context?.path === '04_game_length.ipynb'")
+    editor = page.locator(".cm-content:visible", has_text=re.compile("label: fig-lengths#"))
+    editor.click()
+    page.keyboard.press("Control+End")
+    page.keyboard.insert_text('\nttt.plots.title("My own title")')
+    page.keyboard.press("Control+s")
+    page.wait_for_function(f"!{book}.context.model.dirty")
+
+    page.evaluate("jupyterapp.commands.execute('terminal:create-new').then(() => null)")
+    page.locator(".jp-Terminal").click()
+    page.keyboard.type("ttt figures lengths --format svg 2> twice.log; ")
+    page.keyboard.type("ttt figures lengths --format svg --notebooks .; touch done\n")
+    deadline = time.monotonic() + 90
+    while not (home / "done").exists() and time.monotonic() < deadline:
+        page.wait_for_timeout(100)
+    keep_picture(page, "terminal")
+    assert "--notebooks 04_game_length.ipynb" in (home / "twice.log").read_text("utf-8")
+    assert (home / "figures/lengths.txt").read_text("utf-8").startswith("My own title.")

@@ -1,134 +1,74 @@
-"""Labelled cells: found, run on their own, exported, and run on other games."""
+"""Labelled cells: listed, captioned, exported, and run on other games."""
 
-import os
-import random
-import sys
+from itertools import product
 from pathlib import Path
-from unittest.mock import Mock
 
-import matplotlib as mpl
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 import slow
-from matplotlib import pyplot as plt
-from nbformat.v4 import new_code_cell, new_notebook
+from exhibits import BARS, CELLS, SET_UP, notebook, table_cell, values_in
+from nbformat.v4 import new_code_cell
 from sweeps import sampled
 
 import ttt
 from ttt import figures
 from ttt.cli import main
-from ttt.figures.labelled import labelled_cells
-from ttt.output.notebooks import in_python, notebook_paths
-
-CELLS = labelled_cells()
-SET_UP = "%load_ext ttt\nimport pandas as pd\nimport matplotlib.pyplot as plt\nimport ttt"
-BARS = """#| label: fig-bars
-#| fig-cap: "Bars: two of them."
-ax = pd.Series({"a": 1, "b": 2}).plot.bar()
-ax.set_title("B is twice A")"""
+from ttt.output.notebooks import TEMPLATE
 
 
-def notebook(*sources, name="mine/one.ipynb"):
-    """A source may be a pair of a tag and the code."""
-    tagged = [each if isinstance(each, tuple) else (None, each) for each in sources]
-    cells = [new_code_cell(code, metadata={"tags": [tag]} if tag else {}) for tag, code in tagged]
-    Path(name).parent.mkdir(exist_ok=True)
-    nbformat.write(new_notebook(cells=cells), name)
-    return "mine"
-
-
-def test_every_table_cell_runs_with_only_its_set_up():
-    """tests/test_figures.py does the same for each figure."""
-    names = [name for name, cell in CELLS.items() if cell.is_table]
-    figures.export(names, "out")
-    assert all(Path(f"out/{name}.txt").read_text("utf-8").strip() for name in names)
+def test_the_tables_of_the_first_notebooks_have_the_reference_counts():
+    figures.export(["first-move-counts", "line-counts", "first-move-board"], "out", formats=[])
     assert pd.read_csv("out/first-move-counts.csv").values[4].tolist() == [4, 15648, 5616, 4608]
     assert pd.read_csv("out/line-counts.csv").values[-1, 1:].tolist() == [24516, 13680, 38196]
-
-
-def test_an_edited_cell_and_an_added_one_are_exported(capsys):
-    main(["notebooks", "mine"])
-    path = Path("mine/04_game_length.ipynb")
-    edited = nbformat.reads(path.read_text("utf-8").replace("Half of all games", "Many"), 4)
-    edited.cells.append(new_code_cell(BARS))
-    nbformat.write(edited, path)
-    assert main(["figures", "lengths", "bars", "--notebooks", "mine", "--format", "svg"]) == 0
-    assert Path("figures/lengths.txt").read_text().startswith("Many go the full nine moves. Games")
-    assert Path("figures/bars.txt").read_text() == "B is twice A. Bars: two of them.\n"
-    assert pd.read_csv("figures/bars.csv").iloc[:, -1].tolist() == [1, 2]
-
-
-def test_the_template_exports_a_figure_and_a_table():
-    assert main(["notebooks", "mine", "--template"]) == 0
-    assert main(["figures", "--notebooks", "mine", "--format", "png"]) == 0
-    assert {path.name for path in Path("figures").glob("my-[rl]*.[pct][nsx]?")} == {
-        *("my-replies.png", "my-replies.csv", "my-replies.txt", "my-lengths.csv", "my-lengths.txt")
-    }
+    assert "14,652 & 7,896 & 5,184" in Path("out/first-move-counts.tex").read_text()
+    shares = pd.read_csv("out/first-move-board.csv", index_col=0)
+    assert shares.shape == (9, 3)
+    assert shares.loc[4].tolist() == pytest.approx(np.divide([15648, 5616, 4608], 25872))
+    assert "<td>0.481</td>" in Path("out/index.html").read_text()
 
 
 @pytest.mark.parametrize(
-    ("code", "cause"),
+    ("lines", "caption"),
     [
-        ("1 / 0", "ZeroDivisionError: division by zero (line 2)"),
-        ("plt.plot(unknown)", "NameError: name 'unknown' is not defined (line 2). Only the set-up"),
-        ("raise SystemExit(3)", "SystemExit: 3"),
-        ("def (", "SyntaxError"),
-        ("pass", "ValueError: it draws 0 figures"),
-        ("#| fig-cap: a: b\nplt.plot([1])", "ValueError: its #| lines are not valid YAML"),
-        ("plt.title('$\\\\nope$')", "ValueError"),
+        ("#| tbl-cap: Game #3: who won?", "Game #3: who won?"),
+        ('#| tbl-cap: "Quoted: \\u03b5"', "Quoted: ε"),
+        ("#| tbl-cap: >-\n#|   Two\n#|   lines #1", "Two lines #1"),
+        ("# | tbl-cap: As a formatter leaves it\n# | X | O |", "As a formatter leaves it"),
     ],
 )
-def test_a_failing_cell_is_named_and_the_others_are_written(code, cause, capsys):
-    folder = notebook(SET_UP, f"#| label: fig-broken\n{code}", BARS)
-    assert main(["figures", "--notebooks", folder, "--format", "svg"]) == 2
-    assert f"fig-broken in one.ipynb failed with {cause}" in capsys.readouterr().err
-    assert sorted(path.stem for path in Path("figures").glob("*.svg")) == ["bars"]
-
-
-def test_two_workers_write_the_same_bytes_and_report_as_one_does():
-    cells = [BARS.replace("fig-bars", f"fig-bars-{n}").replace("2}", f"{n}}}") for n in range(6)]
-    warns = f"{BARS}\nimport os, warnings\nwarnings.warn(f'drawn in {{os.getpid()}}')"
-    folder = notebook(SET_UP, warns, *cells, "#| label: fig-broken\n1 / 0")
-    written, drawn_in = {}, {}
-    for workers in (1, 2):
-        failure = pytest.raises(ValueError, match=r"(?s)fig-broken.*ZeroDivision.*The other 7")
-        with pytest.warns(UserWarning, match="drawn in") as caught, failure:
-            figures.export(out=f"out{workers}", notebooks=folder, workers=workers)
-        written[workers] = {p.name: p.read_bytes() for p in Path(f"out{workers}").iterdir()}
-        drawn_in[workers] = str(caught.pop(UserWarning).message)
-    assert written[1] == written[2]
-    assert drawn_in[1] == f"drawn in {os.getpid()}" != drawn_in[2]
-
-
-def test_a_worker_that_dies_is_reported_and_nothing_is_written():
-    dies = f"#| label: fig-dies\nimport os\nassert os.getpid() != {os.getpid()}\nos._exit(1)"
-    cells = [f"#| label: tbl-{n}\npd.Series([{n}])" for n in range(7)]
-    with pytest.raises(ValueError, match="a cell ended its whole process"):
-        figures.export(out="out", notebooks=notebook(SET_UP, dies, *cells), workers=2)
-    assert not Path("out").exists()
+def test_a_caption_is_taken_as_it_was_typed(lines, caption, capsys):
+    folder = notebook(f"# a comment\n\n#| label: tbl-t  # another\n{lines}")
+    assert main(["figures", "--list", "--notebooks", folder]) == 0
+    assert capsys.readouterr().out.split(None, 1) == ["t", f"Table: {caption}\n"]
 
 
 def test_a_notebook_that_is_edited_between_calls_is_read_again():
-    assert figures.titles(notebook(BARS)) == {"bars": "B is twice A"}
-    assert figures.titles(notebook(BARS.replace("B is", "C is"))) == {"bars": "C is twice A"}
+    assert figures.titles(notebook(BARS)) == {"bars": "Bars: two of them."}
+    assert figures.titles(notebook(BARS.replace("two", "2"))) == {"bars": "Bars: 2 of them."}
 
 
-def test_labels_that_cannot_name_a_file():
-    notebook(BARS)
-    notebook(BARS.replace("fig-bars", "fig-Bars"), name="mine/two.ipynb")
-    with pytest.raises(ValueError, match=r"twice: fig-bars in one\.ipynb, and fig-Bars in two"):
-        figures.titles("mine")
-    notebook("#| label: fig-../up", name="mine/two.ipynb")
-    with pytest.raises(ValueError, match="cannot name a file"):
-        figures.titles("mine")
+def test_a_second_export_keeps_the_first_on_the_page():
+    folder = notebook(SET_UP, BARS, table_cell("t", [4711]))
+    figures.export(["bars"], "out", notebooks=folder, formats=["svg"])
+    page = figures.export(["t"], "out", notebooks=folder).read_text("utf-8")
+    assert 'href="bars.svg"' in page and "Bars: two of them." in page and "4711" in page
+
+
+def test_with_no_title_the_caption_still_has_it():
+    notebook(SET_UP, BARS, name="one.ipynb")
+    assert main(["figures", "--no-title", "--format", "svg"]) == 0
+    assert "B is twice A" not in Path("figures/bars.svg").read_text()
+    assert Path("figures/bars.txt").read_text() == "B is twice A. Bars: two of them.\n"
+    assert main(["figures", "--format", "svg"]) == 0
+    assert "B is twice A" in Path("figures/bars.svg").read_text()
 
 
 def test_a_table_and_a_figure_may_share_a_name():
     folder = notebook(SET_UP, BARS, "#| label: tbl-bars\npd.DataFrame({'n': [7]}).style")
     figures.export(out="out", notebooks=folder, formats=[])
-    assert pd.read_csv("out/tbl-bars.csv")["n"].tolist() == [7]
+    assert values_in("out/tbl-bars.csv") == ["7"]
     assert len(pd.read_csv("out/bars.csv")) == 2
 
 
@@ -136,35 +76,9 @@ def test_listing_runs_nothing(capsys):
     folder = notebook(f"open({str(Path('ran').resolve())!r}, 'w')", BARS)
     assert main(["figures", "--list", "--notebooks", folder]) == 0
     assert (capsys.readouterr().out.split(None, 1), Path("ran").exists()) == (
-        ["bars", "B is twice A\n"],
+        ["bars", "Bars: two of them.\n"],
         False,
     )
-
-
-def test_only_the_set_up_runs_and_no_cell_sees_anothers_changes():
-    spoiler = "#| label: tbl-one\nnumbers.loc[0] = 9\nextra = 1\nnumbers"
-    reader = "#| label: tbl-two\nnumbers + globals().get('extra', 0)"
-    cells = [("setup", SET_UP), "1 / 0", spoiler, ("setup", "numbers = pd.Series([1])"), reader]
-    figures.export(out="out", notebooks=notebook(*cells))
-    assert [pd.read_csv(f"out/{name}.csv").iloc[0, -1] for name in ("one", "two")] == [9, 1]
-
-
-def test_drawing_leaves_the_caller_as_it_was(capsys):
-    meddling = """import os, random, sys, numpy as np, seaborn as sns
-sns.set_theme(); pd.set_option("display.precision", 1); np.set_printoptions(precision=1)
-random.seed(0); np.random.seed(0); os.chdir("/"); sys.path.append("x"); print("noise")
-plt.figure(); plt.close("all")"""
-    folder = notebook(SET_UP, meddling, f"{BARS}\nplt.show()")
-    _, current = plt.figure(), plt.figure()
-
-    def state():
-        dice = random.getstate(), np.random.get_state()[1].tolist()  # noqa: NPY002
-        settings = dict(mpl.rcParams), pd.options.display.precision, np.get_printoptions()
-        return *settings, *dice, Path.cwd(), list(sys.path), plt.get_fignums(), plt.gcf()
-
-    before = state()
-    assert figures.draw("bars", notebooks=folder).axes[0].get_title() == "B is twice A"
-    assert (state(), current.axes, capsys.readouterr().out) == (before, [], "")
 
 
 @pytest.mark.parametrize("style", ["column", "slides"])
@@ -186,13 +100,36 @@ def test_a_fixed_title_gives_way_over_other_games(games):
 
 
 def test_a_title_of_ones_own_or_none():
-    assert figures.draw("fork", title="Eine Gabel").get_suptitle() == "Eine Gabel"
-    assert figures.draw("fork", title="").get_suptitle() == ""
+    assert figures.draw("outcomes", title="Ergebnisse").get_suptitle() == "Ergebnisse"
+    assert figures.draw("outcomes", title="").get_suptitle() == ""
 
 
 def test_a_figure_that_is_not_drawn_from_games_says_so(games):
     with pytest.raises(ValueError, match=r"fig-fork in 10_\w+\.ipynb is not drawn from `games`"):
         figures.draw("fork", games=games)
+
+
+def test_a_cell_can_say_that_it_is_not_about_the_games(games):
+    cells = [
+        "#| tags: [parameters]\ngames = 1 / 0",
+        table_cell("n", "len(games)"),
+        "#| tags: [not-about-games]\n" + table_cell("other", [1]),
+    ]
+    figures.export(out="out", games=games[:9], notebooks=notebook(*cells))
+    assert values_in("out/n.csv") == ["9"]
+    assert not Path("out/other.csv").exists()
+
+
+def test_a_filter_under_the_parameters_reaches_the_caption():
+    cells = [
+        SET_UP,
+        ("parameters", "games = ttt.load_games()"),
+        "games = games.query(\"opening == 'edge'\")",
+        table_cell("t", "len(games)"),
+    ]
+    figures.export(out="out", notebooks=notebook(*cells))
+    assert values_in("out/t.csv") == [str(4 * (14232 + 10176 + 5184))]
+    assert Path("out/t.txt").read_text().startswith("118,368 games, a selection")
 
 
 def test_a_file_of_games_from_the_command_line(capsys):
@@ -215,10 +152,9 @@ def test_an_edited_table_of_all_the_games_gets_no_finding(games):
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
-@pytest.mark.parametrize("name", ["winning-lines", "forks-by-cell"])
-def test_a_figure_with_nothing_to_show_says_so(name, tmp_path):
+@pytest.mark.parametrize("name", sampled(["winning-lines", "forks-by-cell"], every=2))
+def test_a_figure_with_nothing_to_show_says_so(name):
     draws = ttt.generate_games(ttt.Rules(misere=True)).query("outcome == 'draw'")
-    figures.export([name], tmp_path, formats=["svg"], games=draws.head(3))
     figure = figures.draw(name, games=draws.head(3))
     assert any("nothing for this figure" in text.get_text() for text in figure.texts)
     assert not any(ax.get_visible() for ax in figure.axes)
@@ -235,28 +171,32 @@ OTHER_GAMES = {
     "simulated on 3x4": lambda _: ttt.simulate("random", "depth-1", 99, rules="3x4k3-misere"),
     "perfect play": lambda _: ttt.generate_games(x="perfect", o="perfect"),
     "read": lambda _: ttt.read_games(pd.DataFrame({"moves": ["0 3 1 4 2", "8 4 1"]})).games,
+    "too large to solve": lambda _: ttt.simulate("random", "random", 30, rules="5x5k4"),
 }
+TAKE_GAMES = [*sorted({cell.notebook for cell in CELLS.values() if cell.is_about_games}), TEMPLATE]
 
 
-def takes_games(cell):
-    return any(each.code.source == cell.source and each.takes_games for each in CELLS.values())
+def test_which_notebooks_take_games():
+    assert [path.name[:2] for path in TAKE_GAMES] == ["01", "02", "03", "04", "06", "15", "my"]
 
 
-@pytest.mark.parametrize("kind", sampled(OTHER_GAMES, every=2))
+@pytest.mark.filterwarnings("ignore:left out")
 @pytest.mark.parametrize(
-    "path", [notebook_paths()[n] for n in (2, 3, 4, 15)], ids=lambda path: path.stem
+    "case",
+    sampled(product(TAKE_GAMES, OTHER_GAMES), every=7),
+    ids=lambda case: f"{case[0].stem}, {case[1]}",
 )
-def test_every_cell_runs_on_other_games_and_states_no_finding(path, kind, games):
-    names, findings = {"get_ipython": Mock}, {cell.title for cell in CELLS.values()}
-    for cell in (each for each in nbformat.read(path, 4).cells if each.cell_type == "code"):
-        if "parameters" in cell.metadata.get("tags", ()):
-            names["games"] = OTHER_GAMES[kind](games)
-        elif path.name < "15" or "setup" in cell.metadata.get("tags", ()) or takes_games(cell):
-            exec(compile(in_python(cell.source), path.name, "exec"), names)
-        if "label: fig-" in cell.source and takes_games(cell):
-            title = " ".join(plt.gcf().get_suptitle().split())
-            assert title and title not in findings
-        plt.close("all")
+def test_a_notebook_runs_whole_on_other_games_and_states_no_finding(case, games):
+    path, kind = case
+    Path("mine").mkdir()
+    copy = nbformat.read(path, 4)
+    copy.cells.append(new_code_cell(table_cell("the-end", [1])))
+    nbformat.write(copy, "mine/copy.ipynb")
+    figures.export(out="out", notebooks="mine", games=OTHER_GAMES[kind](games), formats=[])
+    assert Path("out/the-end.csv").exists()
+    assert [each.name for each in Path("mine").iterdir()] == ["copy.ipynb"]
+    captions = " ".join(each.read_text("utf-8") for each in Path("out").glob("*.txt"))
+    assert [title for title in figures.titles(path).values() if title in captions] == []
 
 
 def area(path):

@@ -1,7 +1,9 @@
 import hashlib
+import pickle
 import re
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,37 +12,45 @@ import numpy as np
 import pandas as pd
 import pytest
 import seaborn as sns
+from exhibits import BARS, CELLS, SET_UP, notebook
 from legibility import assert_legible
 from matplotlib import pyplot as plt
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from sweeps import sampled
 
 import ttt
 from ttt import figures, plots
+from ttt.figures.capturing import Request, pickled_figure
 from ttt.figures.restyling import restyled
+from ttt.figures.running import gather
 
 WIDTHS = {"report": 6.5, "column": 3.4, "slides": 10, "grey": 6.5}
-TITLES = figures.titles()
 TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
-# Their numbers take seconds to work out, and nbval has just done that.
-SLOW = {"search-ideas", "nodes-per-turn", "draws-take-over", "menace", "q-learning", "tree-search"}
 
 
 def catalogue():
-    """Each figure in each style. `make test` draws a third, by turns in the two tightest."""
-    for place, name in enumerate(TITLES):
-        for style in WIDTHS:
-            is_sampled = name not in SLOW and style == {0: "column", 3: "slides"}.get(place % 6)
-            yield pytest.param(name, style, marks=[] if is_sampled else [pytest.mark.exhaustive])
+    """Each notebook in each style. `make test` draws a few, by turns in the two tightest."""
+    paths = dict.fromkeys(cell.notebook for cell in CELLS.values())
+    quick = {"02": "column", "03": "slides", "04": "column", "06": "slides", "15": "column"}
+    for path, style in product(paths, WIDTHS):
+        marks = [] if quick.get(path.name[:2]) == style else [pytest.mark.exhaustive]
+        yield pytest.param(path, style, marks=marks, id=f"{path.stem}-{style}")
 
 
-@pytest.mark.parametrize(("name", "style"), list(catalogue()))
-def test_the_catalogue_is_legible_in_every_style(name, style, monkeypatch):
-    with figures.style(style):
-        figure = figures.draw(name, style)
-        assert figure.get_figwidth() == WIDTHS[style]
-        assert_legible(figure, monkeypatch)
-    assert not figures.numbers(figure).empty
-    assert " ".join(figure.get_suptitle().split()) == TITLES[name]
+@pytest.mark.parametrize(("path", "style"), list(catalogue()))
+def test_the_catalogue_is_legible_in_every_style(path, style, monkeypatch):
+    """As `draw` would give each figure, but from one run of its notebook."""
+    cells = [cell for cell in CELLS.values() if cell.notebook == path and not cell.is_table]
+    with figures.style(style) as look:
+        gathered = gather(cells, pickled_figure, Request(look, None, None), "draw")
+        gathered.raise_any_failure()
+        for cell in cells:
+            figure = pickle.loads(gathered.taken[cell])
+            FigureCanvasAgg(figure)
+            assert figure.get_figwidth() == WIDTHS[style]
+            assert_legible(figure, monkeypatch)
+            assert not figures.numbers(figure).empty
+            assert " ".join(figure.get_suptitle().split()) == cell.stored_title
 
 
 def test_the_classic_charts_plot_the_reference_numbers():
@@ -84,15 +94,16 @@ def test_grey_has_no_colour():
 
 
 def test_only_our_own_unedited_files_are_replaced():
-    figures.export(["fork"], "out", formats=["svg"])
-    figures.export(["fork"], "out", formats=["svg"], style="slides")
-    Path("out/fork.txt").write_text("my own caption")
-    before = Path("out/fork.svg").read_bytes()
-    with pytest.raises(FileExistsError, match=r"fork\.txt"):
-        figures.export(["fork"], "out", formats=["svg"])
-    assert Path("out/fork.svg").read_bytes() == before
-    figures.export(["fork"], "out", formats=["svg"], force=True)
-    assert "corner" in Path("out/fork.txt").read_text()
+    notebook(SET_UP, BARS, name="one.ipynb")
+    figures.export(["bars"], "out", formats=["svg"])
+    figures.export(["bars"], "out", formats=["svg"], style="slides")
+    Path("out/bars.txt").write_text("my own caption")
+    before = Path("out/bars.svg").read_bytes()
+    with pytest.raises(FileExistsError, match=r"bars\.txt"):
+        figures.export(["bars"], "out", formats=["svg"])
+    assert Path("out/bars.svg").read_bytes() == before
+    figures.export(["bars"], "out", formats=["svg"], force=True)
+    assert "two of them" in Path("out/bars.txt").read_text()
 
 
 @pytest.mark.parametrize("style", WIDTHS)
@@ -233,7 +244,8 @@ def test_replies_are_not_called_first_moves():
 
 
 def test_one_name_and_one_format():
-    assert figures.export("fork", "out", formats="svg").with_name("fork.svg").exists()
+    notebook(SET_UP, BARS, name="one.ipynb")
+    assert figures.export("bars", "out", formats="svg").with_name("bars.svg").exists()
 
 
 def test_shares_along_axis_0_are_not_called_games():
@@ -241,7 +253,8 @@ def test_shares_along_axis_0_are_not_called_games():
 
 
 def test_an_export_that_meets_an_open_file_changes_nothing(monkeypatch):
-    figures.export(["fork"], "out", formats=["png", "svg"])
+    notebook(SET_UP, BARS, name="one.ipynb")
+    figures.export(["bars"], "out", formats=["png", "svg"])
     before, replace = {p: p.read_bytes() for p in Path("out").glob("[!.]*")}, Path.replace
 
     def as_on_windows(draft, path):
@@ -250,9 +263,9 @@ def test_an_export_that_meets_an_open_file_changes_nothing(monkeypatch):
         return replace(draft, path)
 
     monkeypatch.setattr(Path, "replace", as_on_windows)
-    figures.export(["fork"], "out", formats=["png", "svg"])  # the same bytes need no writing
-    with pytest.raises(PermissionError, match=r"close it.*fork\.svg"):
-        figures.export(["fork"], "out", formats=["pdf", "png", "svg"], style="column")
+    figures.export(["bars"], "out", formats=["png", "svg"])  # the same bytes need no writing
+    with pytest.raises(PermissionError, match=r"close it.*bars\.svg"):
+        figures.export(["bars"], "out", formats=["pdf", "png", "svg"], style="column")
     assert {path: path.read_bytes() for path in Path("out").glob("[!.]*")} == before
 
 

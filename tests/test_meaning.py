@@ -193,8 +193,8 @@ def test_a_pie_of_listed_games_says_that_it_shows_no_chance():
 def test_no_data_is_blank():
     figures.export(["first-move-board"], "out", games=TABLES["listed"][0](), formats=["svg"])
     assert "0.0%" not in Path("out/first-move-board.svg").read_text()
-    shares = pd.read_csv("out/first-move-board.csv").query("panel == 'X wins'")["X"]
-    assert shares.notna().tolist() == [True] + [False] * 8
+    shares = pd.read_csv("out/first-move-board.csv")
+    assert shares["move_1"].tolist() == [0]
     by_cell = ttt.by_first_move(TABLES["listed"][0](), normalize="index")
     assert figures.numbers(plots.shares(by_cell))[1:].isna().all(axis=None)
 

@@ -18,7 +18,6 @@ from prose import NOT_PROSE, NUMBER, unsupported
 
 import ttt
 from ttt import publishing
-from ttt.figures.labelled import labelled_cells
 from ttt.output.notebooks import TEMPLATE, notebook_paths
 from ttt.plots.inline import describe
 
@@ -91,8 +90,8 @@ SLOW_ANSWERS = ("06", "07", "08", "10", "14", "16", "17", "18")
 def test_each_thing_to_try_has_an_answer_that_works(path):
     answers = exercises.answers(path)
     assert len(answers) >= 2
-    for answer in answers:
-        result = exercises.result(path, answer["python"])
+    results = exercises.results(path, [answer["python"] for answer in answers])
+    for answer, result in zip(answers, results, strict=True):
         assert result == answer.get("text", result)
 
 
@@ -116,13 +115,12 @@ def test_other_rules_have_their_reference_values():
 
 def test_a_second_run_all_prints_nothing_new():
     nbformat.write(new_notebook(cells=[new_code_cell("%load_ext ttt") for _ in "12"]), "2.ipynb")
-    assert [cell.outputs for cell in publishing.run(Path("2.ipynb").resolve()).cells] == [[], []]
+    [notebook] = publishing.executed([Path("2.ipynb").resolve()])
+    assert [cell.outputs for cell in notebook.cells] == [[], []]
 
 
-def test_the_start_page_draws_its_own_games_and_lists_each_theme_in_order():
-    cells, start = labelled_cells(), PATHS[0].read_text("utf-8")
-    for name, given in re.findall(r'figures.draw\(\\"([\w-]+)\\"(.*?)\)', start):
-        assert cells[name].takes_games == (given == ", games=games")
+def test_the_start_page_lists_each_theme_in_order():
+    start = PATHS[0].read_text("utf-8")
     themes = [re.findall(r"\((\d\d)_", row) for row in start.splitlines() if "→" in row]
     assert len(themes) == 5 and all(numbers == sorted(numbers) for numbers in themes)
 
@@ -132,9 +130,8 @@ def test_the_map_links_every_notebook():
     assert all(path.name in start for path in PATHS[1:])
 
 
-def test_only_the_summary_draws_figures_by_name():
-    drawing = [path.name for path in PATHS if "figures.draw(" in path.read_text("utf-8")]
-    assert drawing == ["00_start_here.ipynb"]
+def test_no_notebook_runs_another():
+    assert [path.name for path in PATHS if "figures.draw(" in path.read_text("utf-8")] == []
 
 
 def test_a_cell_that_was_never_run_fails():

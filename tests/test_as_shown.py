@@ -1,0 +1,96 @@
+"""A saved table or chart holds what was shown, no more and no less."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from exhibits import SET_UP, notebook
+from legibility import assert_legible
+from matplotlib import pyplot as plt
+
+import ttt
+from ttt import figures, plots
+
+MARKS = pd.DataFrame(
+    {"group": ["a", "b"], "student": ["Secret", "Other"], "won": [3, 4], "p": [0.5, 0.25]}
+).set_index(["group", "student"])
+
+
+def saved(table, **options):
+    return {path.suffix: path.read_text("utf-8") for path in figures.save(table, "t", **options)}
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        lambda: MARKS.style.hide(level="student"),
+        lambda: MARKS.style.hide(),
+        lambda: MARKS.style.hide([("a", "Secret")]),
+        lambda: MARKS.reset_index().style.hide(["student"], axis="columns"),
+        lambda: MARKS.T.style.hide(level="student", axis="columns"),
+        lambda: MARKS.style.relabel_index(["first", "second"], level="student").hide(level=1),
+        lambda: MARKS.style.format_index(lambda name: name[0], level="student"),
+        lambda: MARKS.reset_index().style.format({"student": lambda name: name[0]}),
+    ],
+)
+def test_what_a_styler_hides_is_in_no_file(hidden):
+    for text in saved(hidden()).values():
+        assert "Secret" not in text and "4" in text
+
+
+def test_an_exported_styler_has_its_formats_and_its_csv_has_numbers():
+    table = 'pd.DataFrame({"name": ["Secret", "Other"], "p": [0.5, 0.25]})'
+    code = f'#| label: tbl-t\n{table}.style.hide(["name"], axis="columns").hide([1])'
+    code += '.format("{:.0%}", subset="p")'
+    figures.export(out="out", notebooks=notebook(SET_UP, code))
+    assert not any("Secret" in path.read_text() for path in Path("out").iterdir())
+    assert "50%" in Path("out/t.md").read_text() and "25" not in Path("out/t.md").read_text()
+    assert Path("out/t.csv").read_text() == "p\n0.5\n"
+
+
+def test_a_long_styler_keeps_every_row():
+    table = pd.DataFrame({"n": range(50), "square": [n * n for n in range(50)]})
+    with pd.option_context("styler.render.max_elements", 40):
+        figures.save(table.style, "t.csv")
+    assert pd.read_csv("t.csv").equals(table)
+
+
+def test_a_styler_keeps_its_totals_and_its_labels():
+    table = MARKS.droplevel("student")[["won"]]
+    totals = table.agg(["sum"]).style.relabel_index(["Total"])
+    styler = table.style.format_index(str.upper).relabel_index(["Wins"], axis=1).concat(totals)
+    texts = saved(styler)
+    assert texts[".csv"] == "group,Wins\nA,3\nB,4\nTotal,7\n"
+    assert r"Total & 7 \\" in texts[".tex"]
+
+
+def test_markdown_keeps_the_dots_of_a_board():
+    text = saved(pd.DataFrame({"board": ["X........"]}), caption="After X...O....")[".md"]
+    assert "..." not in text
+    assert "X........" in text.replace("\\", "") and "X...O...." in text.replace("\\", "")
+
+
+def test_latex_has_commands_for_signs_and_advice_for_other_scripts():
+    text = saved(pd.DataFrame({"ε": ["≈ 0.1"]}))[".tex"]
+    assert text.isascii() and r"$\varepsilon$" in text and r"$\approx$ 0.1" in text
+    assert "lualatex" not in text
+    assert "lualatex" in saved(pd.DataFrame({"name": ["Иван"]}))[".tex"].splitlines()[0]
+
+
+@pytest.mark.parametrize("chart", [plots.cell_maps, plots.shares])
+def test_a_charts_csv_is_the_table_that_it_was_given(chart):
+    table = ttt.by_first_move("3x3k3", normalize="index")
+    figures.save(chart(table), "chart")
+    found = pd.read_csv("chart.csv", index_col=0)
+    assert list(found) == ["X", "O", "draw"]
+    assert found.to_numpy() == pytest.approx(table.to_numpy())
+
+
+def test_a_drawn_figure_keeps_its_style_and_every_number(monkeypatch):
+    figure = figures.draw("three-measures", style="column")
+    numbers = [text for text in figure.axes[0].texts if "%" in text.get_text()]
+    assert len(numbers) == 3 * (3 + 3 + 1) and all(text.get_visible() for text in numbers)
+    with figures.style("column"):
+        assert_legible(figure, monkeypatch)
+    figures.save(figure, "x.png")
+    assert plt.imread("x.png").shape[1] == 3.4 * 300

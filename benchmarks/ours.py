@@ -90,7 +90,7 @@ def figures(*names: str) -> Work:
 def execute(number: str = "") -> Work:
     """Jupyter's own command, on the notebook with this number or else on all."""
     paths = [path for path in notebook_paths() if path.name.startswith(number)]
-    command = [Path(sys.executable).with_name("jupyter-execute"), "--log-level=ERROR", *paths]
+    command = [Path(sys.executable).with_name("jupyter-execute"), *paths]
     return partial(subprocess.run, command, check=True, stderr=subprocess.DEVNULL)
 
 

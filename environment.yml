@@ -18,7 +18,7 @@ dependencies:
   - jupyter_client>=7.4.9
   - jupyterlab>=4.4
   - lazy-loader>=0.4
-  - matplotlib>=3.10
+  - matplotlib-base>=3.10
   - nbclient>=0.10.2
   - nbconvert>=7.16.6
   - nbformat>=5.10.4

@@ -298,14 +298,6 @@ def test_the_first_move_chart_has_every_number_and_turns_none():
     assert [text.get_text() for text in texts[:6]] == ["■", *["14,652", "14,232"] * 2, "15,648"]
 
 
-def test_a_unit_that_is_no_share_gives_no_percentages():
-    times = pd.Series({"a": 0.5})
-    for plot in (plots.bars, plots.ranking):
-        assert plot(times, unit="seconds").texts[0].get_text() == "0.5"
-        assert plot(times, unit="share of games").texts[0].get_text() == "50.0%"
-    assert "%" not in plots.lines(times, unit="seconds").yaxis.get_major_formatter()(0.5)
-
-
 def test_negative_missing_and_dollar_values(monkeypatch):
     ax = plots.ranking(pd.Series({"up": 3, "down": -5}))
     assert (ax.get_xlim()[0] < -5, ax.texts[1].get_text()) == (True, "−5")

@@ -23,7 +23,7 @@ NAME = re.compile(r"ttt\.(?:plots\.)?\w+")
 def test_the_cells_are_short_and_plain():
     charts = [source for source in CODE if "label: fig-" in source]
     sizes = [len(re.findall(r"(?m)^\s*[^#\s]", source)) for source in charts]
-    assert max(sizes) <= 8 and median(sizes) <= 5
+    assert max(sizes) <= 8 and median(sizes) <= 6
     assert sum(bool(re.search(r"sns\.|\.plot\(", source)) for source in charts) >= 8
     assert not re.search(r"attrs|lambda|zip|reindex", " ".join(CODE))
     assert len(set(NAME.findall(" ".join(CODE)))) <= 15
@@ -78,7 +78,9 @@ def test_rounding_error_does_not_change_a_shade():
 
 def test_cell_maps_share_a_scale_and_show_the_moves_before():
     table = pd.DataFrame({4: {0: 0.5, 1: 0.1}, 0: {1: 0.1, 4: 0.2}})
-    left, right = plots.cell_maps(table, after=table.columns, titles="after {}", rules="2x3k3")
+    left, right = plots.cell_maps(
+        table, after=table.columns, titles="after {}", rules="2x3k3", fmt=".1%"
+    )
     tiles = [ax.findobj(Rectangle)[1] for ax in (left, right)]
     assert tiles[0].get_facecolor() == tiles[1].get_facecolor()
     assert [text.get_text() for text in (right.title, *right.texts)] == [

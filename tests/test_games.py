@@ -43,14 +43,15 @@ def test_published_counts(games):
 
 def test_columns_types_and_size(games):
     assert list(games.dtypes.astype(str).items()) == [
-        *((f"move_{n}", "Int8") for n in range(1, 10)),
-        ("length", "int8"),
+        *((f"move_{n}", "Int32") for n in range(1, 10)),
+        ("length", "int32"),
         *((name, "category") for name in ("outcome", "winning_line", "opening", "final_board")),
         ("probability", "float64"),
-        ("first_mistake", "Int8"),
+        ("first_mistake", "Int32"),
         ("canonical", "bool"),
+        ("how_played", "category"),
     ]
-    assert games.memory_usage(deep=True).sum() <= 10_000_000
+    assert games.memory_usage(deep=True).sum() <= 18_000_000
 
 
 @given(small_rules(), st.data())
@@ -75,7 +76,8 @@ def test_an_opening_gives_that_part_of_the_table(games, start):
 
 
 def test_replaying_the_moves_gives_the_same_table(games):
-    assert games_table(ttt.Rules(), replay(ttt.Rules(), moves_of(games, ttt.Rules()))).equals(games)
+    played = replay(ttt.Rules(), moves_of(games, ttt.Rules()))
+    assert games_table(ttt.Rules(), played, "listed under random play").equals(games)
 
 
 def test_editing_one_column_leaves_the_others():

@@ -3,12 +3,16 @@
 from collections import Counter
 from fractions import Fraction
 from functools import cache
+from math import factorial
 from pathlib import Path
 
 import duckdb
 import nbformat
 import pandas as pd
 import pytest
+from hypothesis import assume, example, given, settings
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell
 from slow import STANDARD, evenly, moves_of
 from sweeps import sampled
 
@@ -53,57 +57,201 @@ def written(games, ending):
     return f"games.{ending}"
 
 
+def restated(games):
+    return games.assign(how_played="sampled")
+
+
+# None of these loses what the rows mean.
 OPERATIONS = {
     "query": lambda games: games.query("length < 9"),
     "merge": lambda games: games.merge(pd.DataFrame({"length": range(10), "mine": 1})),
     "concat of parts": lambda games: pd.concat([games[1::2], games[::2]]),
     "shuffle": lambda games: games.sample(frac=1, random_state=0),
+    "sort": lambda games: games.sort_values("length", kind="stable"),
     "CSV": lambda games: pd.read_csv(written(games, "csv")),
     "parquet": lambda games: pd.read_parquet(written(games, "parquet")),
     "DuckDB": lambda games: duckdb.from_df(games).df(),
-    "saved": lambda games: ttt.load_games(ttt.save_games(games, "games.parquet")),
+    "saved": lambda games: ttt.load_games(ttt.save_games(games, "games.parquet", force=True)),
     "read from a frame": lambda games: ttt.read_games(games).games,
     "read from parquet": lambda games: ttt.read_games(written(games, "parquet")).games,
     "read from CSV": lambda games: ttt.read_games(written(games, "csv")).games,
-    "a row repeated": lambda games: pd.concat([games, games[:1]]),
 }
-AMBIGUOUS = {("listed", "read from CSV"), ("listed", "a row repeated")}  # it has no column
+
+
+def right_chances(games, x):
+    """From the moves alone. `x` is X's player if the games are listed, and None if played."""
+    weights = Counter()
+    for moves in moves_of(games):
+        outcome, chance = ending(moves, x or at_random)
+        if outcome:
+            weights[outcome] += chance if x else 1
+    return {outcome: float(weight / weights.total()) for outcome, weight in weights.items()}
+
+
+def chances_of(games):
+    return ttt.with_chances(games).groupby("outcome", observed=True)["chance"].sum().to_dict()
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)
 @pytest.mark.parametrize("kind", TABLES)
-def test_every_summary_is_right_or_refused(kind, operation):
+def test_every_summary_is_right_after_one_operation(kind, operation):
     make, x = TABLES[kind]
-    if (kind, operation) in AMBIGUOUS:
-        with pytest.warns(UserWarning, match="taken as .*'listed under random play'"):
-            assumed = ttt.with_chances(games := OPERATIONS[operation](make()))
-        assert set(assumed["chance"]) == {1 / len(games)}
-        games["how_played"] = "listed under random play"
-    else:
-        games = OPERATIONS[operation](make())
-
-    rows = [
-        (moves, *ending(moves, x)) if x else (moves, ending(moves)[0], 1)
-        for moves in moves_of(games)
-    ]
-    rows = [row for row in rows if row[1]]
-    weights = Counter()
-    for _, outcome, weight in set(rows) if x else rows:
-        weights[outcome] += weight
-    right = {outcome: float(weight / weights.total()) for outcome, weight in weights.items()}
-
-    chances = ttt.with_chances(games).groupby("outcome", observed=True)["chance"].sum()
-    assert chances.to_dict() == pytest.approx(right)
-    assert +Counter(ttt.by_outcome(games).to_dict()) == Counter(row[1] for row in rows)
+    games = OPERATIONS[operation](make())
+    right = right_chances(games, x)
+    assert chances_of(games) == pytest.approx(right)
+    outcomes = Counter(ending(moves)[0] for moves in moves_of(games))
+    assert ttt.by_outcome(games).tolist() == [outcomes[name] for name in ("X", "O", "draw")]
     play = {"listed": "random play", "two players": "perfect X vs random O after 0, 4, 8"}
     assert ttt.play_of(games) == play.get(kind, "observed play")
     for summary in (ttt.by_first_move, ttt.by_length):
         if x:
             totals = summary(games, "probability", normalize=True).sum()
             assert totals[totals > 0].to_dict() == pytest.approx(right)
-        elif kind == "simulated":
+        else:
             with pytest.raises(ValueError, match="twice"):
                 summary(games, "probability")
+
+
+def without(*columns):
+    return lambda games: games.drop(columns=list(columns), errors="ignore")
+
+
+STEPS = OPERATIONS | {
+    "every other": lambda games: games[::2],
+    "sample": lambda games: games.sample(frac=0.8, random_state=1),
+    "repeat": lambda games: pd.concat([games, games[:1]]),
+    "new index": lambda games: games.reset_index(drop=True),
+    "drop how_played": without("how_played"),
+    "drop probability": without("probability"),
+    "drop the board": without("final_board", "canonical"),
+}
+
+
+@settings(max_examples=settings().max_examples * 6)
+@given(st.sampled_from(list(TABLES)), st.lists(st.sampled_from(list(STEPS)), max_size=4))
+@example("simulated", ["drop how_played", "read from CSV"])
+@example("listed", ["drop how_played", "query", "read from CSV"])
+@example("listed", ["drop how_played", "drop the board", "read from CSV"])
+@example("two players", ["drop probability", "read from CSV"])
+def test_after_any_chain_a_chance_is_right_or_refused(kind, steps):
+    make, x = TABLES[kind]
+    games = make()
+    for step in steps:
+        games = STEPS[step](games)
+        assume(len(games) > 1 and {"how_played", "probability", "final_board"} & set(games))
+    try:
+        found = chances_of(games)
+    except ValueError as error:
+        assert "no chances" in str(error) or "'probability'" in str(error)
+        assert x or "drop how_played" in steps
+        return
+    assert found == pytest.approx(right_chances(games, x))
+    if x:  # it is no sample: its games differ, and are in order unless they are all there
+        moves = moves_of(games)
+        assert len(set(moves)) == len(moves)
+        assert moves == sorted(moves) or len(moves) == len(make())
+
+
+@pytest.mark.parametrize(
+    ("spoil", "last_line_gives"),
+    [
+        (lambda g: pd.concat([g, g.head(1)]), 737 / 1260),
+        (lambda g: g.query("move_1 == 4").drop(columns="how_played"), 97 / 140),
+        (lambda g: g.query("move_1 in (0, 2)").sort_values("length"), 17 / 28),
+    ],
+    ids=["repeats", "says nothing", "out of order"],
+)
+def test_a_refusal_gives_the_line_that_settles_it(spoil, last_line_gives, games):
+    spoilt = spoil(games)
+    assert ttt.by_outcome(spoilt).sum() == len(spoilt)
+    for ask in (ttt.play_of, ttt.with_chances):
+        with pytest.raises(ValueError, match="counts but no chances") as refusal:
+            ask(spoilt)
+    names = {"games": spoilt}
+    exec(str(refusal.value).rpartition(": ")[2], names)
+    assert chances_of(names["games"])["X"] == pytest.approx(last_line_gives)
+
+
+def test_a_sample_is_not_weighted_twice(games):
+    sample = games.sample(1000, weights="probability", replace=True, random_state=0)
+    for drawn in (
+        sample,
+        sample.drop_duplicates(),
+        sample[["outcome", "probability", "how_played"]],
+    ):
+        for ask in (
+            ttt.with_chances,
+            lambda table: plots.lengths(table.assign(length=9), weights="probability"),
+        ):
+            with pytest.raises(ValueError, match='"how_played"\\] = "sampled"'):
+                ask(drawn)
+    assert chances_of(restated(sample))["X"] == pytest.approx(737 / 1260, abs=0.04)
+    plots.finding("Found", sample, ax=(ax := plots.lengths(sample)))
+    assert "no chances" in " ".join(ax.figure.get_supxlabel().split())
+
+
+def test_the_whole_listing_needs_no_moves(games):
+    few_columns = games[["outcome", "probability", "how_played"]]
+    assert chances_of(few_columns)["X"] == pytest.approx(737 / 1260)
+
+
+def test_weights_are_any_column_of_numbers(games):
+    centre = ttt.with_chances(games.query("move_1 == 4"))
+    assert ttt.by_outcome(centre, "chance").tolist() == pytest.approx([97 / 140, 27 / 140, 4 / 35])
+    assert ttt.by_length(centre.assign(n=2), "n").sum().tolist() == [31296, 11232, 9216]
+    silent = games.head(1).drop(columns="how_played")
+    assert ttt.by_outcome(pd.concat([silent] * 2), "probability").sum() == pytest.approx(2 / 181440)
+    for weights, cause in {"opening": "must be numbers", "move_9": "has no number"}.items():
+        with pytest.raises(ValueError, match=cause):
+            ttt.by_outcome(games, weights)
+
+
+@pytest.mark.parametrize("weights", ["probability", "chance"])
+@pytest.mark.parametrize("chart", [plots.outcomes, plots.lengths, plots.winning_lines])
+def test_a_chart_of_chances_is_among_the_games_given(chart, weights, games):
+    some = ttt.with_chances(games).query("move_1 == 0 and move_2 == 4 and move_3 == 8")
+    listed, counted = chart(some, weights=weights), chart("0 4 8", weights="probability")
+    assert [each.get_text() for each in listed.texts] == [each.get_text() for each in counted.texts]
+    assert figures.numbers(listed).to_numpy() == pytest.approx(figures.numbers(counted).to_numpy())
+
+
+def test_a_table_of_lines_or_moves_is_no_table_of_games():
+    games = TABLES["listed"][0]()
+    for parts in (ttt.list_lines(games), ttt.list_moves(games).join(games, on="game")):
+        for ask in (ttt.by_winning_line, ttt.by_outcome, ttt.with_chances, ttt.list_lines):
+            with pytest.raises(ValueError, match="a row for each"):
+                ask(parts)
+
+
+@pytest.mark.parametrize("number", [2, 3, 4, pytest.param(15, marks=pytest.mark.exhaustive)])
+def test_a_filter_just_above_any_exhibit_gives_the_numbers_of_those_games(number, games):
+    """Each exhibit is above a cell that puts the games back, so no other cell sees the filter."""
+    keep = "length <= 7 and move_1 not in (0, 1)"
+    copy = nbformat.read(notebook_paths()[number], 4)
+    cells = []
+    for cell in copy.cells:
+        if "#| label" in cell.source and "not-about-games" not in cell.metadata.get("tags", ()):
+            above = new_code_cell(f"every = games\ngames = games.query({keep!r})")
+            cells += [above, cell, new_code_cell("games = every")]
+        else:
+            cells.append(cell)
+    copy.cells = cells
+    nbformat.write(copy, "late.ipynb")
+    if number == 15:
+        games = ttt.generate_games(x="win-or-block", o="win-or-block")
+    figures.export(out="late", notebooks="late.ipynb", formats=[])
+    figures.export(
+        out="top", notebooks=notebook_paths()[number], games=games.query(keep), formats=[]
+    )
+    for path in Path("top").glob("*.csv"):
+        pd.testing.assert_frame_equal(pd.read_csv(f"late/{path.name}"), pd.read_csv(path))
+    if number == 2:
+        weights = Counter()
+        for moves, outcome, *_ in STANDARD.games():
+            if len(moves) <= 7 and moves[0] > 1:
+                weights[outcome] += factorial(9 - len(moves))
+        table = pd.read_csv("late/share-and-chance.csv", index_col=0)
+        assert table["chance"]["X"] == round(weights["X"] / weights.total(), 3)
 
 
 @pytest.mark.parametrize(
@@ -134,13 +282,6 @@ def test_a_listing_survives_a_spreadsheet_s_headings_and_decimal_commas(heading)
     games = ttt.generate_games(x="win-or-block", o="win-or-block").rename(columns=heading)
     games.to_csv("saved.csv", sep=";", decimal=",", index=False)
     read = ttt.with_chances(ttt.read_games("saved.csv").games)
-    assert read.query("outcome == 'X'")["chance"].sum() == pytest.approx(1177 / 3780)
-
-
-@pytest.mark.parametrize("ending", ["csv", "parquet"])
-def test_a_whole_listing_that_was_stored_without_the_column(ending):
-    stored = ttt.generate_games(x="win-or-block", o="win-or-block").drop(columns="how_played")
-    read = ttt.with_chances(ttt.read_games(written(stored, ending)).games)
     assert read.query("outcome == 'X'")["chance"].sum() == pytest.approx(1177 / 3780)
 
 
@@ -180,7 +321,7 @@ def test_an_edit_and_the_flag_give_one_caption():
         caption = Path(f"edit/{name}.txt").read_text()
         assert caption == Path(f"flag/{name}.txt").read_text() and caption.startswith(shows)
         assert "31,040 games listed under perfect X vs random O" in caption
-        assert "is not a chance" in caption
+        assert "chances weigh it by its probability" in caption
     assert "perfect X" in Path("edit/share-and-chance.md").read_text()
 
 
@@ -213,9 +354,3 @@ def test_in_misere_no_line_is_called_the_winners(name):
         f"{figure.get_suptitle()} {figure.axes[0].get_title()} {figure.get_supxlabel()}".split()
     )
     assert "completing a line loses" in words and "winning" not in words and "wins on" not in words
-
-
-def test_a_spread_of_lengths_is_no_percentage(games):
-    spread = games.groupby("opening")["length"].std()
-    for table in (spread, spread.to_frame()):
-        assert not any("%" in text.get_text() for text in plots.bars(table).texts)

@@ -86,20 +86,13 @@ def test_the_size_is_known_first():
 def test_the_names_survive_filtering_and_saving(monkeypatch):
     table = ttt.generate_games(x="perfect")
     back = ttt.load_games(ttt.save_games(table.query("length < 9"), "some.parquet"))
-    assert back.attrs["players"] == {"X": "perfect", "O": "random"}
     ax = ttt.plots.lengths(back, weights="probability")
     assert " ".join(ax.get_ylabel().split()) == "probability under perfect X vs random O"
-    assert figures.numbers(ax)["X"][5] == pytest.approx(9899 / 34020)
+    assert ttt.by_length(back, "probability")["X"][5] == pytest.approx(9899 / 34020)
     figure = figures.draw("lengths-by-opening", "column", games=back)
     words = " ".join(f"{figure.get_suptitle()} {figure.get_supxlabel()}".split())
     assert "random play" not in words and "under perfect X vs random O, a selection" in words
     assert_legible(figure, monkeypatch)
-
-
-def test_a_table_that_lost_its_names_is_not_called_random_play():
-    table = ttt.generate_games(x="perfect", o="perfect").drop(columns="how_played")
-    table.attrs = {}
-    assert ttt.with_chances(table).attrs["play"] == "these players' play"
 
 
 def test_the_moves_of_all_games(games):
@@ -146,4 +139,4 @@ def test_reviews_have_the_tactics_and_misere_has_none(games):
 
 def test_a_forced_opening_is_named():
     table = ttt.generate_games(start=[4, 1], x="perfect")
-    assert ttt.with_chances(table).attrs["play"] == "perfect X vs random O after 4, 1"
+    assert ttt.play_of(table) == "perfect X vs random O after 4, 1"

@@ -13,7 +13,11 @@ import yaml
 
 import ttt
 
-CONDA_NAMES = {"jupyter_client": "jupyter-client", "python-duckdb": "duckdb"}
+CONDA_NAMES = {
+    "jupyter_client": "jupyter-client",
+    "matplotlib-base": "matplotlib",
+    "python-duckdb": "duckdb",
+}
 
 
 def test_the_two_environments_are_in_step(root):

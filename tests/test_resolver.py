@@ -95,10 +95,10 @@ def test_values_of_another_board_are_not_drawn_on_3x3():
 
 
 @pytest.mark.parametrize("table", TABLES)
-def test_played_games_are_not_weighted_twice(table, games):
+def test_played_games_are_not_weighted_twice(table):
     simulated = ttt.simulate("random", "random", 3)
     stored = ttt.load_games(ttt.save_games(simulated, "few.parquet"))
-    for source in (simulated, stored, games.iloc[[0, 0]], ttt.review(simulated).table):
+    for source in (simulated, stored, ttt.review(simulated).table):
         with pytest.raises(ValueError, match=r"twice.*normalize=True.*ttt\.odds"):
             table(source, weights="probability")
 

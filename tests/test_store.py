@@ -23,7 +23,7 @@ def test_the_committed_file_equals_a_fresh_one(root, kind):
     path, fresh = root / "data" / f"{kind}.parquet", generate()
     for stored in (load(), load(path), pd.read_parquet(path)):
         pd.testing.assert_frame_equal(stored, fresh, check_exact=True)
-        assert stored.iloc[:3].attrs == {"table": kind, "rules": "3x3k3", "format_version": 1}
+        assert stored.iloc[:3].attrs == {"table": kind, "rules": "3x3k3", "format_version": 2}
     assert path.stat().st_size <= 1_500_000
 
 
@@ -50,11 +50,11 @@ def test_foreign_newer_and_mismatched_files_are_refused_by_name():
     small = ttt.generate_games("2x2k2")
     small.to_parquet("foreign.parquet")
     ttt.save_games(small, "small.parquet")
-    small.attrs["format_version"] = 2
+    small.attrs["format_version"] = 3
     Path("newer.parquet").write_bytes(parquet.encode_frame(small))
     for load, message in [
         (lambda: ttt.load_games("foreign.parquet"), "foreign.parquet was not written by ttt"),
-        (lambda: ttt.load_games("newer.parquet"), "newer.parquet has the newer format version 2"),
+        (lambda: ttt.load_games("newer.parquet"), "newer.parquet has the newer format version 3"),
         (lambda: ttt.load_games("small.parquet", "3x3k3"), "small.parquet holds the games of 2x2"),
         (lambda: ttt.load_positions("small.parquet"), "not the positions"),
     ]:

@@ -124,7 +124,7 @@ def test_a_large_graph_is_charged_for_each_of_its_positions():
 
 def test_bad_arguments(games):
     for arguments, message in [
-        ((games, "chance"), "weights must be one of"),
+        ((games, "chance"), "no column 'chance'"),
         ((games, None, "rows"), "normalize must be one of"),
         ((games[["length"]],), "no column 'outcome'"),
         (([1, 2],), "source is a games table, Rules or a Board, not a list"),

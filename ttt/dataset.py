@@ -43,7 +43,7 @@ def write_dataset(
     """Stream every game from `start` into `folder`, in one subfolder for each opening.
 
     The files are written to `folder.unfinished`, which is renamed once they are all there.
-    Called again after an interruption, it writes only what is missing.
+    Called again after an interruption, it writes only what is missing or out of date.
 
     - `rules`, `start`, `max_rows`: as in `generate_games`.
     - `folder`: a new or empty folder, or one that holds this very dataset.
@@ -68,8 +68,10 @@ def write_dataset(
     print(f"Writing {size}.", file=sys.stderr)
 
     prefixes = _prefixes(rules, opening, max(len(opening), rules.cells - PART_CELLS, 1))
-    missing = [prefix for prefix in prefixes if not _is_intact(work / _part_name(rules, prefix))]
-    if missing and work == folder:  # a finished dataset has lost a part
+    missing = [
+        prefix for prefix in prefixes if not _is_up_to_date(work / _part_name(rules, prefix))
+    ]
+    if missing and work == folder:  # a finished dataset has lost a part, or is of an older format
         work = folder.rename(draft)
     if work == draft:
         write_atomically(draft / MANIFEST, json.dumps(plan).encode())
@@ -140,12 +142,14 @@ def _holds(folder: Path, plan: dict[str, object]) -> bool:
     if not folder.exists() or all(entry.match(".*.tmp") for entry in folder.iterdir()):
         return False
     manifest = folder / MANIFEST
-    if not manifest.is_file() or manifest.read_bytes() != json.dumps(plan).encode():
+    versions = range(1, FORMAT_VERSION + 1)
+    accepted = [json.dumps(plan | {"format_version": each}).encode() for each in versions]
+    if not manifest.is_file() or manifest.read_bytes() not in accepted:
         raise FileExistsError(f"{folder} holds other files or another dataset; choose a new folder")
     return True
 
 
-def _is_intact(path: Path) -> bool:
+def _is_up_to_date(path: Path) -> bool:
     try:
         parquet.verified(path)
     except FileNotFoundError:
@@ -156,7 +160,7 @@ def _is_intact(path: Path) -> bool:
         raise FileExistsError(
             f"{path} has been edited. To have it written again, move it out of the dataset first."
         ) from None
-    return True
+    return parquet.version_of(path) == FORMAT_VERSION
 
 
 def _require_room(folder: Path, rows: int, max_rows: int, size: str) -> None:

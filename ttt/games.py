@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from math import factorial
 from typing import TYPE_CHECKING
-from warnings import warn
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from ttt.engine.resolver import rules_of
 from ttt.engine.schema import games_table, require_columns
 from ttt.errors import TooLargeError
 from ttt.notation import Opening, read_opening
-from ttt.rules import SIDES, STANDARD, RulesLike
+from ttt.rules import STANDARD, RulesLike
 
 if TYPE_CHECKING:
     from ttt.players.answers import PlayerLike
@@ -63,7 +62,7 @@ def generate_games(
             f"ttt.by_outcome('{root.rules}'), narrow them with start=, or stream them to disk "
             "with ttt.write_dataset."
         )
-    return games_table(root.rules, list_games(root, opening))
+    return games_table(root.rules, list_games(root, opening), meaning.PLAIN)
 
 
 def _games_between(
@@ -79,14 +78,9 @@ def _games_between(
     moves[: root.ply] = np.reshape(opening, (-1, 1))
     for ply, cells in enumerate(later, root.ply):
         moves[ply] = cells
-    games = games_table(root.rules, replay(root.rules, moves))
+    play = meaning.play_words(map(policy.name_of, players), opening)
+    games = games_table(root.rules, replay(root.rules, moves), meaning.LISTED + play)
     games["probability"] = probability
-    games.attrs["players"] = dict(zip(SIDES, map(policy.name_of, players), strict=True))
-    if opening:
-        games.attrs["start"] = [int(cell) for cell in opening]
-    if opening or any(each is not built_in.random for each in players):
-        play = meaning.play_words(games.attrs["players"].values(), opening)
-        meaning.state(games, meaning.LISTED + play)
     return games
 
 
@@ -100,24 +94,21 @@ def count_games(board: Board) -> int:
 def with_chances(games: pd.DataFrame) -> pd.DataFrame:
     """The finished games of a table, with a column `chance` that adds up to 1.
 
-    Games that were listed get their probability, given that one of them is played. Games that
-    were simulated or read have already been played by chance, so each counts the same.
-    The column `how_played` says which; a table that mixes the two has no chances, and is refused.
-    `attrs["play"]` is `play_of` the games, and `attrs["unfinished"]` how many were left out.
+    The column `how_played` says how to weigh them. Games that were played count the same, since
+    chance has already picked them. Listed games get their probability, given that one of them is
+    played. They must be the whole listing, or some of its games in order and each once, as a
+    filter leaves them. Any other table is refused. `attrs["unfinished"]` counts those left out.
 
     >>> games = ttt.with_chances(ttt.load_games())
-    >>> games.groupby("outcome")["chance"].sum().round(3).to_dict(), games.attrs["play"]
-    ({'X': 0.585, 'O': 0.288, 'draw': 0.127}, 'random play')
+    >>> games.groupby("outcome")["chance"].sum().round(3).to_dict()
+    {'X': 0.585, 'O': 0.288, 'draw': 0.127}
     """
-    require_columns(games, "outcome", "probability")
-    ways = meaning.ways_played(games)
-    if meaning.ASSUMED in ways:
-        message = "this table repeats a game, so its games are taken as played, not as listed"
-        warn(f"{message}, and each row counts the same. {meaning.HOW_TO_STATE}", stacklevel=2)
-    play, finished = meaning.listed_under(ways), games.dropna(subset="outcome")
-    weights = meaning.probabilities(finished, ways) if play else np.ones(len(finished))
+    require_columns(games, "outcome")
+    is_listed = meaning.listed_under(games) is not None
+    finished = games.dropna(subset="outcome")
+    weights = finished["probability"].to_numpy(float) if is_listed else np.ones(len(finished))
     finished = finished.assign(chance=weights / weights.sum())
-    finished.attrs |= {"rules": str(rules_of(games)), "play": play or _OBSERVED}
+    finished.attrs["rules"] = str(rules_of(games))
     finished.attrs["unfinished"] = games.attrs.get("unfinished", 0) + len(games) - len(finished)
     return finished
 
@@ -125,10 +116,12 @@ def with_chances(games: pd.DataFrame) -> pd.DataFrame:
 def play_of(games: pd.DataFrame) -> str:
     """Whose play a table's chances are for, in words that can follow "under".
 
+    A table that has no chances is refused, as in `with_chances`.
+
     >>> ttt.play_of(ttt.generate_games(x="perfect")), ttt.play_of(ttt.simulate("random", "random"))
     ('perfect X vs random O', 'observed play')
     """
-    return meaning.listed_under(meaning.ways_played(games)) or _OBSERVED
+    return meaning.listed_under(games) or _OBSERVED
 
 
 def is_every_game(games: pd.DataFrame) -> bool:
@@ -141,6 +134,8 @@ _every_game = cache(generate_games)
 
 def are_the_same(games: pd.DataFrame, listed: pd.DataFrame) -> bool:
     """Whether a table is the `listed` games, in order and unedited. It may have more columns."""
-    one, other = (meaning.ways_played(each.filter(["how_played"])) for each in (games, listed))
-    names = listed.columns.difference(["how_played"])  # a stored table may lack it
-    return one == other and all(n in games and games[n].equals(listed[n]) for n in names)
+    is_stated = not meaning.says_nothing(games)
+    if is_stated and meaning.ways_played(games) != meaning.ways_played(listed):
+        return False
+    names = listed.columns.difference(["how_played"])
+    return all(name in games and games[name].equals(listed[name]) for name in names)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ttt.board import Board, BoardLike, starting_board
 from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
-from ttt.engine.meaning import play_words, state
+from ttt.engine.meaning import play_words
 from ttt.engine.ply import Ply
 from ttt.engine.replaying import replay
 from ttt.engine.schema import games_table
@@ -121,10 +121,8 @@ def simulate(
         cells = draw_moves(players[ply.side], ply, random.random(len(ply)))
         moves[ply.number, playing] = cells
         ply = ply.play(cells)
-    played = games_table(board.rules, replay(board.rules, moves))
-    played.attrs["origin"] = "simulated"
-    state(played, f"simulated under {play_words(map(name_of, players), opening)}")
-    return played
+    play = play_words(map(name_of, players), opening)
+    return games_table(board.rules, replay(board.rules, moves), f"simulated under {play}")
 
 
 def _shared_out(mass: Array, scale: int, chances: Chances) -> tuple[Array, int]:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ttt.engine import bitboards
-from ttt.engine.bitboards import NO_MOVE, Array
+from ttt.engine.bitboards import NO_MOVE, WHOLE, Array
 from ttt.engine.graph import graph_of, moves_that_keep
+from ttt.engine.meaning import require_a_row_a_game
 from ttt.engine.replaying import positions_after
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import SIDE_DTYPE, categorical, lines_named, moves_of, require_columns
@@ -28,7 +29,7 @@ def list_moves(games: pd.DataFrame) -> pd.DataFrame:
     """
     rules, moves = _taken_apart(games)
     is_played = (moves != NO_MOVE).T.copy()
-    numbers = np.tile(np.arange(1, rules.cells + 1, dtype=np.int8), (len(games), 1))[is_played]
+    numbers = np.tile(np.arange(1, rules.cells + 1, dtype=WHOLE), (len(games), 1))[is_played]
 
     # Games repeat each other's moves, so each different one is judged just once.
     # The hint keeps the hash table small enough for the processor's cache; it grows as needed.
@@ -48,9 +49,9 @@ def list_moves(games: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "game": games.index.repeat((moves != NO_MOVE).sum(axis=0, dtype=np.int8)),
         "number": numbers,
-        "side": categorical(~numbers & 1, SIDE_DTYPE),
+        "side": categorical(~numbers.astype(np.int8) & 1, SIDE_DTYPE),
         "board": categorical(board_codes, board_dtype).take(move_codes),
-        "move": cell.astype(np.int8).take(move_codes),
+        "move": cell.astype(WHOLE).take(move_codes),
         **{name: values.take(move_codes) for name, values in facts.items()},
     }
     return pd.DataFrame(columns, copy=False)
@@ -73,7 +74,7 @@ def list_lines(games: pd.DataFrame) -> pd.DataFrame:
     # A game with no line has the code -1, which is the empty row added here.
     rows, lines = np.pad(lines_named(rules, names), ((0, 1), (0, 0)))[codes].nonzero()
     line = categorical(lines, pd.CategoricalDtype(list(rules.line_masks)))
-    new = {"game": games.index[rows], "line": line, "last_move": last_moves[rows]}
+    new = {"game": games.index[rows], "line": line, "last_move": last_moves[rows].astype(WHOLE)}
     own = games.iloc[rows].rename(columns={name: f"file_{name}" for name in new})
     return own.reset_index(drop=True).assign(**new)
 
@@ -81,6 +82,7 @@ def list_lines(games: pd.DataFrame) -> pd.DataFrame:
 def _taken_apart(games: pd.DataFrame) -> tuple[Rules, Array]:
     if not isinstance(games, pd.DataFrame):
         raise ValueError(f"games must be a games table, not a {type(games).__name__}")
+    require_a_row_a_game(games)
     if not games.index.is_unique:
         advice = "Number the games afresh with games.reset_index(drop=True)"
         warn(f"row labels repeat, so `game` does not tell the games apart. {advice}.", stacklevel=3)
@@ -137,7 +139,7 @@ def judge_moves(rules: Rules, before: Array, after: Array) -> pd.DataFrame:
     columns = {
         "value": value,
         "value_after": value_after,
-        "cost": cost,
+        "cost": cost.astype(WHOLE),
         "better_moves": alternatives(graph.values, cost > 0),
         "plies": plies,
         "fewest_plies": fewest_plies,

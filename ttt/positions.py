@@ -10,7 +10,7 @@ import pandas as pd
 
 from ttt.board import Board, BoardLike, why_impossible
 from ttt.engine import bitboards, dense
-from ttt.engine.bitboards import Array
+from ttt.engine.bitboards import WHOLE, Array
 from ttt.engine.graph import Graph, graph_of, is_at_hand, moves_that_keep
 from ttt.engine.schema import OUTCOME_DTYPE, SIDE_DTYPE, categorical, label
 from ttt.errors import IllegalBoardError, require_choice
@@ -51,11 +51,11 @@ def positions_table(rules: Rules, keys: Array) -> pd.DataFrame:
     plies = graph.plies.take(nodes)
     columns = {
         "board": bitboards.texts(rules, keys),
-        "ply": plies,
+        "ply": plies.astype(WHOLE),
         "turn": categorical(plies % 2, SIDE_DTYPE),
         "outcome": categorical(graph.outcomes.take(nodes), OUTCOME_DTYPE),
-        "value": graph.values.take(nodes),
-        "plies_left": graph.plies_left(nodes),
+        "value": graph.values.take(nodes).astype(WHOLE),
+        "plies_left": graph.plies_left(nodes).astype(WHOLE),
         "best_moves": bitboards.cell_lists(moves_that_keep(graph, graph.values, keys)),
         "canonical": graph.keys.take(nodes) == keys,
         **_counts_and_chances(graph, nodes),
@@ -144,6 +144,7 @@ def solve(board: BoardLike = None, rules: RulesLike | None = None, *, first: str
     board = Board(board, rules)
     cells, sign = np.array(board.legal_moves, int), -1 if board.turn == "O" else 1
     scores, columns = (_moves_on_the_graph if is_at_hand(board.rules) else _moves_by_sweep)(board)
+    scores = scores.astype(WHOLE)
     best = sign * int((sign * scores).max()) if len(cells) else 0
     value = VALUES[board.outcome] if board.outcome else int(np.sign(best))
     # A score is the value, times one more than the cells that the game leaves empty.

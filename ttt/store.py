@@ -9,6 +9,7 @@ import pandas as pd
 from ttt.board import Board
 from ttt.counts import by_ply
 from ttt.engine import parquet
+from ttt.engine.migration import migrated
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import label, require_columns
 from ttt.errors import DataError
@@ -49,7 +50,7 @@ def load_games(path: PathLike | None = None, rules: RulesLike | None = None) -> 
     - `rules`: which of the data folder's tables; or, with `path`, the rules that it must have.
 
     >>> ttt.load_games().shape
-    (255168, 17)
+    (255168, 18)
     """
     return _load("games", path, rules)
 
@@ -71,7 +72,7 @@ def require_replaceable(path: Path, table: pd.DataFrame) -> None:
     """Refuse to generate `table` over somebody else's file, or over a table that the user saved."""
     _require_ours(path)
     with suppress(DataError, FileNotFoundError):  # a damaged file of ours holds nothing to lose
-        if not _are_same(parquet.read_frame(path), table):
+        if not _are_same(migrated(parquet.read_frame(path)), table):
             raise FileExistsError(
                 f"{path} holds a table of your own. Choose another place, or use --force."
             )
@@ -150,4 +151,4 @@ def _read(kind: str, path: Path, wanted: Rules | None) -> pd.DataFrame:
     if found != (kind, wanted or found[1]):
         expected = f"the {kind} of {wanted or found[1]}"
         raise DataError(f"{path} holds the {found[0]} of {found[1]}, not {expected}.")
-    return table
+    return migrated(table)

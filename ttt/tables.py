@@ -12,7 +12,7 @@ import pandas as pd
 from ttt.board import Board, starting_board
 from ttt.engine import dense
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
-from ttt.engine.meaning import probabilities, ways_played
+from ttt.engine.meaning import require_a_row_a_game, weights_in
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import lines_named, require_columns
 from ttt.errors import require_choice
@@ -21,7 +21,7 @@ from ttt.rules import OUTCOMES, SIDES, Rules
 
 Source = pd.DataFrame | Rules | Board | str
 Column = Literal["move_1", "length", "winning_line"] | None
-Weights = Literal["probability"] | None
+Weights = str | None
 Normalize = bool | Literal["all", "index", "columns", 0, 1]
 
 
@@ -32,8 +32,10 @@ def by_outcome(
 
     - `source`: a games table; or Rules, a Board or opening moves as text, to count every game
       from there with no rows. That takes up to 20 empty cells, on a board of any size.
-    - `weights`: "probability" adds up probabilities instead of games: those of random play, or of
-      the players that the table was generated for.
+    - `weights`: the name of a column of numbers to add up instead of games, such as "chance".
+      "probability" is that of random play, or of the players that the table was listed for; it is
+      refused for games that have no chances, as in `with_chances`, and for those that were played.
+      A source with no rows takes only "probability".
     - `normalize`: divide by the total, or by each row's or column's, as `pandas.crosstab` does.
       A row or a column with no games then has no shares, so they are missing.
 
@@ -116,13 +118,15 @@ def _summary(
     normalize: Normalize,
 ) -> pd.DataFrame:
     """A row for each of the `groups` that `column` can hold, and a column for each outcome."""
-    require_choice("weights", weights, (None, "probability"))
-    as_shares, unfinished = wants_shares(normalize), 0
+    as_shares = wants_shares(normalize)
+    unfinished = 0
     if isinstance(source, pd.DataFrame):
         totals = _listed_totals(source, rules, column, len(groups), weights)
         unfinished = int(source["outcome"].isna().sum())
     else:
-        totals = dense.totals(root := root_of(source), column, as_orders=bool(weights))
+        require_choice("weights", weights, (None, "probability"))
+        root = root_of(source)
+        totals = dense.totals(root, column, as_orders=bool(weights))
         if weights:  # whole numbers add up exactly, so they are divided only at the end
             totals = totals / factorial(len(root.legal_moves))
     if as_shares:
@@ -140,12 +144,13 @@ def _listed_totals(
     games: pd.DataFrame, rules: Rules, column: Column, size: int, weights: Weights
 ) -> Array:
     """The group-by. Unfinished games are left out."""
+    require_a_row_a_game(games)
     require_columns(games, "outcome", column or "outcome")
     codes, names = pd.factorize(games["outcome"])
     for name in names.tolist():
         require_choice("outcome", name, OUTCOMES)
     outcomes = np.array([*map(OUTCOMES.index, names.tolist()), GOES_ON]).take(codes)
-    each = probabilities(games, ways_played(games)) if weights else np.ones(len(games), int)
+    each = np.ones(len(games), int) if weights is None else weights_in(games, weights)
 
     def add_up(groups: Array, size: int) -> Array:
         counted, width = (outcomes != GOES_ON) & (groups >= 0), len(OUTCOMES)

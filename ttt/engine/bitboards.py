@@ -22,6 +22,7 @@ MAX_TABLE_CELLS = 127  # a games table holds a cell or a length in int8
 _MAX_INT64_CELLS = 28  # beside a key there is then room for a cell's number
 GOES_ON, DRAW = -1, 2  # outcome codes; 0, 1 and 2 index OUTCOMES
 NO_MOVE = -1  # in place of a cell, once a game has stopped
+WHOLE = np.int32  # for the numbers in users' tables, where 8 bits would wrap round in arithmetic
 
 
 def require_small(rules: Rules) -> None:
@@ -132,7 +133,7 @@ def cell_lists(masks: Array) -> Array:
     codes, distinct = pd.factorize(masks)
     lists = np.empty(len(distinct), object)
     for index, mask in enumerate(distinct):
-        lists[index] = np.flatnonzero(mask >> np.arange(MAX_EXHAUSTIVE_CELLS) & 1).astype(np.int8)
+        lists[index] = np.flatnonzero(mask >> np.arange(MAX_EXHAUSTIVE_CELLS) & 1).astype(WHOLE)
         lists[index].flags.writeable = False
     return lists.take(codes)
 

@@ -1,7 +1,8 @@
-"""What a games table's rows mean: whether they were listed or played, and by whom.
+"""What a games table's rows mean, which the column `how_played` says in words.
 
-The column `how_played` says so in words, which survive whatever carries the rows. Their first word
-is the kind: "listed" games each have a `probability`; "simulated" and "read" ones were played.
+Games that were played count once each. Games that were listed are weighted by `probability`, and
+must be the whole listing, or some of its games in the listing's order, each once. Any other table
+has counts but no chances.
 """
 
 import re
@@ -12,17 +13,21 @@ import pandas as pd
 
 from ttt.engine.bitboards import Array
 from ttt.engine.resolver import rules_of
-from ttt.engine.schema import categorical, random_chances, require_columns
+from ttt.engine.schema import move_columns, moves_of, random_chances, require_columns
 from ttt.output.wording import cell_words
 
 LISTED = "listed under "
-PLAIN = f"{LISTED}random play"  # the one kind of table that needs no column
+PLAIN = f"{LISTED}random play"
 READ = "read from a record of play"
-ASSUMED = "taken as played, since some repeat"
-HOW_TO_STATE = f"Set games['how_played'] to 'simulated', 'read' or {PLAIN!r} to say which."
-ROUNDING = 1e-6  # relative; wide enough for a column that was stored as float32
+UNSTATED = ""  # stands for a row with no `how_played`, or with one that is no statement
+ROUNDING = 1e-7  # relative; wide enough for a column that was stored as float32
+
+_STATEMENT = re.compile(rf"{LISTED}.+|(simulated|sampled?|read)\b.*")
+_COLUMNS_OF_PARTS = {"line": ["line", "last_move"], "move": ["number", "side", "move"]}
 _MOST_IN_ALL = 1.01  # a spreadsheet may have rounded each probability to three figures
-_STATEMENT = re.compile(rf"{LISTED}.+|(simulated|read)\b.*")
+_IF_A_SAMPLE = (
+    'If the rows are a sample, or games that were played, say so: games["how_played"] = "sampled"'
+)
 
 
 def play_words(names: Iterable[str], start: Sequence[int] | None) -> str:
@@ -32,40 +37,34 @@ def play_words(names: Iterable[str], start: Sequence[int] | None) -> str:
     return f"{play} after {cell_words(start)}" if start else play
 
 
-def state(games: pd.DataFrame, how: str) -> None:
-    games["how_played"] = categorical(np.zeros(len(games), np.int8), pd.CategoricalDtype([how]))
-
-
 def is_statement(value: object) -> bool:
     return bool(_STATEMENT.fullmatch(str(value)))
 
 
 def ways_played(games: pd.DataFrame) -> list[str]:
-    """Each different `how_played`, in order of the rows. There is at least one."""
-    if "how_played" not in games or games.empty:
-        return [_unstated(games)]
-    stated = [each for each in games["how_played"].unique() if is_statement(each)]
-    others = games[~games["how_played"].isin(stated)]
-    return list(dict.fromkeys([*stated, _unstated(others)])) if len(others) else stated
+    """Each different `how_played`, in order of the rows."""
+    if "how_played" not in games:
+        return [UNSTATED]
+    ways = [each if is_statement(each) else UNSTATED for each in games["how_played"].unique()]
+    return list(dict.fromkeys(ways))
 
 
-def _unstated(games: pd.DataFrame) -> str:
-    """Rows with no statement are the plain listing, or were stored before there was the column."""
-    if origin := {"simulated": "simulated", "read": READ}.get(games.attrs.get("origin", "")):
-        return origin
-    if repeats_a_game(games):
-        return ASSUMED
-    if names := games.attrs.get("players"):
-        return LISTED + play_words(names.values(), games.attrs.get("start"))
-    if {"length", "probability"} <= set(games):
-        chances = random_chances(rules_of(games)).take(games["length"].to_numpy(int, na_value=0))
-        if (abs(games["probability"].to_numpy(float) / chances - 1) > ROUNDING).any():
-            return f"{LISTED}these players' play"
-    return PLAIN
+def says_nothing(games: pd.DataFrame) -> bool:
+    return not any(ways_played(games))
 
 
-def listed_under(ways: list[str]) -> str | None:
-    """The play that the rows were listed under; None if they were played. Refuses a mixture."""
+def listed_under(games: pd.DataFrame) -> str | None:
+    """The play that the games were listed under, or None if they were played.
+
+    A table that has no chances is refused.
+    """
+    require_a_row_a_game(games)
+    ways = ways_played(games)
+    if UNSTATED in ways:
+        raise _no_chances(
+            "does not say, in a column how_played, whether its games were listed or played",
+            f'If each stands once, as in ttt.load_games(): games["how_played"] = "{PLAIN}"',
+        )
     if not any(each.startswith(LISTED) for each in ways):
         return None
     if len(ways) > 1:
@@ -73,43 +72,100 @@ def listed_under(ways: list[str]) -> str | None:
             f"this table mixes games {' with games '.join(ways)}, so it has no chances. "
             "Count its rows, or take one kind at a time by the column how_played."
         )
+    _require_listing(games, is_plain=ways == [PLAIN])
     return ways[0].removeprefix(LISTED)
 
 
-def probabilities(games: pd.DataFrame, ways: list[str]) -> Array:
-    """Each row's own. The copies of a listed game share its probability."""
-    require_columns(games, "probability")
-    chances = games["probability"].to_numpy(float)
-    if listed_under(ways) is None:
-        if ways != [READ] or repeats_a_game(games):
+def weights_in(games: pd.DataFrame, name: str) -> Array:
+    """The column that the caller has named, unless the table shows that its sums would mislead."""
+    if not isinstance(name, str):
+        raise ValueError(f"weights takes the name of a column, not a {type(name).__name__}")
+    require_columns(games, name)
+    if name == "probability" and not says_nothing(games) and listed_under(games) is None:
+        raise ValueError(
+            f"these games were {' or '.join(ways_played(games))}, so likely games already come up "
+            "more often, and weights='probability' would count their chance twice. For their "
+            "shares leave out weights= and pass normalize=True; for exact chances call "
+            "ttt.odds(x, o)."
+        )
+    return _numbers_in(games, name)
+
+
+def require_a_row_a_game(table: pd.DataFrame) -> None:
+    """A table of lines or moves may have all the columns of its games, but repeats them."""
+    for kind, columns in _COLUMNS_OF_PARTS.items():
+        if set(columns) <= set(table):
             raise ValueError(
-                f"these games were {' or '.join(ways)}, so likely games already come up more "
-                "often, and weights='probability' would count their chance twice. For their shares "
-                "leave out weights= and pass normalize=True; for exact chances call ttt.odds(x, o)."
+                f"this table has a row for each {kind}, as its columns {', '.join(columns)} show, "
+                f"so a game could count more than once. Pass the games that gave those {kind}s."
             )
-    elif "how_played" in games:
-        if repeats_a_game(games):
-            copies = games.groupby([*_move_names(games), "probability"], dropna=False)
-            chances = chances / copies["probability"].transform("size").to_numpy()
-        if not chances.sum() < _MOST_IN_ALL:  # two functions may well have one name
-            raise ValueError(
-                f"the column probability adds up to {chances.sum():.3g}: some of it is no number, "
-                "or this table mixes listings of different players."
+
+
+def _require_listing(games: pd.DataFrame, is_plain: bool) -> None:
+    """A filter or a merge leaves the games in order, each once. A sample does not."""
+    rules = rules_of(games)
+    total = _numbers_in(games, "probability").sum()
+    if not set(move_columns(rules)) <= set(games):
+        if abs(total - 1) > ROUNDING:
+            raise _no_chances(
+                "is not the whole listing, and lacks the moves that tell a filter from a sample",
+                f"Otherwise keep the columns move_1 to move_{rules.cells}",
             )
-    return chances
+        return
+
+    moves = moves_of(games, rules)
+    are_in_order = _are_in_order(moves)
+    names = f'[f"move_{{n}}" for n in range(1, {rules.cells + 1})]'
+    if not are_in_order and pd.DataFrame(moves.T).duplicated().any():
+        raise _no_chances(
+            "has a listed game more than once",
+            f"Otherwise drop the repeats: games = games.drop_duplicates({names})",
+        )
+    if total > _MOST_IN_ALL:  # two functions may well have one name
+        raise ValueError(
+            f"the column probability adds up to {total:.3g}, so it has been changed, or this "
+            "table mixes listings of different players. Take one listing at a time."
+        )
+    if are_in_order:
+        return
+    whole = random_chances(rules)[_shared_opening(moves)] if is_plain else 1
+    if abs(total / whole - 1) > ROUNDING:
+        raise _no_chances(
+            "has only some of the listed games, and not in their order, as a sample would",
+            f"Otherwise restore the order: games = games.sort_values({names})",
+        )
 
 
-def repeats_a_game(games: pd.DataFrame) -> bool:
-    moves = _move_names(games)
-    longest = games["length"].max() if "length" in games and len(games) else len(moves)
-    if not moves or len(moves) < longest:
-        return False
-    digests = np.zeros(len(games), np.int64)  # games with different digests differ
-    for name in moves:
-        digests *= 131
-        digests += games[name].to_numpy(np.int8, na_value=127)
-    return not pd.Index(digests).is_unique and bool(games.duplicated(moves).any())
+def _are_in_order(moves: Array) -> bool:
+    """Whether each game's moves sort after those of the game above it."""
+    steps = np.sign(np.diff(moves.astype(np.int16), axis=1))
+    first_difference = np.zeros(steps.shape[1], steps.dtype)
+    for step in steps[::-1]:
+        first_difference = np.where(step, step, first_difference)
+    return bool((first_difference > 0).all())
 
 
-def _move_names(games: pd.DataFrame) -> list[str]:
-    return [name for name in games.columns if re.fullmatch(r"move_\d+", str(name))]
+def _shared_opening(moves: Array) -> int:
+    """How many moves all the games begin with. They must not all be one game."""
+    is_shared = (moves == moves[:, :1]).all(axis=1)
+    return int(is_shared.argmin())
+
+
+def _numbers_in(games: pd.DataFrame, name: str) -> Array:
+    """Whole numbers stay whole. Only an unfinished game may lack one, since it is left out."""
+    require_columns(games, name)
+    column = games[name]
+    if len(column) and not pd.api.types.is_numeric_dtype(column):
+        raise ValueError(f"weights must be numbers, and the column {name!r} holds {column.dtype}")
+    is_missing = column.isna()
+    if "outcome" in games:
+        is_missing &= games["outcome"].notna()
+    if is_missing.any():
+        raise ValueError(f"row {is_missing.idxmax()} has no number in the column {name!r}")
+    return column.to_numpy(int if column.dtype.kind in "iub" else float, na_value=0)
+
+
+def _no_chances(fault: str, otherwise: str) -> ValueError:
+    return ValueError(
+        f"this table {fault}, so it has counts but no chances.\n{_IF_A_SAMPLE}\n{otherwise}"
+    )

@@ -76,12 +76,17 @@ def storable(attrs: dict[Any, Any]) -> dict[Any, Any]:
 def read_frame(path: Path) -> pd.DataFrame:
     """The table in a sealed file. Anything else raises DataError."""
     file = pq.ParquetFile(pa.BufferReader(verified(path)))
-    notes = json.loads(file.metadata.metadata[b"ttt"])
+    notes = notes_in(file)
     frame: pd.DataFrame = file.read().to_pandas()
     for name, categories in notes.pop("categories", {}).items():
         frame[name] = frame[name].astype(object).astype(pd.CategoricalDtype(categories))
     frame.attrs = attrs_in(file.schema_arrow) | notes
     return frame
+
+
+def notes_in(file: "pq.ParquetFile") -> dict[str, Any]:
+    """What `encode` put in the footer."""
+    return dict(json.loads(file.metadata.metadata[b"ttt"]))
 
 
 def attrs_in(schema: "pa.Schema") -> dict[Any, Any]:
@@ -92,7 +97,7 @@ def attrs_in(schema: "pa.Schema") -> dict[Any, Any]:
 
 def verified(path: Path) -> bytes:
     """The file's bytes, if they are exactly as they were written."""
-    _require_seal(path)
+    version_of(path)
     content = path.read_bytes()
     footer_start = max(len(content) - 8 - int.from_bytes(content[-8:-4], "little"), 0)
     for seal in _SEAL.finditer(content, footer_start):
@@ -115,13 +120,14 @@ def is_broken(path: Path) -> bool:
 def is_ours(path: Path) -> bool:
     """Whether the footer shows that this version of ttt, or an earlier one, wrote the file."""
     try:
-        _require_seal(path)
+        version_of(path)
     except DataError:
         return False
     return True
 
 
-def _require_seal(path: Path) -> None:
+def version_of(path: Path) -> int:
+    """The format version in the footer. A file that we cannot read raises DataError."""
     with path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - 8, 0))
@@ -138,3 +144,4 @@ def _require_seal(path: Path) -> None:
         )
     if not _SEAL.search(footer):
         raise DataError(f"{path} was not written by ttt, or is damaged: it has no ttt checksum.")
+    return version

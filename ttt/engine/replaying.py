@@ -79,9 +79,9 @@ class Segment(NamedTuple):
 def _symmetry_bits(rules: Rules) -> tuple[Array, Array]:
     """`earlier` and `same` for NO_MOVE, and then for a move in each cell."""
     images, cells = np.array(rules.symmetries), np.arange(rules.cells)
-    earlier = np.packbits(images < cells, axis=0, bitorder="little")
-    same = np.packbits(images == cells, axis=0, bitorder="little")
-    return np.append(0, earlier).astype(np.int8), np.append(_ALL_SYMMETRIES, same).astype(np.int8)
+    earlier = np.packbits(images < cells, axis=0, bitorder="little").view(np.int8)
+    same = np.packbits(images == cells, axis=0, bitorder="little").view(np.int8)
+    return np.insert(earlier, 0, 0), np.insert(same, 0, _ALL_SYMMETRIES)
 
 
 def positions_after(rules: Rules, moves: Array) -> Iterator[Ply]:

@@ -38,7 +38,10 @@ def _misfits(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterator[str
     if (extra := f"move_{rules.cells + 1}") in table and table[extra].notna().any():
         yield f"it has a {extra}"
     if "winning_line" in table:
-        joined = np.asarray(pd.factorize(table["winning_line"])[1])
+        lines = table["winning_line"]
+        if "outcome" in table:  # a draw has no line, whatever `fillna` has put there
+            lines = lines[(table["outcome"] != "draw").to_numpy(bool, na_value=True)]
+        joined = np.asarray(pd.factorize(lines)[1])
         names = {name for each in joined for name in str(each).split(LINE_JOINT)}
         yield from (f"{name!r} is not a line" for name in sorted(names - set(rules.line_masks)))
     column = "final_board" if "move_1" in table or "final_board" in table else "board"
@@ -46,10 +49,11 @@ def _misfits(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterator[str
         yield from _misfit_boards(table, table[column], rules, is_stated)
     if not is_stated:
         yield from _misfit_lengths(table, rules)
-        if set(move_columns(rules)) <= set(table):
-            yield from _misfit_moves(table, rules)
-        elif "move_1" in table and (table["move_1"].dropna() >= rules.cells).any():
-            yield "some of its moves are off the board"
+    if set(move_columns(rules)) <= set(table):
+        if not is_stated or "length" not in table:  # which tells moves from what fills the rest
+            yield from _misfit_moves(table, rules, is_stated)
+    elif not is_stated and "move_1" in table and (table["move_1"].dropna() >= rules.cells).any():
+        yield "some of its moves are off the board"
 
 
 def _misfit_boards(
@@ -94,7 +98,7 @@ def _misfit_lengths(table: pd.DataFrame, rules: Rules) -> Iterator[str]:
             yield f"no game of {length} moves has the outcome {outcome}"
 
 
-def _misfit_moves(table: pd.DataFrame, rules: Rules) -> Iterator[str]:
+def _misfit_moves(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterator[str]:
     rows = table[table["move_1"].notna()]
     moves = moves_of(rows, rules)
     if ((moves < NO_MOVE) | (moves >= rules.cells)).any():
@@ -102,6 +106,8 @@ def _misfit_moves(table: pd.DataFrame, rules: Rules) -> Iterator[str]:
     for cells, (is_over, is_taken) in zip(moves, legality(rules, moves, len(rows)), strict=True):
         for row in np.flatnonzero((cells != NO_MOVE) & (is_over | is_taken))[:1]:
             yield f"row {rows.index[row]} has an illegal move"
+    if is_stated:
+        return
     games, keys = as_segment(rules, moves)
     yield from _misfit_outcomes(rows, outcomes_of(rules, keys), is_stated=False)
     if "first_mistake" in rows:

@@ -1,6 +1,7 @@
 """What marks a DataFrame as one of the package's tables, and the games table's columns."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,13 @@ import pyarrow as pa
 
 from ttt.board import Board
 from ttt.engine import bitboards
-from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
+from ttt.engine.bitboards import GOES_ON, NO_MOVE, WHOLE, Array
 from ttt.engine.graph import UNFOLDED, graph_from
 from ttt.engine.ply import Ply
 from ttt.engine.replaying import Played
 from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 OUTCOME_DTYPE = pd.CategoricalDtype(list(OUTCOMES))
 SIDE_DTYPE = pd.CategoricalDtype(list(SIDES))
 LINE_JOINT = " + "  # between the names of lines that one move completes
@@ -36,10 +37,28 @@ def move_columns(rules: Rules) -> list[str]:
 
 
 def moves_of(games: pd.DataFrame, rules: Rules) -> Array:
-    """A games table's moves: one row a ply, NO_MOVE after the end."""
+    """A games table's moves: one row a ply, NO_MOVE after the end, even after `fillna`."""
     columns = move_columns(rules)
     require_columns(games, *columns)
-    return np.array([games[name].to_numpy(np.int8, na_value=NO_MOVE) for name in columns])
+    moves = np.array([games[name].to_numpy(np.int8, na_value=NO_MOVE) for name in columns])
+    if "length" not in games:
+        return moves
+    lengths = games["length"].to_numpy(float, na_value=rules.cells)
+    is_past_the_end = np.arange(rules.cells)[:, None] >= lengths
+    fillers = moves[is_past_the_end & (moves != NO_MOVE)]
+    if len(fillers):
+        if (fillers != fillers[0]).any():
+            raise ValueError("some games have moves past their length: restore the column length")
+        moves[is_past_the_end] = NO_MOVE
+    return moves
+
+
+def widened(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Whole numbers of at least 32 bits. Any other column stays as it is."""
+    dtype: Any = column.dtype
+    if dtype.kind not in "iu" or dtype.itemsize >= 4:
+        return column
+    return column.astype(WHOLE if isinstance(dtype, np.dtype) else "Int32")
 
 
 def random_chances(rules: Rules) -> Array:
@@ -48,10 +67,10 @@ def random_chances(rules: Rules) -> Array:
     return 1 / sequences
 
 
-def games_table(rules: Rules, played: Played) -> pd.DataFrame:
+def games_table(rules: Rules, played: Played, how_played: str) -> pd.DataFrame:
     """The games table. Whatever the last position decides is worked out once per position."""
     distinct, keys = pd.factorize(np.concatenate([played.final_keys, _shared_endings(rules)]))
-    lengths = np.bitwise_count(keys).astype(np.int8)
+    lengths = np.bitwise_count(keys).astype(WHOLE)
     boards = bitboards.texts(rules, keys)
     order = boards.argsort()
 
@@ -59,7 +78,7 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
         return per_position.take(distinct).take(played.endings)
 
     def nullable(values: Array, missing: int) -> pd.arrays.IntegerArray:
-        return pd.arrays.IntegerArray(values, values == missing)
+        return pd.arrays.IntegerArray(values.astype(WHOLE), values == missing)
 
     def categories(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
         narrowest = np.min_scalar_type(-len(dtype.categories) - 2)  # what pandas would choose
@@ -76,6 +95,7 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
         "probability": per_game(random_chances(rules).take(lengths)),
         "first_mistake": nullable(played.first_mistake, missing=0),
         "canonical": played.canonical,
+        "how_played": same_for_all(how_played, len(played.endings)),
     }
     if not bitboards.is_small(rules):
         del columns["first_mistake"]  # it needs the solved game
@@ -84,6 +104,13 @@ def games_table(rules: Rules, played: Played) -> pd.DataFrame:
 
 def categorical(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
+def same_for_all(text: str | None, rows: int) -> pd.Categorical:
+    """A column with one text in every row, or with none."""
+    if text is None:
+        return categorical(np.full(rows, -1, np.int8), pd.CategoricalDtype([]))
+    return categorical(np.zeros(rows, np.int8), _dtype([text]))
 
 
 def _dtype(names: list[str]) -> pd.CategoricalDtype:

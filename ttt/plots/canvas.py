@@ -29,9 +29,7 @@ Format = str | Callable[[Any], str] | None
 LABELS = {"X": "X wins", "O": "O wins", "draw": "draw"}
 HUES = {"palette": COLOURS, "hue_order": list(COLOURS), "saturation": 1}
 """Options that give seaborn's bars the outcomes' own colours."""
-_SHARE = re.compile(
-    r"(?i)share|probabilit|chance|percent|proportion|fraction|accuracy|(win|draw|loss) rate|%|\bp_"
-)
+PERCENT = ".1%"  # for the shares that a chart works out itself
 PAPER = "#f6f7f9"  # the palest shade
 _LARGEST_PANEL = 18  # ems
 _TITLE_HEIGHT = 3
@@ -137,22 +135,13 @@ def plain(text: object) -> str:
     return svg.valid(re.sub(r"\r\n?|\t", " ", str(text))).replace("$", r"\$")
 
 
-def formatter(values: Any, fmt: Format, unit: str = "") -> Callable[[Any], str]:
-    """`fmt` is a format spec or a function.
-
-    Without one, fractions of 1 show as percentages, unless they have a `unit` that is no share.
-    The unit is by default their own name, as pandas keeps it: "length" for a spread of lengths.
-    """
+def formatter(fmt: Format) -> Callable[[Any], str]:
+    """`fmt` is a format spec or a function. Without one, a number is written as a number."""
     if callable(fmt):
         return fmt
-    numbers, names = np.asarray(values), pd.DataFrame(values).columns
-    if not unit and names.name is None:  # the columns of a cross-tabulation name no quantity
-        unit = " ".join(each for each in names if isinstance(each, str) and each not in COLOURS)
-    if fmt is None and numbers.dtype.kind not in "iub" and (not unit or _SHARE.search(unit)):
-        known = numbers[~pd.isna(numbers)].astype(float)
-        is_count = all(map(pd.api.types.is_integer_dtype, pd.DataFrame(values).dtypes))
-        fmt = ".1%" if ((known >= 0) & (known <= 1 + 1e-9)).all() and not is_count else None
-    return (lambda value: format(float(value), fmt).replace("-", "−")) if fmt else count_words
+    if not fmt:
+        return count_words
+    return lambda value: format(float(value), fmt).replace("-", "−")
 
 
 def colour_of(name: object, index: int = 0) -> str:

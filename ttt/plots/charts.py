@@ -1,5 +1,7 @@
 """Bars, lines, heat maps and the pie."""
 
+from collections.abc import Callable
+from colorsys import hls_to_rgb, rgb_to_hls
 from itertools import cycle
 from math import ceil, floor, log10
 from textwrap import fill
@@ -8,16 +10,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import rgb_to_hsv, to_rgb
+from matplotlib.colors import to_rgb
+from matplotlib.container import BarContainer
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from ttt import tables
-from ttt.engine.meaning import LISTED, PLAIN, listed_under, ways_played
+from ttt.engine import meaning
 from ttt.output.spreadsheet import with_named_rows
 from ttt.output.wording import count_words, power_of_ten
 from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
 from ttt.plots import canvas
-from ttt.plots.canvas import LABELS, Format, drawing, ems, formatter, longest, plain, said, small
+from ttt.plots.canvas import (
+    LABELS,
+    PERCENT,
+    Format,
+    drawing,
+    ems,
+    formatter,
+    longest,
+    plain,
+    said,
+    small,
+)
 from ttt.tables import Normalize, Source, Weights
 
 _THINNEST_LABELLED_SLICE = 0.15
@@ -26,16 +40,19 @@ _MOST_TURNED_LABELS = 12
 _ALONG_THE_AXIS = "data", "axes fraction"
 _LETTER = 0.58  # the width of a letter, in ems; a small digit takes _DIGIT
 _DIGIT = 0.52
+_SEABORN_SATURATION = 0.75  # by which it dulls its bars
 _SHARE_LETTER = 0.57  # in a small percentage, whose sign is wide
 
 
 def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None) -> Axes:
     """The pie of outcomes. `source` and `weights` are as in `ttt.by_outcome`.
 
+    With `weights`, this chart and the others of a `source` show chances among the games given.
+
     >>> ttt.plots.outcomes(ttt.load_games()).texts[0].get_text()
     'X wins\\n131,184 (51.4%)'
     """
-    totals = tables.by_outcome(source, weights)
+    totals = tables.by_outcome(source, weights, normalize=bool(weights))
     with drawing(ax, totals, summary=totals) as ax:
         shown = totals[totals > 0]
         labels = [
@@ -48,7 +65,7 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
             ax.set(xlim=(-1, 1), ylim=(-1, 1), xticks=[], yticks=[], frame_on=False)
         else:
             _draw_pie(ax, shown, labels)
-        if not weights and any(each.startswith(LISTED) for each in set(_ways(source)) - {PLAIN}):
+        if not weights and _is_listed_for_players(source):
             ax.set_xlabel("shares of the listed games, not chances")
     return ax
 
@@ -80,8 +97,7 @@ def first_moves(
     """
     root = None if isinstance(source, pd.DataFrame) else tables.root_of(source)
     move = f"{root.turn}'s next move" if root and root.ply else "X's first move"
-    table = tables.by_first_move(source, weights, normalize).rename_axis(f"{move} (cell)")
-    return bars(table, unit=_unit(source, weights, normalize), ax=ax)
+    return _summary_bars(tables.by_first_move, f"{move} (cell)", source, weights, normalize, ax)
 
 
 def lengths(
@@ -92,8 +108,24 @@ def lengths(
     >>> ttt.plots.lengths("3x3k3", weights="probability").get_ylabel()
     'probability under random play'
     """
-    table = tables.by_length(source, weights, normalize).rename_axis("length (moves)")
-    return bars(table, unit=_unit(source, weights, normalize), ax=ax)
+    return _summary_bars(tables.by_length, "length (moves)", source, weights, normalize, ax)
+
+
+def _summary_bars(
+    summary: Callable[[Source, Weights, Normalize], pd.DataFrame],
+    label: str,
+    source: Source,
+    weights: Weights,
+    normalize: Normalize,
+    ax: Axes | None,
+) -> Axes:
+    if weights and not tables.wants_shares(normalize):
+        normalize = True  # so the chances are among these games
+    table = summary(source, weights, normalize).rename_axis(label)
+    if not tables.wants_shares(normalize):
+        return bars(table, unit="games", ax=ax)
+    unit = fill(weight_words(source, weights), _LETTERS_ON_AN_AXIS) if weights else "share"
+    return bars(table, unit=unit, fmt=PERCENT, ax=ax)
 
 
 def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = None) -> Axes:
@@ -101,8 +133,7 @@ def bars(table: Any, *, unit: str = "", fmt: Format = None, ax: Axes | None = No
 
     - `unit`: the label of the value axis.
     - `fmt`: how numbers are written: a format such as ".2f" or ".0%", or a function.
-      Without it, numbers from 0 to 1 show as percentages, unless `unit`, or else the Series'
-      name, names no share or chance.
+      Without it they are plain numbers, to three figures.
 
     >>> ax = ttt.plots.bars(ttt.by_winning_line("3x3k3"), unit="games")
     >>> ax.containers[0].datavalues[-2:].tolist()
@@ -128,11 +159,11 @@ def label_bars(ax: Axes, *, x: str | None = None, y: str | None = None, fmt: For
     >>> ttt.plots.label_bars(ax, y="games").texts[0].get_text()
     '1,440'
     """
+    has_default_colours = _has_default_colours(ax)
     heights = _heights(ax).rename_axis(ax.get_xlabel() if x is None else x)
     are_counts = (heights % 1).sum().sum() == 0 and (heights.to_numpy() > 1).any()
     frame = heights.fillna(0).astype(int) if are_counts else heights
-    first = ax.patches[0].get_facecolor() if ax.patches else "C0"
-    if np.isclose(*rgb_to_hsv([to_rgb(first), to_rgb("C0")])[:, 0]):  # by hue: seaborn dulls it
+    if has_default_colours:
         for index, (name, drawn) in enumerate(zip(frame, ax.containers, strict=True)):
             for bar in drawn:
                 bar.set_facecolor(canvas.colour_of(name, index))
@@ -140,6 +171,19 @@ def label_bars(ax: Axes, *, x: str | None = None, y: str | None = None, fmt: For
         _finish_bars(ax, frame, heights.notna(), ax.get_ylabel() if y is None else y, fmt)
     canvas.keep(ax, frame, was_empty=True)
     return ax
+
+
+def _has_default_colours(ax: Axes) -> bool:
+    """Whether every bar has the colour that it gets when nobody chooses one."""
+    series = [each for each in ax.containers if isinstance(each, BarContainer)]
+    for index, drawn in enumerate(series):
+        default = to_rgb(f"C{index}")
+        hue, lightness, saturation = rgb_to_hls(*default)
+        dulled = hls_to_rgb(hue, lightness, saturation * _SEABORN_SATURATION)
+        for colour in {to_rgb(bar.get_facecolor()) for bar in drawn}:
+            if not (np.allclose(colour, default) or np.allclose(colour, dulled)):
+                return False
+    return True
 
 
 def _heights(ax: Axes) -> pd.DataFrame:
@@ -156,13 +200,14 @@ def _heights(ax: Axes) -> pd.DataFrame:
     named = {name: bars for name, bars in zip(names, series, strict=False) if bars}
     heights = {name: {_group_of(bar): bar.get_height() for bar in named[name]} for name in named}
     groups = [each.get_text() for each in ax.get_xticklabels() if named]
-    labels = [int(each) if each.isdecimal() else each for each in groups]
+    are_numbers = all(each.isdecimal() and str(int(each)) == each for each in groups)  # unlike 007
+    labels: list[Any] = [int(each) for each in groups] if are_numbers else groups
     return pd.DataFrame(heights, range(len(groups))).set_axis(labels)
 
 
 def _finish_bars(ax: Axes, frame: pd.DataFrame, is_shown: Any, unit: str, fmt: Format) -> None:
     """The Axes' last bars are those of `frame`."""
-    label, present = formatter(frame, fmt, unit), np.asarray(is_shown, bool)
+    label, present = formatter(fmt), np.asarray(is_shown, bool)
     series: list[Any] = ax.containers[len(ax.containers) - frame.shape[1] :]
     # Empty bars take no room, so that each group stays centred on its label.
     slots = (present.cumsum(axis=1) - (present.sum(axis=1, keepdims=True) + 1) / 2) * present
@@ -264,7 +309,7 @@ def ranking(
         if values.shape[1] != 1:
             raise ValueError(f"a ranking takes one column, not {values.shape[1]}")
         values = values.iloc[:, 0]
-    label = formatter(values, fmt, unit) if fmt or not log else count_words
+    label = formatter(fmt)
     numbers = values.tolist()
     words = ["" if pd.isna(each) else label(each) for each in numbers]
     with drawing(ax, values, height=4 + 1.8 * len(values) + 1.5 * log) as ax:
@@ -329,7 +374,7 @@ def lines(
             _name_groups(ax, [*map(plain, frame.index)], (ems(ax)[0] - 6) / max(len(frame), 1))
         elif pd.api.types.is_integer_dtype(frame.index):
             _tick_whole_numbers(ax, np.sort(frame.index.unique()))
-        _value_axis(ax, frame, formatter(frame, fmt, unit), unit)
+        _value_axis(ax, frame, formatter(fmt), unit)
         if log:
             ax.set_yscale("log")
             ax.yaxis.set_minor_locator(NullLocator())
@@ -350,7 +395,7 @@ def heatmap(
     '1,440'
     """
     table = pd.DataFrame(table)
-    label, values = formatter(table, fmt), table.to_numpy(float, na_value=np.nan)
+    label, values = formatter(fmt), table.to_numpy(float, na_value=np.nan)
     with drawing(ax, table, height=6 + 2.2 * len(table)) as ax:
         palest = np.nanmin(values, initial=0)
         shades = canvas.shading(colour)
@@ -374,15 +419,18 @@ def heatmap(
     return ax
 
 
-def _unit(source: Source, weights: Weights, normalize: Normalize) -> str:
-    if weights:
-        play = listed_under(_ways(source)) or "random play"
-        return fill(f"probability under {play}", _LETTERS_ON_AN_AXIS)
-    return "share" if tables.wants_shares(normalize) else "games"
+def weight_words(source: Source, weights: str) -> str:
+    """What a share of these weights is."""
+    if not isinstance(source, pd.DataFrame):
+        return "probability under random play"
+    if weights != "probability" or meaning.says_nothing(source):
+        return "chance" if weights == "chance" else f"share, weighted by {weights}"
+    return f"probability under {meaning.listed_under(source)}"
 
 
-def _ways(source: Source) -> list[str]:
-    return ways_played(source) if isinstance(source, pd.DataFrame) else [PLAIN]
+def _is_listed_for_players(source: Source) -> bool:
+    ways = meaning.ways_played(source) if isinstance(source, pd.DataFrame) else []
+    return any(each.startswith(meaning.LISTED) and each != meaning.PLAIN for each in ways)
 
 
 def _series_names(frame: pd.DataFrame) -> list[str]:

@@ -1,6 +1,6 @@
 """Anything indexed by cell or by line, drawn on the board."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from math import ceil
 from textwrap import fill
 from typing import Any, NamedTuple
@@ -15,15 +15,30 @@ from matplotlib.patches import Annulus, Polygon, Rectangle
 from matplotlib.ticker import FuncFormatter
 
 from ttt.board import Board, BoardLike
+from ttt.engine.bitboards import NO_MOVE
+from ttt.engine.resolver import rules_of
+from ttt.engine.schema import move_columns, moves_of
 from ttt.errors import TooLargeError
 from ttt.notation import read_opening
 from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
 from ttt.plots import canvas
-from ttt.plots.canvas import LABELS, Format, drawing, ems, formatter, plain, said, shading, small
+from ttt.plots.canvas import (
+    LABELS,
+    PERCENT,
+    Format,
+    drawing,
+    ems,
+    formatter,
+    plain,
+    said,
+    shading,
+    small,
+)
+from ttt.plots.charts import weight_words
 from ttt.plots.titles import note as write_note
 from ttt.positions import solve
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
-from ttt.tables import Source, Weights, by_winning_line, rules_of_source
+from ttt.tables import Source, Weights, by_outcome, by_winning_line, rules_of_source
 
 MAX_BOARDS = 100
 _MOST_SEPARATE_LINES = 48
@@ -74,17 +89,33 @@ def boards(
 
 
 def game(
-    moves: Iterable[int] | str, *, rules: RulesLike = STANDARD, ax: Axes | None = None
+    moves: Iterable[int] | str, *, rules: RulesLike | None = None, ax: Axes | None = None
 ) -> Axes:
-    """A game under `rules`, move by move.
+    """A game move by move, from its moves or from its row of a games table.
+
+    `rules` are needed if the board is not 3x3, unless the row still knows its own.
 
     >>> [text.get_text() for text in ttt.plots.game([4, 0]).texts]
     ['1. X 4', '2. O 0']
+    >>> len(ttt.plots.game(ttt.load_games().iloc[0]).texts)
+    7
     """
+    if isinstance(moves, pd.Series) and "move_1" in moves.index:
+        moves, rules = _game_in(moves, rules)
+    rules = rules or STANDARD
     cells = read_opening(moves, rules)
     shown = [Board.from_moves(cells[: ply + 1], rules) for ply in range(len(cells))]
     captions = [f"{ply + 1}. {SIDES[ply & 1]} {cell}" for ply, cell in enumerate(cells)]
     return boards(shown, captions=captions, highlights=[[cell] for cell in cells], ax=ax)
+
+
+def _game_in(row: "pd.Series[Any]", rules: RulesLike | None) -> tuple[list[int], Rules]:
+    table = row.to_frame().T.infer_objects()
+    table.attrs = {"rules": str(as_rules(rules))} if rules else row.attrs
+    rules = rules_of(table)
+    absent = [name for name in move_columns(rules) if name not in table]  # as after `dropna`
+    cells = moves_of(table.reindex(columns=[*table, *absent]), rules).ravel()
+    return cells[cells != NO_MOVE].tolist(), rules
 
 
 def cell_map(
@@ -115,7 +146,7 @@ def cell_map(
     board = _board_for(set(series.index), getattr(values, "attrs", {}).get("rules"), board)
     given = series[[str(board)[cell] == "." for cell in series.index]]
     series = given.dropna()
-    label, shade = formatter(series, fmt), shading(colour)
+    label, shade = formatter(fmt), shading(colour)
     scale = Normalize(*(limits or _from_zero(series)))
     # Equal sums may differ in their last digits, and must not fall either side of a shade's edge.
     fills = {cell: shade(round(scale(float(value)), 9)) for cell, value in series.items()}
@@ -144,7 +175,7 @@ def cell_maps(
     - `note`: says what the numbers are, at the foot.
     - `options`: those of `cell_map`. The columns X, O and draw have their own colours.
 
-    >>> axes = ttt.plots.cell_maps(ttt.by_first_move("3x3k3", normalize="index"))
+    >>> axes = ttt.plots.cell_maps(ttt.by_first_move("3x3k3", normalize="index"), fmt=".1%")
     >>> [(ax.get_title(), ax.texts[4].get_text()) for ax in axes]
     [('X wins', '60.5%'), ('O wins', '21.7%'), ('draw', '17.8%')]
     """
@@ -156,7 +187,7 @@ def cell_maps(
         board = Board.from_moves(np.ravel(moves).tolist(), rules or STANDARD)
         values = values.reindex(values.index.union([*range(board.rules.cells)]))  # others are blank
         own: Any = {"board": board, "colour": name if name in COLOURS else NEUTRAL}
-        cell_map(values.rename(name if name in COLOURS else None), ax=ax, **own | options)
+        cell_map(values, ax=ax, **own | options)
         title = titles.format(*np.ravel(name)) if titles else LABELS.get(name, name)  # type: ignore[call-overload]
         ax.set_title(plain(title))
     if axes:
@@ -195,10 +226,14 @@ def winning_lines(source: Source, *, weights: Weights = None, ax: Axes | None = 
     >>> ttt.plots.winning_lines("3x3k3").texts[0].get_text()
     'X 15,804\\nO 8,424'
     """
-    table, rules = by_winning_line(source, weights), rules_of_source(source)
+    rules = rules_of_source(source)
+    table = by_winning_line(source, weights)
+    label = formatter(PERCENT if weights else None)
+    if weights:  # among these games. Draws and double wins keep the lines from adding up to 1.
+        table /= by_outcome(source, weights).sum() or 1
     if len(table) > _MOST_SEPARATE_LINES:
-        return _lines_on_one_board(table, rules, "probability" if weights else "games", ax)
-    label = formatter(table, None)
+        unit = weight_words(source, weights) if weights else "games"
+        return _lines_on_one_board(table, rules, unit, label, ax)
     captions = [f"X {label(x)}\nO {label(o)}" for x, o in table.to_numpy()]
     with drawing(ax, table, height=11 * ceil(len(table) / 5), summary=table) as ax:
         totals = table.sum(axis=1)
@@ -246,12 +281,14 @@ def blank_axes(ax: Axes, left: float, right: float, top: float, bottom: float) -
     ax.spines[:].set_visible(False)
 
 
-def _lines_on_one_board(table: pd.DataFrame, rules: Rules, unit: str, ax: Axes | None) -> Axes:
+def _lines_on_one_board(
+    table: pd.DataFrame, rules: Rules, unit: str, label: Callable[[Any], str], ax: Axes | None
+) -> Axes:
     rows, cols = np.divmod([(line[0], line[-1]) for line in rules.lines.values()], rules.cols)
     ends = np.stack([cols, rows], axis=-1) + 0.5
     middles = ends.mean(axis=1, keepdims=True)
     shortened = middles + 0.36 * np.sign(ends - middles)
-    totals, label = table.sum(axis=1), formatter(table, None)
+    totals = table.sum(axis=1)
     strokes = LineCollection(shortened, array=totals, cmap=shading(NEUTRAL), linewidth=3, zorder=5)
     strokes.set_clim(0)
     with drawing(ax, table, height=38, summary=table) as ax:

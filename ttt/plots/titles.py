@@ -162,26 +162,40 @@ def _shows_something(ax: Axes) -> bool:
 
 def described(games: pd.DataFrame) -> str:
     """Which games these are, for the foot of a figure and the end of a caption."""
-    ways, rules = meaning.ways_played(games), rules_of(games)
+    rules = rules_of(games)
     finished = int(games["outcome"].notna().sum())
-    words = counted(finished, "game") + ("" if rules == STANDARD else f" of {rules}")
-    words += " (completing a line loses)" if rules.misere else ""
-    words += "" if ways == [meaning.PLAIN] else f" {' or '.join(ways)}"
-    is_listed = any(each.startswith(meaning.LISTED) for each in ways)
-    if not is_listed:
-        words += ": each counts once, so any share is also its chance"
-    elif len(ways) > 1:
-        words += ", a mixture that has no chances"
-    elif len(games) > 1 and "canonical" in games and games["canonical"].all():
-        words += ", all canonical: counts by cell or by line make no sense"
-    elif "probability" not in games or not np.isclose(games["probability"].sum(), 1):
-        words += ", a selection: shares and chances are among these only"
-    words += ". A count or a share takes each listed game once, and is not a chance" * is_listed
+    words = counted(finished, "game")
+    if rules != STANDARD:
+        words += f" of {rules}"
+    if rules.misere:
+        words += " (completing a line loses)"
+    if len(games):
+        words += _what_rows_mean(games)
     if left_out := games.attrs.get("unfinished"):
         words += f". {left_out_words(left_out)}"
     if unfinished := len(games) - finished:
         words += f". Besides these, the table has {counted(unfinished, 'unfinished game')}"
     return f"{words}."
+
+
+def _what_rows_mean(games: pd.DataFrame) -> str:
+    """In words that are true under a chart of counts, and under one of chances."""
+    ways = meaning.ways_played(games)
+    words = "" if ways == [meaning.PLAIN] or not all(ways) else f" {' or '.join(ways)}"
+    try:
+        is_played = meaning.listed_under(games) is None
+        weighing = "Counts and shares take each game once; chances weigh it by its probability"
+        is_selection = not is_played and not np.isclose(games["probability"].sum(), 1)
+    except ValueError:
+        is_played = is_selection = False
+        weighing = "These rows have counts and shares, but no chances"
+    if is_played:
+        return f"{words}: each counts once, so any share is also its chance"
+    if len(games) > 1 and "canonical" in games and games["canonical"].all():
+        words += ", all canonical: counts by cell or by line make no sense"
+    elif is_selection:
+        words += ", a selection: shares and chances are among these only"
+    return f"{words}. {weighing}"
 
 
 def games_shown(figure: Figure) -> str:

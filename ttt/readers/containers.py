@@ -20,6 +20,7 @@ import pyarrow.parquet as pq
 from charset_normalizer import from_bytes
 
 from ttt.engine import parquet
+from ttt.engine.migration import migrated
 from ttt.errors import DataError, TooLargeError, require_whole
 from ttt.games import MAX_ROWS
 from ttt.output.files import PathLike
@@ -109,6 +110,9 @@ def _from_parquet(path: Path, content: bytes, max_bytes: int) -> Sheet:
             require_size(path.name, size, max_bytes)
             batches.append(batch)
         frame = pa.Table.from_batches(batches, file.schema_arrow).to_pandas()
+    if parquet.is_ours(path):
+        frame.attrs = parquet.attrs_in(file.schema_arrow) | parquet.notes_in(file)
+        frame = migrated(frame)
     return sheets.from_frame(frame, "Parquet; lines count its rows from 1.")
 
 

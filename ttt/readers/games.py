@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
-from warnings import warn
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from pandas.api.types import is_string_dtype
 from ttt.engine import meaning
 from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
 from ttt.engine.replaying import legality, replay
-from ttt.engine.schema import SIDE_DTYPE, categorical, games_table
+from ttt.engine.schema import SIDE_DTYPE, categorical, games_table, same_for_all
 from ttt.errors import require_choice
 from ttt.output.wording import counted, left_out_words
 from ttt.readers import cells, rows
@@ -127,7 +126,7 @@ def read_games(
     reasons |= _wrong_starters(began, first)
     kept = rows.kept_places(layout, reasons)
     games = _table(rules, readings[notation].moves, places[kept])
-    taken, chances = _keep_meaning(games, layout, layout.rows[kept], attrs, is_ours)
+    taken = _keep_meaning(games, layout, layout.rows[kept], is_ours)
     if first == "either":
         games["began"] = categorical(began[kept], SIDE_DTYPE)
     if results is not None:
@@ -136,7 +135,6 @@ def read_games(
     layout = replace(layout, chosen=layout.chosen + taken)
     handed_back = rows.hand_back(layout, games, reasons, notes, is_assumed)
     read = GamesRead(*handed_back, first, notation.base)
-    read.games["probability"] = chances
     is_cut_short = games["outcome"].isna() & (games["length"] == len(layout.chosen) - len(taken))
     # Under columns that were only guessed, an unfinished game is no sign of a right guess.
     if len(read.rejected) > (len(games) if layout.certain else games["outcome"].count()):
@@ -153,42 +151,40 @@ def _table(rules: Rules, moves: Array, wanted: Array) -> pd.DataFrame:
     """A row for each of the `wanted` columns of `moves`. One that repeats is replayed once."""
     is_used = np.bincount(wanted, minlength=moves.shape[1]) > 0
     places = is_used.cumsum() - 1
-    return games_table(rules, replay(rules, moves.compress(is_used, axis=1), places[wanted]))
+    played = replay(rules, moves.compress(is_used, axis=1), places[wanted])
+    return games_table(rules, played, meaning.READ)
 
 
 def _keep_meaning(
-    games: pd.DataFrame, layout: Layout, kept: Array, attrs: dict[Any, Any], is_ours: bool
-) -> tuple[tuple[int, ...], "pd.Series[float]"]:
-    """Give `games` the file's `how_played`. A file that says nothing of the kind is a record.
+    games: pd.DataFrame, layout: Layout, kept: Array, is_ours: bool
+) -> tuple[int, ...]:
+    """Give `games` the file's `how_played`, and return the columns that this has used up.
 
-    Returns the column that this has used up, if any, and each game's probability.
+    Somebody's own file is a record of play. One of our tables that has lost the column could as
+    well be a listing, so it says nothing.
     """
     places = {"_".join(name.lower().split()): place for place, name in enumerate(layout.names)}
-    how, chances = (
-        pd.Series(layout.sheet.values(places[name], kept) if name in places else None, games.index)
-        for name in ("how_played", "probability")
-    )
-    chances = pd.to_numeric(chances.replace(",", ".", regex=True), errors="coerce").astype(float)
-    is_stated = how.notna().any() and all(map(meaning.is_statement, how.dropna().unique()))
-    has_attrs, is_whole = attrs.get("table") == "games", abs(chances.sum() - 1) < meaning.ROUNDING
-    if is_stated:
+
+    def column(name: str) -> "pd.Series[Any]":
+        values = layout.sheet.values(places[name], kept) if name in places else None
+        return pd.Series(values, games.index)
+
+    how = column("how_played")
+    ways = how.dropna().unique()
+    is_stated = "how_played" in places and all(map(meaning.is_statement, ways))
+    if is_stated and (len(ways) or is_ours):
         games["how_played"] = how.astype("category")
-    elif has_attrs or (is_ours and is_whole):  # only a whole listing adds up to 1
-        claimed = games.assign(probability=chances)
-        claimed.attrs = attrs | games.attrs
-        if (way := meaning.ways_played(claimed)[0]) not in (meaning.PLAIN, meaning.ASSUMED):
-            meaning.state(games, way)
-    else:
-        meaning.state(games, meaning.READ)
-        if is_ours and chances.notna().any():
-            message = "this table does not say how its games were played, so they are taken as read"
-            warn(f"{message}, and each counts the same. {meaning.HOW_TO_STATE}", stacklevel=3)
-    listings = {each for each in meaning.ways_played(games) if each.startswith(meaning.LISTED)}
-    if not listings and (origin := attrs.get("origin") if has_attrs else "read"):
-        games.attrs["origin"] = origin
-    is_named = games.get("how_played", how).isin(listings - {meaning.PLAIN})
-    taken = (places["how_played"],) if is_stated else ()
-    return taken, chances.where(is_named, games["probability"])
+    elif is_ours or {"move_1", "probability"} <= set(places):
+        games["how_played"] = same_for_all(None, len(games))
+
+    # The moves give the probability under random play. Any other is known only from the file.
+    of_others = [each for each in ways if is_stated and each.startswith(meaning.LISTED)]
+    is_theirs = how.isin(set(of_others) - {meaning.PLAIN})
+    if "probability" in places:
+        is_theirs |= games["how_played"].isna()
+    theirs = pd.to_numeric(column("probability").replace(",", ".", regex=True), errors="coerce")
+    games["probability"] = games["probability"].mask(is_theirs, theirs.astype(float))
+    return (places["how_played"],) if is_stated else ()
 
 
 def _require_some_ending(

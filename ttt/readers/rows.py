@@ -9,7 +9,7 @@ import pandas as pd
 
 from ttt.engine.bitboards import Array
 from ttt.engine.resolver import rules_of
-from ttt.engine.schema import OUTCOME_DTYPE
+from ttt.engine.schema import OUTCOME_DTYPE, widened
 from ttt.errors import Refusal
 from ttt.readers.columns import Layout
 
@@ -77,15 +77,15 @@ def _other_columns(
             continue
         if layout.is_unnamed(index) and not layout.column(index).filled().any():
             continue
-        values = layout.sheet.values(index, rows)
-        if name in table and table[name].equals(pd.Series(values)):  # one of our own tables
+        values = widened(pd.Series(layout.sheet.values(index, rows)))
+        if name in table and table[name].equals(values):  # one of our own tables
             continue
         new_name = name
         while new_name in table or new_name in others:
             new_name = f"file_{new_name}"
         if new_name != name:
             renamings.append(f"The file's column {name!r} is kept as {new_name!r}.")
-        others[new_name] = values
+        others[new_name] = values.array
     return others, renamings
 
 

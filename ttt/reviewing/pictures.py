@@ -47,7 +47,7 @@ def _paintings(review: "Review") -> dict[str, Painting]:
         plots.shares(review.outcomes, ax=fig.subplots())
 
     def openings(fig: Figure) -> None:
-        plots.bars(review.openings, unit="share of first moves", ax=fig.subplots())
+        plots.bars(review.openings, unit="share of first moves", fmt=".1%", ax=fig.subplots())
 
     def mistakes(fig: Figure) -> None:
         rows = review.mistakes.head(MOST_BOARDS).to_dict("records")

@@ -75,6 +75,7 @@ class Explorer(View):
 
         board, weights = self.board, _WEIGHTS.get(self.mode)
         lines = by_winning_line(board, weights)
+        fmt = ".1%" if weights else None
         are_few = len(lines) <= _FEW_LINES
 
         def paint(figure: "Figure") -> None:
@@ -83,15 +84,16 @@ class Explorer(View):
                 plots.move_map(board, ax=axes["a"]).set_title(MODES[self.mode])
             else:
                 wins = by_first_move(board, weights, "index")[board.turn]
-                plots.cell_map(wins, board=board, colour=board.turn, ax=axes["a"])
+                plots.cell_map(wins, board=board, colour=board.turn, fmt=".1%", ax=axes["a"])
                 axes["a"].set_title(f"{MODES[self.mode]}: {board.turn} wins")
             outcomes = by_outcome(board, weights).to_frame("").T
-            plots.bars(outcomes, unit=weights or "games", ax=axes["b"]).set_title("Outcomes")
+            plots.bars(outcomes, unit=weights or "games", fmt=fmt, ax=axes["b"])
+            axes["b"].set_title("Outcomes")
             plots.lengths(board, weights=weights, ax=axes["c"]).set_title("Lengths")
             if are_few:
                 plots.winning_lines(board, weights=weights, ax=axes["d"])
             else:
-                plots.heatmap(lines, ax=axes["d"])
+                plots.heatmap(lines, fmt=fmt, ax=axes["d"])
             axes["d"].set_title("Winning lines")
 
         with styles.style(style, **look) as chosen:

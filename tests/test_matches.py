@@ -156,7 +156,7 @@ def test_simulated_games_are_real_seeded_and_fair(games):
     pd.testing.assert_frame_equal(played, ttt.simulate("perfect", "random", 40_000, seed=3))
     assert not played.equals(ttt.simulate("perfect", "random", 40_000, seed=4))
     assert len(played.merge(games.drop(columns="how_played"))) == len(played)
-    assert played.dtypes.drop("how_played").equals(games.dtypes)
+    assert played.dtypes[:-1].equals(games.dtypes[:-1])
     assert (played["outcome"] == "X").mean() == pytest.approx(75257 / 77760, abs=0.003)
     assert played["move_1"].value_counts(normalize=True).tolist() == pytest.approx(
         [1 / 9] * 9, abs=0.007

@@ -1,5 +1,6 @@
 """Runs notebooks side by side, each in its own folder and a fresh kernel of this very Python."""
 
+import asyncio
 import json
 import logging
 import os
@@ -152,8 +153,12 @@ def side_by_side(
             raise ValueError(f"{run.notebook.name} would run itself for ever")
 
     def work_with(kernel: Kernel) -> Result:
-        with kernel.started():
-            return work(kernel)
+        try:
+            with kernel.started():
+                return work(kernel)
+        finally:
+            with suppress(RuntimeError):  # if there is none
+                asyncio.get_event_loop().close()  # nbclient opens one for the thread, and leaves it
 
     cells = sum(len(run.cells) for run in runs)
     # Even one run has a thread, which leaves Ctrl-C and any event loop to the caller's own.

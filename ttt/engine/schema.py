@@ -78,13 +78,14 @@ def games_table(rules: Rules, played: Played, how_played: str) -> pd.DataFrame:
         return per_position.take(distinct).take(played.endings)
 
     def nullable(values: Array, missing: int) -> pd.arrays.IntegerArray:
-        return pd.arrays.IntegerArray(values.astype(WHOLE), values == missing)
+        return pd.arrays.IntegerArray(values, values == missing)
 
     def categories(codes: Array, dtype: pd.CategoricalDtype) -> pd.Categorical:
         narrowest = np.min_scalar_type(-len(dtype.categories) - 2)  # what pandas would choose
         return categorical(per_game(codes.astype(narrowest)), dtype)
 
-    moves = zip(move_columns(rules), played.moves, strict=True)
+    wide_moves = np.array(played.moves, WHOLE)  # one large block is quicker to get than several
+    moves = zip(move_columns(rules), wide_moves, strict=True)
     columns = {
         **{name: nullable(cells, missing=NO_MOVE) for name, cells in moves},
         "length": per_game(lengths),
@@ -93,7 +94,7 @@ def games_table(rules: Rules, played: Played, how_played: str) -> pd.DataFrame:
         "opening": _openings(rules, played.moves[0]),
         "final_board": categories(order.argsort(), pd.CategoricalDtype(boards[order])),
         "probability": per_game(random_chances(rules).take(lengths)),
-        "first_mistake": nullable(played.first_mistake, missing=0),
+        "first_mistake": nullable(played.first_mistake.astype(WHOLE), missing=0),
         "canonical": played.canonical,
         "how_played": same_for_all(how_played, len(played.endings)),
     }

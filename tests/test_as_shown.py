@@ -48,6 +48,20 @@ def test_an_exported_styler_has_its_formats_and_its_csv_has_numbers():
     assert Path("out/t.csv").read_text() == "p\n0.5\n"
 
 
+def test_a_masked_number_stays_masked():
+    table = pd.DataFrame({"id": [20231234], "few": [2], "age": [23], "tens": [23], "n": [-1234.56]})
+    masks = {"id": "****34", "few": "<5", "age": "20-29", "tens": "20", "n": "{:,.1f}"}
+    texts = saved(table.style.format(masks))
+    assert texts[".csv"].splitlines()[1] == "****34,<5,20-29,20,-1234.56"
+    assert "20-29" in texts[".md"] and "−1,234.6" in texts[".md"]
+
+
+@pytest.mark.parametrize("chart", [plots.cell_maps, plots.heatmap])
+def test_a_csv_has_the_row_labels_that_its_chart_shows(chart):
+    figures.save(chart(pd.DataFrame({"n": range(10, 19)}), fmt="d"), "chart")
+    assert pd.read_csv("chart.csv").values.tolist()[4] == [4, 14]
+
+
 def test_a_long_styler_keeps_every_row():
     table = pd.DataFrame({"n": range(50), "square": [n * n for n in range(50)]})
     with pd.option_context("styler.render.max_elements", 40):

@@ -190,6 +190,21 @@ def test_a_sample_is_not_weighted_twice(games):
     assert "no chances" in " ".join(ax.figure.get_supxlabel().split())
 
 
+def test_a_chance_that_was_worked_out_before_sampling_is_refused_too(games):
+    sample = ttt.with_chances(games).sample(1000, weights="chance", random_state=0)
+    for drawn in (sample, restated(sample)):
+        with pytest.raises(ValueError, match="sample"):
+            ttt.by_outcome(drawn, "chance")
+
+
+def test_rounded_probabilities_are_refused_until_they_are_worked_out_again():
+    rounded = TABLES["listed"][0]().round(5)
+    with pytest.raises(ValueError, match="rounded"):
+        ttt.with_chances(rounded)
+    again = ttt.read_games(rounded).games
+    assert chances_of(again) == pytest.approx(right_chances(rounded, at_random))
+
+
 def test_the_whole_listing_needs_no_moves(games):
     few_columns = games[["outcome", "probability", "how_played"]]
     assert chances_of(few_columns)["X"] == pytest.approx(737 / 1260)

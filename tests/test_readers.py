@@ -124,7 +124,7 @@ def test_arbitrary_bytes_give_a_result_or_our_error(seed, noise, place):
 def test_the_columns_are_those_of_the_generated_table(games):
     sample = games.iloc[::251].reset_index(drop=True)
     read = ttt.read_games(saved(sample.filter(like="move_"), "csv"))
-    pd.testing.assert_frame_equal(read.games.drop(columns="how_played"), sample)
+    pd.testing.assert_frame_equal(read.games.iloc[:, :-1], sample.iloc[:, :-1])
     assert "file_outcome" in ttt.read_games(sample.assign(outcome="won")).games
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from ttt.engine.bitboards import Array
+from ttt.engine.bitboards import NO_MOVE, Array
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import move_columns, moves_of, random_chances, require_columns
 from ttt.output.wording import cell_words
@@ -24,6 +24,7 @@ ROUNDING = 1e-7  # relative; wide enough for a column that was stored as float32
 
 _STATEMENT = re.compile(rf"{LISTED}.+|(simulated|sampled?|read)\b.*")
 _COLUMNS_OF_PARTS = {"line": ["line", "last_move"], "move": ["number", "side", "move"]}
+_SIX_FIGURES = 1e-5  # as many as a spreadsheet keeps of a small number
 _MOST_IN_ALL = 1.01  # a spreadsheet may have rounded each probability to three figures
 _IF_A_SAMPLE = (
     'If the rows are a sample, or games that were played, say so: games["how_played"] = "sampled"'
@@ -81,14 +82,24 @@ def weights_in(games: pd.DataFrame, name: str) -> Array:
     if not isinstance(name, str):
         raise ValueError(f"weights takes the name of a column, not a {type(name).__name__}")
     require_columns(games, name)
-    if name == "probability" and not says_nothing(games) and listed_under(games) is None:
+    weights = _numbers_in(games, name)
+    is_probability = name == "probability" or (name == "chance" and _is_of_a_listing(games))
+    if is_probability and not says_nothing(games) and listed_under(games) is None:
         raise ValueError(
             f"these games were {' or '.join(ways_played(games))}, so likely games already come up "
-            "more often, and weights='probability' would count their chance twice. For their "
+            f"more often, and weights={name!r} would count their chance twice. For their "
             "shares leave out weights= and pass normalize=True; for exact chances call "
             "ttt.odds(x, o)."
         )
-    return _numbers_in(games, name)
+    return weights
+
+
+def _is_of_a_listing(games: pd.DataFrame) -> bool:
+    """Whether `chance` is still the scaled probability that `with_chances` gives listed games."""
+    if "probability" not in games or games["chance"].nunique() < 2:
+        return False
+    scales = (games["chance"] / games["probability"]).dropna().to_numpy(float)
+    return bool(np.allclose(scales, scales[:1], atol=0))
 
 
 def require_a_row_a_game(table: pd.DataFrame) -> None:
@@ -104,7 +115,8 @@ def require_a_row_a_game(table: pd.DataFrame) -> None:
 def _require_listing(games: pd.DataFrame, is_plain: bool) -> None:
     """A filter or a merge leaves the games in order, each once. A sample does not."""
     rules = rules_of(games)
-    total = _numbers_in(games, "probability").sum()
+    probabilities = _numbers_in(games, "probability")
+    total = probabilities.sum()
     if not set(move_columns(rules)) <= set(games):
         if abs(total - 1) > ROUNDING:
             raise _no_chances(
@@ -121,7 +133,11 @@ def _require_listing(games: pd.DataFrame, is_plain: bool) -> None:
             "has a listed game more than once",
             f"Otherwise drop the repeats: games = games.drop_duplicates({names})",
         )
-    if total > _MOST_IN_ALL:  # two functions may well have one name
+    if is_plain:
+        _require_random_chances(
+            probabilities, random_chances(rules)[(moves != NO_MOVE).sum(axis=0)]
+        )
+    if len(games) and not 0 < total < _MOST_IN_ALL:  # two functions may well have one name
         raise ValueError(
             f"the column probability adds up to {total:.3g}, so it has been changed, or this "
             "table mixes listings of different players. Take one listing at a time."
@@ -133,6 +149,14 @@ def _require_listing(games: pd.DataFrame, is_plain: bool) -> None:
         raise _no_chances(
             "has only some of the listed games, and not in their order, as a sample would",
             f"Otherwise restore the order: games = games.sort_values({names})",
+        )
+
+
+def _require_random_chances(found: Array, right: Array) -> None:
+    if not np.allclose(found, right, rtol=_SIX_FIGURES, atol=0):
+        raise ValueError(
+            "the column probability has been rounded or changed, so this table has no chances. "
+            "Work it out again: games = ttt.read_games(games).games"
         )
 
 

@@ -1,13 +1,13 @@
 """Brings a table of format version 1 up to date. It had narrow integers, and less `how_played`."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ttt.engine import meaning
-from ttt.engine.resolver import rules_of
-from ttt.engine.schema import FORMAT_VERSION, random_chances, same_for_all, widened
+from ttt.engine.schema import FORMAT_VERSION, same_for_all, widened
 
 
 def migrated(table: pd.DataFrame) -> pd.DataFrame:
@@ -61,17 +61,9 @@ def _how_played(games: pd.DataFrame) -> str | None:
             return meaning.READ
         case {"players": {"X": x, "O": o}}:
             return meaning.LISTED + meaning.play_words([x, o], games.attrs.get("start"))
-    try:
-        meaning.listed_under(games.assign(how_played=meaning.PLAIN))
-        is_random = _has_random_chances(games)
-    except (ValueError, TypeError):
-        return None
-    return meaning.PLAIN if is_random else f"{meaning.LISTED}unnamed players' play"
-
-
-def _has_random_chances(games: pd.DataFrame) -> bool:
-    """A merge could lose the attrs that named other players."""
-    chances = random_chances(rules_of(games))
-    found = games["probability"].unique().astype(float)
-    matches = np.isclose(found[:, None], chances, rtol=meaning.ROUNDING, atol=0)
-    return bool(matches.any(axis=1).all())
+    # A merge could lose the attrs that named other players.
+    for way in (meaning.PLAIN, f"{meaning.LISTED}unnamed players' play"):
+        with suppress(ValueError, TypeError):
+            meaning.listed_under(games.assign(how_played=way))
+            return way
+    return None

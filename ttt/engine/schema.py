@@ -27,6 +27,9 @@ def label(table: pd.DataFrame, kind: str, rules: Rules) -> pd.DataFrame:
 
 
 def require_columns(table: pd.DataFrame, *columns: str) -> None:
+    if not isinstance(table, pd.DataFrame):
+        advice = "; pass its .games" if hasattr(table, "games") else ""
+        raise ValueError(f"this takes a table, not a {type(table).__name__}{advice}")
     if missing := [column for column in columns if column not in table]:
         present = ", ".join(map(str, table.columns))
         raise ValueError(f"the table has no column {missing[0]!r}; it has {present}")

@@ -11,6 +11,8 @@ from pandas.io.formats.style import Styler
 
 _ROW = re.compile(r"(?s)\n    <tr>(.*?)\n    </tr>")
 _CELL = re.compile(r'(?s)\n      <(t[hd]) [^>]*?class="([^"]*)"[^>]*>(.*?)</\1>(?=\n      <t|$)')
+_NUMBER = re.compile(r"[-−+(]?[$£€¥]?\s?\d[\d.,'\s]*([eE][-+]\d+)?[%$£€¥)]?")
+_MOST_DECIMALS = 18
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9]\d*")
 
 
@@ -81,9 +83,22 @@ def _rows_of(styler: Styler, hidden_columns: list[int]) -> list[Any]:
 
 
 def _plain(value: Any, text: str) -> Any:
-    """A format may be there to mask a value, so nothing but a number gets past its text."""
-    is_shown_as_a_number = isinstance(value, Real) and any(map(str.isdigit, text))
-    return value if is_shown_as_a_number or pd.isna(value) is True else text
+    """A format may be there to mask a value, so only a number that it spells gets past its text."""
+    return value if pd.isna(value) is True or _spells(text, value) else text
+
+
+def _spells(text: str, value: Any) -> bool:
+    """Whether the text is this number, perhaps rounded, grouped or as a percentage."""
+    if not isinstance(value, Real) or not _NUMBER.fullmatch(text):
+        return False
+    size = abs(float(value)) * (100 if "%" in text else 1)
+    kind = "e" if "e" in text.lower() else "f"
+    spellings = (f"{size:.{decimals}{kind}}" for decimals in range(_MOST_DECIMALS))
+    return text == str(value) or _digits(text) in map(_digits, spellings)
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text).lstrip("0")
 
 
 def _label(html: str) -> str | int:

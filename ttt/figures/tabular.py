@@ -27,6 +27,7 @@ Formats = Format | Mapping[Any, Format]
 
 _MOST_DECIMALS = 6
 _LEAST_GROUPED = 10_000  # a table with no larger number separates no thousands
+_MINUS = re.compile(r"(?<!\d)-")  # and not the hyphen of a range
 _YEARS = 1900, 2100
 # With each dot or hyphen of a run, as in a board, which Pandoc would make an ellipsis or a dash.
 _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]|$~^@]|\.(?=\.)|(?<=\.)\.|-(?=-)|(?<=-)-")
@@ -109,7 +110,7 @@ def _columns(
                 texts.append("")
             elif _is_number(value):
                 text = _one_line(styled[row]) if styled else write(value)
-                texts.append(localised(text, style.look.get("locale")).replace("-", "−"))
+                texts.append(_MINUS.sub("−", localised(text, style.look.get("locale"))))
             else:
                 style.hear(text := _text(styled[row] if styled else value), is_sentence=True)
                 texts.append(words.get(text, text))

@@ -141,7 +141,8 @@ def formatter(fmt: Format) -> Callable[[Any], str]:
         return fmt
     if not fmt:
         return count_words
-    return lambda value: format(float(value), fmt).replace("-", "−")
+    number = round if fmt.endswith("d") else float
+    return lambda value: format(number(value), fmt).replace("-", "−")
 
 
 def colour_of(name: object, index: int = 0) -> str:

@@ -396,7 +396,7 @@ def heatmap(
     """
     table = pd.DataFrame(table)
     label, values = formatter(fmt), table.to_numpy(float, na_value=np.nan)
-    with drawing(ax, table, height=6 + 2.2 * len(table)) as ax:
+    with drawing(ax, with_named_rows(table), height=6 + 2.2 * len(table)) as ax:
         palest = np.nanmin(values, initial=0)
         shades = canvas.shading(colour)
         mesh = ax.pcolormesh(values, cmap=shades, vmin=palest, edgecolor="white", lw=1)

@@ -81,8 +81,10 @@ def note(text: str, *, ax: Axes | None = None) -> None:
 
 
 def title_of(figure: Figure) -> str:
-    titles = [ax.get_title(side) for ax in figure.axes[:1] for side in ("left", "center")]
-    return unwrapped(figure.get_suptitle() or "".join(titles))
+    """Its own, or that of its only titled Axes. The title of one panel among others is not."""
+    titles = [ax.get_title(side) for ax in figure.axes for side in ("left", "center")]
+    titles = [each for each in titles if each]
+    return unwrapped(figure.get_suptitle() or (titles[0] if len(titles) == 1 else ""))
 
 
 def _foot(figure: Figure, **parts: str) -> None:

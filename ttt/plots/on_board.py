@@ -191,7 +191,7 @@ def cell_maps(
         title = titles.format(*np.ravel(name)) if titles else LABELS.get(name, name)  # type: ignore[call-overload]
         ax.set_title(plain(title))
     if axes:
-        canvas.record(axes[0]).table = table.rename_axis(table.index.name or "cell")
+        canvas.record(axes[0]).table = table.rename_axis(str(table.index.name or "cell"))
     if note:
         write_note(note)
     return axes

@@ -9,7 +9,7 @@ dependencies:
   - anywidget>=0.9.18
   - babel>=2.16
   - cachetools>=6.0
-  - charset-normalizer>=3.4
+  - chardet>=5.2
   - cloudpickle>=3.1
   - ipykernel>=6.17.1
   - ipywidgets>=7.7.1

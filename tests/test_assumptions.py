@@ -7,7 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from os import urandom
@@ -245,31 +244,28 @@ def files():
         ("log.csv", {"columns": ["row", "col"]}, "game="),
         ("two.csv", {}, "two moves"),
         ("results.csv", {"result": "result"}, "labels="),
-        ("taken.csv", {}, "columns="),
+        ("taken.csv", {}, "state it in full"),
         ("boards.csv", {}, "first="),
     ],
 )
-def test_a_doubtful_reading_is_said_first_and_once(files, name, options, advice):
-    with pytest.warns(UserWarning, match="probably not what was assumed") as caught:
-        first_line = str(ttt.review(name, **options)).splitlines()[0]
-    assert [str(each.message) for each in caught] == [first_line] and advice in first_line
+def test_a_doubtful_reading_is_refused(files, name, options, advice):
+    with pytest.raises(ValueError, match=advice):
+        ttt.review(name, **options)
 
 
-def test_the_readers_warn_too_and_only_in_doubt(files):
-    for read, name in ((ttt.read_games, "taken.csv"), (ttt.read_boards, "boards.csv")):
-        with pytest.warns(UserWarning, match="probably not"):
-            assert repr(read(name)).startswith("The layout or coding")
-    with warnings.catch_warnings(action="error"):
-        assert len(ttt.read_games("log.csv", columns=["row", "col"], game="which").games) == 2
-        assert ttt.review("boards.csv", first="either").passed
+def test_with_that_advice_the_files_are_read(files):
+    assert len(ttt.read_games("log.csv", columns=["row", "col"], game="which").games) == 2
+    assert len(ttt.read_games("taken.csv", columns=["moves"], base=0).rejected) == 2
+    assert ttt.review("results.csv", result="result", labels={"lose": "X", "win": "O"}).passed
+    assert ttt.review("boards.csv", first="either").passed
 
 
 def test_one_side_to_move_in_every_row_and_padding_for_best_moves():
     rows = {"X........": 4, "XX.OO....": 5, "XXXOO....": -1}
     table = pd.DataFrame({"board": list(rows), "best": rows.values()})
     options = {"best_move": "best", "base": 0}
-    with pytest.warns(UserWarning, match="turn="):
-        assert ttt.review(table, **options).wrong["line"].tolist() == [2, 3]
+    found = ttt.review(table, **options)
+    assert (found.wrong["line"].tolist(), found.not_understood["line"].tolist()) == ([2], [3])
     assert ttt.review(table, **options, turn="O", padding=-1).passed
     assert ttt.read_boards(table, turn="O").boards["began"].tolist() == ["X", "O", "X"]
     assert ttt.read_boards(table.assign(O="X")[1:], turn="O").boards["began"][0] == "X"

@@ -165,13 +165,12 @@ def test_each_bad_row_has_its_line_text_and_reason():
         "0,12,?,?,?,?,",
         "0,?,1,?,?,?,",
         "0,oops,,,,,",
-        '0,1,,,,,"open',
         ",,,,,,hi",
     ]
-    read = ttt.read_games(file("\n".join(lines)))
-    causes = ["taken", "went on", "off the board", "gap", "cannot be read", "quote", "no moves"]
+    read = ttt.read_games(file("\n".join(lines)), base=0)
+    causes = ["taken", "went on", "off the board", "gap", "cannot be read", "no moves"]
     assert read.lines.tolist() == [3, 6]
-    assert read.rejected["line"].tolist() == list(range(7, 14))
+    assert read.rejected["line"].tolist() == list(range(7, 13))
     assert read.rejected["text"].tolist() == lines[5:]
     assert all(cause in why for cause, why in zip(causes, read.rejected["reason"], strict=True))
     assert "'Log'" in read.format and "1 empty row" in read.format
@@ -202,7 +201,8 @@ def test_files_in_which_o_starts():
         (ttt.read_games, "O0 X4 O8\n"),
         (ttt.read_boards, "O...X...O\n"),
     ]:
-        assert 'first="O"' in read(file(content)).rejected["reason"].item()
+        with pytest.raises(ttt.NotationError, match='reads well with first="O"'):
+            read(file(content))
         found = read("file", first="O")
         assert "X...O...X" in next(iter(vars(found).values())).to_string()
         assert "swapped" in found.format

@@ -58,7 +58,8 @@ def test_any_marks_at_all():
 
 def test_boards_that_either_side_began():
     file("board,won\nXXXOO....,X\nOOOXX....,O\nXXXOO.O..,X\nXO.......,\nOO.......,\nOOOXX....,X\n")
-    assert 'first="either"' in ttt.read_boards("file").rejected["reason"][0]
+    with pytest.raises(ttt.NotationError, match='reads well with first="either"'):
+        ttt.read_boards("file")
     found = ttt.review("file", first="either", result="won")
     assert found.table["board"].tolist()[:4] == ["XXXOO....", "XXXOO....", "OOOXX.X..", "XO......."]
     assert found.table["began"].tolist() == list("XOOXO")
@@ -80,7 +81,7 @@ def test_a_column_says_whose_turn_it_is(name, options):
 
 
 def test_a_turn_that_the_board_rules_out():
-    read = ttt.read_boards(file("board,wer\nX........,X\n"), turn="wer")
+    read = ttt.read_boards(file("board,wer\nX........,X\nX........,O\n"), turn="wer")
     assert read.rejected["reason"].item() == "X cannot be the side to move on X........"
 
 

@@ -103,9 +103,3 @@ def test_results_are_in_the_files_own_marks_when_o_starts():
 def test_each_side_has_its_own_accuracy():
     row = ttt.review(pd.DataFrame({"moves": ["0 1 3 2 6"]})).accuracy().loc["all"]
     assert row[["accuracy", "x_accuracy", "o_accuracy"]].tolist() == [4 / 5, 1, 1 / 2]
-
-
-def test_results_of_a_file_whose_every_row_is_rejected():
-    table = pd.DataFrame({"moves": ["4 4"], "res": ["X"]})
-    with pytest.warns(UserWarning, match="rejects 1 of 1 row"):
-        assert len(ttt.review(table, result="res", base=0).rejected) == 1

@@ -130,6 +130,7 @@ def _split_text(text: str, rules: Rules) -> list[object]:
         lines.pop(-1 if lines[0].strip() else 0)
     if len(lines) == 1:
         return list(_split_row(lines[0], rules.cells))
+    lines = _without_coordinates(lines, rules)
     # Dashes are empty cells too, so a grid line is known by its place between the rows.
     for first_row, count in ((0, 2 * rules.rows - 1), (1, 2 * rules.rows + 1)):
         if len(lines) == count and all(map(_GRID_LINE.fullmatch, lines[1 - first_row :: 2])):
@@ -137,6 +138,16 @@ def _split_text(text: str, rules: Rules) -> list[object]:
     if len(lines) == rules.rows + 2 and all(map(_GRID_LINE.fullmatch, (lines[0], lines[-1]))):
         lines = lines[1:-1]
     return _join_rows([_split_row(line, rules.cols) for line in lines], rules)
+
+
+def _without_coordinates(lines: list[str], rules: Rules) -> list[str]:
+    """A grid may have its columns named in a line above it, and its rows at their left."""
+    headings = lines[0].replace("|", " ").upper().split()
+    counting = [list(each[: rules.cols]) for each in ("0123456789", "123456789", "ABCDEFGHIJ")]
+    rows = [line for line in lines[1:] if not _GRID_LINE.fullmatch(line)]
+    if headings not in counting or len(rows) != rules.rows:
+        return lines
+    return [re.sub(r"^\s*[0-9a-jA-J][:)]? ?", "", row) for row in rows]
 
 
 def _split_row(row: str, width: int) -> list[str]:

@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 from typing import Any
-from warnings import filterwarnings
 
 import pandas as pd
 
@@ -116,9 +115,6 @@ def review(path: Path, out: Path | None, style: str, force: bool, **options: Any
     options = _given(options)
     if "header" in options:
         options["header"] = options["header"] == "yes"
-    from ttt.readers.rows import Doubt
-
-    filterwarnings("ignore", category=Doubt)  # the review itself begins with it
     found = ttt.review(path, **options)
     print(found)
     if out:

@@ -89,6 +89,7 @@ class Kernel:
     def started(self) -> Iterator[None]:
         environment = os.environ | {
             "TQDM_DISABLE": "1",
+            "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or an older kernel prints advice on debugging
             _UNDER_WAY: json.dumps([*_runs_under_way(), str(self.run)]),
         }
         environment.pop("MPLBACKEND", None)  # or the notebook would show no chart

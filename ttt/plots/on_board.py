@@ -67,11 +67,13 @@ def boards(
     captions: Sequence[str] | None = None,
     highlights: Sequence[Collection[int]] | None = None,
     rules: RulesLike | None = None,
+    numbered: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """Boards side by side, wrapped into rows, each with a caption and highlighted cells.
 
-    `rules` are needed for boards that are given as text, and are not 3x3.
+    `rules` are needed for boards that are given as text, and are not 3x3. With `numbered`, each
+    empty cell shows its number.
 
     >>> ax = ttt.plots.boards(["X........", "....X...."], captions=["corner", "centre"])
     """
@@ -83,9 +85,19 @@ def boards(
         highlights = highlights or [()] * len(shown)
         for each, corner, cells in zip(shown, corners, highlights, strict=True):
             draw_board(ax, each.rules, str(each), corner, highlight=cells)
+            if numbered:
+                _number_cells(ax, each, corner)
         if not shown:
             ax.set_title("There are no such boards.")
     return ax
+
+
+def _number_cells(ax: Axes, board: Board, corner: tuple[float, float]) -> None:
+    for cell, mark in enumerate(str(board)):
+        if mark == ".":
+            row, col = divmod(cell, board.rules.cols)
+            place = corner[0] + col + 0.5, corner[1] + row + 0.52
+            ax.text(*place, str(cell), ha="center", va="center", color=INK, zorder=5)
 
 
 def game(

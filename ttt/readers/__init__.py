@@ -1,11 +1,11 @@
-"""Reads the files that people really have, guessing nothing silently and dropping nothing.
+"""Reads the files that people really have: rightly, or not at all, and dropping nothing.
 
-A file goes through three steps, and no step changes what an earlier one made:
-
-1. `containers` and `plain_text` open it as one of `sheets`: rows of text fields.
-2. `columns` finds its Layout: which rows are data, and which columns hold moves or marks.
-   For games, `move_columns` and `cells` help.
-3. `games` or `boards` interprets those, and `rows` hands each row back as kept or rejected.
+1. Bytes to rows. `containers`, `delimited` and `json_tables` have the libraries open a file as one
+   of `sheets`: rows of text fields.
+2. Rows to a layout. `layout` decides which rows are data and which columns hold the moves or the
+   marks, with `headers`, `names` and `logs`. `games` or `boards` then decides the notation.
+3. The check. A reading that the file speaks against (`evidence`) is refused (`checking`).
+   Otherwise `rows` hands each row back, as kept or as rejected.
 """
 
 from ttt.readers.boards import BoardsRead, read_boards

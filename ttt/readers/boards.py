@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import permutations
-from typing import Any, NamedTuple
+from itertools import chain, permutations
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,24 +13,19 @@ import pandas as pd
 from ttt.board import Board, why_impossible
 from ttt.engine.bitboards import Array, require_small
 from ttt.engine.schema import SIDE_DTYPE
-from ttt.errors import NotationError, require_choice
+from ttt.errors import NotationError, Refusal, require_choice
 from ttt.notation import read_marks, swap_marks
 from ttt.output.wording import counted
 from ttt.positions import positions_table
-from ttt.readers import rows
-from ttt.readers.cells import PADDING, clean
-from ttt.readers.columns import Columns, Kind, Layout, NothingFound, Source, find_layout, settle
-from ttt.readers.containers import MAX_BYTES, FileOptions, attrs_of
+from ttt.readers import checking, names, rows
+from ttt.readers.cells import LETTERS, PADDING, Notation, clean
+from ttt.readers.containers import MAX_BYTES, Source, name_of, open_sheets
+from ttt.readers.headers import Kind
+from ttt.readers.layout import Columns, Layout, NothingFound, find_layouts
 from ttt.readers.sheets import SAMPLE, Column
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
 _MOST_LABEL_COLUMNS = 20  # before the board's own
-_TURN_NAME = re.compile(
-    r"(?i)((side|player)[\W_]*)?to[\W_]*(move|play)|(whose[\W_]*)?turn|next[\W_]*player"
-)
-_WHOLE_NAME = re.compile(r"(?i)(final|game)?.?(board|position|state|grid)(.?state)?")
-_PART_NAME = re.compile(r"(?i)(?:cell|square|pos|position)[\W_]*(\d{1,3})")
-_SQUARE_NAME = re.compile(r"(t|top|m|middle|b|bottom).?(l|left|m|middle|r|right)(.?square)?")
 _EMPTY = (PADDING - {"?"}) | {".", "b", "blank", "e", "empty"}
 # Each cell becomes one of these symbols first; a coding then says what the numbers mean.
 # "m" stands for -1. In place of a board's symbols, a leading "!" gives the reason it has none.
@@ -38,6 +34,7 @@ _FAULTY_BOARD = re.compile(r"(?i)(?=.*[xo])([xob._/| -]{4,}|(?=.{7})[xo._/| -]*.
 _MOST_LETTERS_PER_CELL = 40
 
 Marks = Mapping[str, str]
+Way = TypeVar("Way")
 _NUMBERS = {"0": "0", "1": "1", "2": "2", "m": "-1"}
 
 
@@ -55,12 +52,15 @@ class Coding(NamedTuple):
         x, o = ("+1" if each == "1" and "m" in self[:2] else each for each in (x, o))
         return f"{x} for X, {o} for O and {empty} for empty"
 
-    def as_option(self) -> str:
+    def as_marks(self) -> dict[int, str]:
         meanings = zip(self, "XO.", strict=True)
-        pairs = [f'{_NUMBERS[symbol]}: "{mark}"' for symbol, mark in meanings if symbol != "."]
-        return f"marks={{{', '.join(pairs)}}}"
+        return {int(_NUMBERS[symbol]): mark for symbol, mark in meanings if symbol != "."}
+
+    def as_option(self) -> str:
+        return checking.as_keywords({"marks": self.as_marks()})
 
 
+_LETTERS = Coding("x", "o", ".")
 _Fits = dict[Coding, int]  # how many bad rows each leaves
 
 
@@ -73,6 +73,26 @@ class Position(NamedTuple):
     why_not: str = ""
 
 
+class _Asked(NamedTuple):
+    """The options that say how to read a row."""
+
+    rules: Rules
+    x: int | None
+    marks: Marks
+    first: str
+    turn: str | int | None
+
+
+class _Reading(NamedTuple):
+    coding: Coding
+    first: str
+    keys: Array  # each row's, or -1
+    places: Array  # each row's place in `found`
+    found: list[Position]
+    reasons: dict[int, str]
+    notes: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class BoardsRead:
     """What `read_boards` returns. `lines` has the file's line number for each row of `boards`."""
@@ -82,11 +102,11 @@ class BoardsRead:
     format: str
     lines: Array
     first: str = "X"  # the side that the file calls the first player
-    doubt: str = ""  # why it has probably been misread, if it has
+    unstated: checking.Options | None = None  # the options that would state its layout in full
 
     def __repr__(self) -> str:
         counts = f"{len(self.boards):,} boards kept, {len(self.rejected):,} rejected."
-        return f"{self.doubt}\n{counts}\n{self.format}".lstrip()
+        return f"{counts}\n{self.format}"
 
 
 def read_boards(
@@ -96,6 +116,7 @@ def read_boards(
     columns: Columns = None,
     x: int | None = None,
     marks: Mapping[Any, str] | None = None,
+    letters: str | None = None,
     first: str = "X",
     turn: str | int | None = None,
     header: bool | None = None,
@@ -109,61 +130,126 @@ def read_boards(
     - `marks`: any coding at all, such as {1: "X", 0: "O", -1: "."}.
     - `turn`: the column that says which side is to move, where either may have begun; or "X"
       or "O", if that side moves in every row.
+    - `letters`: what the letter names, if the columns are called a1 to c3.
 
-    The other options are as in `read_games`.
+    The other options are as in `read_games`. A reading that rejects most rows is refused, unless
+    you have stated the layout in full: `columns`, and `marks` or `x`. Whole boards of X and O, in
+    one column, are refused only if none is possible, or if another `first` would read them.
 
     >>> _ = Path("boards.csv").write_text("x,x,x,o,o,b,b,b,b,positive\\n")
     >>> ttt.read_boards("boards.csv").boards[["board", "outcome"]].values.tolist()
     [['XXXOO....', 'X']]
     """
-    attrs = attrs_of(path, max_bytes)
-    is_assumed = not (rules or "rules" in attrs)
-    rules = as_rules(rules or attrs.get("rules", STANDARD))
-    require_small(rules)
     require_choice("x", x, (None, 1, 2, -1))
+    require_choice("letters", letters, (None, *LETTERS))
     require_choice("first", first, rows.FIRSTS)
-    stated, how = _stated_marks(marks), FileOptions(max_bytes, sheet, encoding)
+    require_choice("header", header, (None, True, False))
+    stated = _stated_marks(marks)
     if stated and x is not None:
         raise ValueError("marks= already says which is X, so leave out x=")
-    first = first if turn is None else "either"
-    layout = find_layout(path, how, _boards_kind(rules, stated), columns, header)
-    layout, too_long = _without_overflow(layout, rules)
-    if not layout.certain and len(layout.chosen) > rules.cells:
-        layout = _without_labels(layout, rules, x, stated, first)
-    _require_whole_boards(layout, rules)
-    layout = _in_order_of_squares(layout) if columns is None else layout
+    sheets = open_sheets(path, sheet, encoding, max_bytes)
+    likeliest = next(sheets)
+    are_rules_assumed = not (rules or "rules" in likeliest.attrs)
+    rules = as_rules(rules or likeliest.attrs.get("rules", STANDARD))
+    require_small(rules)
+    asked = _Asked(rules, x, stated, first if turn is None else "either", turn)
 
+    kind = _boards_kind(rules, stated)
+    layouts = find_layouts(name_of(path), chain([likeliest], sheets), kind, columns, header)
+    layout, too_long = _without_overflow(rows.only(layouts, kind), rules)
+    if not layout.is_certain and len(layout.chosen) > rules.cells:
+        layout = _without_labels(layout, asked)
+    _require_whole_boards(layout, rules)
+    if columns is None:
+        layout = _in_order_of_names(layout, rules, letters)
+
+    reading = _read_rows(layout, asked)
+    reasons = reading.reasons | dict.fromkeys(too_long, f"it has more than {rules.cells} cells")
+    reading = reading._replace(reasons=reasons)
+    are_letters = reading.coding == _LETTERS and not stated
+    in_full: dict[str, Any] = {"columns": layout.chosen_names}
+    if not stated:
+        in_full["marks"] = {"x": "X", "o": "O"} if are_letters else reading.coding.as_marks()
+    is_stated = columns is not None and bool(stated or x)
+    fault = checking.rejects_most(len(reasons), len(layout.rows))
+    if fault and not is_stated:
+        cures = _cures(layout.sample(), asked)
+        # Whole boards of X and O can hardly be misread, so they may simply be impossible.
+        are_plain = are_letters and len(layout.chosen) == 1 and len(reasons) < len(layout.rows)
+        if cures or not are_plain:
+            raise _refusal(layout, reading, fault, asked, cures, in_full)
+
+    kept = rows.kept_places(layout, reasons)
+    table = positions_table(rules, reading.keys[kept])
+    notes = [*reading.notes, rows.FIRSTS[reading.first]]
+    if reading.first == "either":
+        found, places = reading.found, reading.places[kept]
+        table["began"] = pd.array([each.began for each in found], SIDE_DTYPE)[places]
+        if assumed := int(np.take([each.is_assumed for each in found], places).sum()):
+            notes.append(
+                f"Either side could be to move on {counted(assumed, 'board')}, and X is assumed "
+                "(turn= names a column that says)."
+            )
+    handed_back = rows.hand_back(layout, table, reasons, notes, are_rules_assumed)
+    return BoardsRead(*handed_back, reading.first, None if is_stated else in_full)
+
+
+def _read_rows(layout: Layout, asked: _Asked) -> _Reading:
+    rules, x, stated, first, turn = asked
     symbols = _symbols_of(layout, rules, stated)
     coding = _choose_coding(symbols, rules, x, first)
     keys, places, found = _positions(symbols, first, coding, rules)
     marked = "as marks= says" if stated else coding
     notes = [f"Boards are in {layout.chosen_words()}, row by row, marked {marked}."]
-    if (side := str(turn).upper()) in SIDES and side not in map(str.upper, layout.names):
+    side = str(turn).upper()
+    if side in SIDES and side not in map(str.upper, layout.names):
         keys, places, found = _positions(symbols, f"to move: {side}", coding, rules)
         notes.append(f"{side} is to move on every board.")
     elif (index := _turn_column(layout) if turn is None else layout.find(turn)) is not None:
         by_turn = _positions(symbols, _turns(layout.column(index), coding, stated), coding, rules)
         if turn is not None or _is_needed(by_turn[0], keys):
-            (keys, places, found), first = by_turn, "either"
+            keys, places, found = by_turn
+            first = "either"
             notes.append(f"The side to move is in {layout.names[index]!r}.")
-
     reasons = {row: _reason(found[places[row]], first) for row in np.flatnonzero(keys < 0).tolist()}
-    reasons |= dict.fromkeys(too_long, f"it has more than {rules.cells} cells")
-    kept = rows.kept_places(layout, reasons)
-    table = positions_table(rules, keys[kept])
-    notes.append(rows.FIRSTS[first])
-    if first == "either":
-        table["began"] = pd.array([each.began for each in found], SIDE_DTYPE)[places[kept]]
-        if assumed := int(np.take([each.is_assumed for each in found], places[kept]).sum()):
-            notes.append(
-                f"Either side could be to move on {counted(assumed, 'board')}, and X is assumed "
-                "(turn= names a column that says)."
-            )
-    read = BoardsRead(*rows.hand_back(layout, table, reasons, notes, is_assumed), first)
-    if len(read.rejected) <= len(table):
-        return read
-    options = "columns", "marks", "first", "turn", "rules"
-    return replace(read, doubt=rows.doubt("most rows are rejected", *options))
+    return _Reading(coding, first, keys, places, found, reasons, notes)
+
+
+def _cures(sample: Layout, asked: _Asked) -> list[checking.Options]:
+    """Another `first`, if that keeps most rows, and most of those that are now rejected."""
+    rejected = {}
+    for first in rows.FIRSTS:
+        with suppress(NotationError):
+            rejected[first] = len(_read_rows(sample, asked._replace(first=first)).reasons)
+    best = min(rejected, key=rejected.__getitem__)
+    return [{"first": best}] if 2 * rejected[best] < rejected.get(asked.first, 0) else []
+
+
+def _refusal(
+    layout: Layout,
+    reading: _Reading,
+    fault: str,
+    asked: _Asked,
+    cures: list[checking.Options],
+    in_full: checking.Options,
+) -> Refusal:
+    def row_words(place: int) -> str:
+        if place in reading.reasons:
+            return f"is rejected: {reading.reasons[place]}"
+        return f"is the board {Board.from_key(int(reading.keys[place]), asked.rules)}"
+
+    shown = reading.notes[0] + checking.first_rows(layout, row_words)
+    if cures or layout.is_certain:
+        return checking.misread(layout.file, fault, shown, cures, in_full)
+    return NothingFound(f"found no {asked.rules} boards in {layout.file}: {fault}. {shown}")
+
+
+def settle(bad_rows: Mapping[Way, int], doubt: NotationError) -> Way:
+    """The way that rejects less than half as many rows as any other; or else the doubt."""
+    best, *others = sorted(bad_rows, key=bad_rows.__getitem__)
+    if others and 2 * bad_rows[best] >= bad_rows[others[0]]:
+        raise doubt
+    return best
 
 
 def _positions(
@@ -188,7 +274,7 @@ def _reason(found: Position, first: str) -> str:
 
 def _turn_column(layout: Layout) -> int | None:
     for index, name in enumerate(layout.names):
-        if _TURN_NAME.fullmatch(name) and index not in layout.chosen:
+        if names.TURN.fullmatch(name) and index not in layout.chosen:
             texts = {text.strip().upper() for text in layout.column(index).head()}
             if texts <= {*SIDES, ""}:
                 return index
@@ -224,14 +310,14 @@ def _require_whole_boards(layout: Layout, rules: Rules) -> None:
         )
 
 
-def _without_labels(
-    layout: Layout, rules: Rules, x: int | None, marks: Marks, first: str
-) -> Layout:
+def _without_labels(layout: Layout, asked: _Asked) -> Layout:
     """Labels can look like marks. The board is the run of columns that makes most rows legal."""
-    spread, scores = layout.rows[:: len(layout.rows) // SAMPLE + 1], {}
+    rules = asked.rules
+    scores = {}
     for start in range(min(len(layout.chosen) - rules.cells + 1, _MOST_LABEL_COLUMNS)):
-        sample = replace(layout, rows=spread, chosen=layout.chosen[start : start + rules.cells])
-        usual, better = _codings(_symbols_of(sample, rules, marks), rules, x, first)
+        sample = replace(layout.sample(SAMPLE), chosen=layout.chosen[start : start + rules.cells])
+        symbols = _symbols_of(sample, rules, asked.marks)
+        usual, better = _codings(symbols, rules, asked.x, asked.first)
         scores[sample.chosen] = min((better or usual).values())
     doubt = NotationError(
         f"{len(layout.chosen)} columns look like cells, not {rules.cells}: choose with columns=",
@@ -241,12 +327,13 @@ def _without_labels(
 
 
 def _boards_kind(rules: Rules, marks: Marks) -> Kind:
-    def whole_score(text: str) -> float:
-        if len(text) > _MOST_LETTERS_PER_CELL * rules.cells:
-            return 0
-        if not _field_symbols(text, rules, marks).startswith("!"):
-            return 1
-        return 0.5 if _FAULTY_BOARD.fullmatch(text) else 0
+    def is_whole(text: str) -> bool:
+        is_short = len(text) <= _MOST_LETTERS_PER_CELL * rules.cells
+        return is_short and not _field_symbols(text, rules, marks).startswith("!")
+
+    def could_be_whole(text: str) -> bool:
+        is_short = len(text) <= _MOST_LETTERS_PER_CELL * rules.cells
+        return is_whole(text) or (is_short and bool(_FAULTY_BOARD.fullmatch(text)))
 
     def is_part(text: str) -> bool:
         return _symbol_of(text, marks) != "?"
@@ -254,7 +341,9 @@ def _boards_kind(rules: Rules, marks: Marks) -> Kind:
     def is_blank(text: str) -> bool:
         return not text.strip()
 
-    return Kind("boards", rules, is_part, is_blank, whole_score, _WHOLE_NAME, _PART_NAME)
+    return Kind(
+        "boards", rules, is_blank, is_part, is_whole, could_be_whole, names.BOARDS, names.CELL
+    )
 
 
 def _without_overflow(layout: Layout, rules: Rules) -> tuple[Layout, list[int]]:
@@ -268,14 +357,21 @@ def _without_overflow(layout: Layout, rules: Rules) -> tuple[Layout, list[int]]:
     return replace(layout, chosen=chosen), np.flatnonzero(too_long).tolist()
 
 
-def _in_order_of_squares(layout: Layout) -> Layout:
-    """Columns called top-left to bottom-right, or TL to BR, may have been sorted by name."""
-    found = [_SQUARE_NAME.fullmatch(layout.names[index].lower()) for index in layout.chosen]
-    places = [("tmb".index(each[1][0]), "lmr".index(each[2][0])) for each in found if each]
-    if not len(set(places)) == len(layout.chosen) == 9:
-        return layout
-    ordered = sorted(zip(places, layout.chosen, strict=True))
-    return replace(layout, chosen=tuple(index for _, index in ordered))
+def _in_order_of_names(layout: Layout, rules: Rules, letters: str | None) -> Layout:
+    """Columns that are named after their cells may have been sorted, or shuffled."""
+    order = names.order_of(layout.chosen_names)
+    cells = [
+        Notation(rules, "letters", 0, letters or "columns").cell(n) for n in layout.chosen_names
+    ]
+    if set(cells) == set(range(rules.cells)):
+        order = [cells.index(cell) for cell in range(rules.cells)]
+        if letters is None and order != sorted(order):
+            raise NotationError(
+                f"in the names of {layout.chosen_words()}, the letter could be the row or the "
+                'column: say which with letters="rows", "columns" or "chess"',
+                options={"letters": tuple(LETTERS)},
+            )
+    return replace(layout, chosen=tuple(layout.chosen[n] for n in order)) if order else layout
 
 
 def _symbols_of(layout: Layout, rules: Rules, marks: Marks) -> Column:
@@ -392,7 +488,7 @@ def _codings(symbols: Column, rules: Rules, x: int | None, first: str) -> tuple[
     seen = {symbol: texts.count(symbol) for symbol in "xo012m"}
     usual = {each: _bad_rows(symbols, each, rules, first) for each in _usual(seen, x)}
     to_beat = min(usual.values())
-    if not to_beat or Coding("x", "o", ".") in usual:
+    if not to_beat or _LETTERS in usual:
         return usual, {}
     numbers = [symbol for symbol in _NUMBERS if seen[symbol]]
     codings = [Coding(*each) for each in permutations([*numbers, "."], 3)]
@@ -407,7 +503,7 @@ def _codings(symbols: Column, rules: Rules, x: int | None, first: str) -> tuple[
 
 def _usual(seen: Mapping[str, int], x: int | None) -> list[Coding]:
     if seen["x"] + seen["o"] >= seen["1"] + seen["2"] + seen["m"]:
-        return [Coding("x", "o", ".")]
+        return [_LETTERS]
     if x == -1 or (seen["m"] >= seen["2"] and x != 2):
         return [Coding("m", "1", "0") if x == -1 else Coding("1", "m", "0")]
     return [Coding(*each) for each in ("120", "210") if x is None or each[0] == str(x)]

@@ -6,9 +6,6 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from ttt.errors import NotationError
-from ttt.readers.columns import settle
-from ttt.readers.plain_text import is_pair_list
 from ttt.rules import Rules
 
 PADDING = frozenset(
@@ -72,10 +69,11 @@ def notations(
     counts: Mapping[str, int],
     rules: Rules,
     base: int | None,
-    letters: str,
+    letters: str | None,
     column_first: bool = False,
 ) -> list[Notation]:
-    """The notations that these tokens leave open: one, or two if they do not settle the base."""
+    """The notations that these tokens leave open: one, or one for each base."""
+    letters = letters or "columns"
     forms = Counter[str]()
     for token, count in counts.items():
         forms[form_of(token, rules)] += count
@@ -85,29 +83,24 @@ def notations(
         form = "numbers"  # with a decimal comma
     if base is not None or form == "letters" or not forms:
         return [Notation(rules, form, base or 0, letters, column_first)]
-    both = [Notation(rules, form, each, letters, column_first) for each in (0, 1)]
-    shown = [
-        one
-        for one, other in (both, both[::-1])
-        if any(one.cell(token) is not None and other.cell(token) is None for token in counts)
-    ]
-    return shown or both
+    return [Notation(rules, form, each, letters, column_first) for each in (0, 1)]
 
 
-def settle_base(bad_rows: Mapping[Notation, int], tokens: Collection[str]) -> Notation:
-    """Of the notations that are left open, the one that clearly rejects fewest rows."""
-    fit_both = all(len({each.cell(token) is None for each in bad_rows}) == 1 for token in tokens)
-    cause = "never use the lowest or" if fit_both else "use both the lowest and"
-    is_off = any(all(each.cell(token) is None for each in bad_rows) for token in tokens)
-    advice = ". Some fit neither; if the board is larger, give rules=" if is_off else ""
-    doubt = NotationError(
-        f"the cells {cause} the highest number, so they could be "
-        f"{' or '.join(map(str, bad_rows))}: say which with base=0 or base=1{advice}",
-        options={"base": (0, 1)},
-    )
-    if fit_both and len(bad_rows) > 1:
-        raise doubt
-    return settle(bad_rows, doubt)
+def is_pair_list(text: str) -> bool:
+    """Whether the numbers in `text` come in twos, as in "0,0 1,1" or "[(0, 0), (1, 1)]"."""
+    gaps = [gap.strip() for gap in re.findall(r"(?<=\d)\D+(?=\d)", text)]
+    inside, between = set(gaps[::2]), set(gaps[1::2])
+    only_numbers = not re.search(r"[a-zA-Z]|\d{3}", text)
+    regular = len(inside) == len(between) == 1 and inside != between and inside <= {*",-:", ""}
+    return only_numbers and len(gaps) % 2 == 1 and regular
+
+
+def are_single_pairs(texts: list[str], rules: Rules) -> bool:
+    """Whether each field is one row and column, as "(2, 2)" is, and not a list of two moves."""
+    texts = [text.strip() for text in texts if text.strip()]
+    if not all(form_of(text, rules) == "pairs" for text in texts):
+        return False
+    return any(text.startswith("(") or len(set(re.findall(r"\d", text))) == 1 for text in texts)
 
 
 @lru_cache(maxsize=4096)

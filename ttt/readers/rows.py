@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from typing import Any
-from warnings import warn
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,9 @@ import pandas as pd
 from ttt.engine.bitboards import Array
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import OUTCOME_DTYPE, widened
-from ttt.errors import Refusal
-from ttt.readers.columns import Layout
+from ttt.errors import NotationError, Refusal
+from ttt.readers.headers import Kind
+from ttt.readers.layout import Layout
 
 Reasons = Mapping[int, str]  # why each bad row is rejected, by its place among the rows of data
 _CHECKED = {"games": ["outcome", "final_board", "first_mistake"], "positions": ["outcome", "value"]}
@@ -23,16 +23,18 @@ FIRSTS = {
 }
 
 
-class Doubt(UserWarning):
-    """A file has been read, but probably not as it was meant."""
-
-
-def doubt(sign: str, *options: str) -> str:
-    """Warn, and give the words. `options` are those that would read the file another way."""
-    tries = ", ".join(f"{name}= (--{name})" for name in options)
-    words = f"The layout or coding is probably not what was assumed: {sign}. Try {tries}."
-    warn(words, Doubt, stacklevel=3)
-    return words
+def only(layouts: list[Layout], kind: Kind) -> Layout:
+    first, *others = layouts
+    if others:
+        shown = []
+        for layout in layouts[:2]:
+            example = layout.column(layout.chosen[0]).head()[0]
+            shown.append(f"{layout.chosen_names[0]!r}, as in {example[:40]!r}")
+        raise NotationError(
+            f"the {kind.name} could be in {', or in '.join(shown)}: choose with columns=",
+            options={"columns": ()},
+        )
+    return first
 
 
 def advice_on_first(other: str) -> str:

@@ -1,6 +1,5 @@
 """Any container as rows of text fields, each row with its line number."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,20 +14,14 @@ import pyarrow.compute as pc
 from ttt.engine.bitboards import Array
 from ttt.errors import DataError, TooLargeError
 from ttt.games import MAX_ROWS
+from ttt.readers.names import role_of
 from ttt.rules import SIDES
 
 MAX_COLUMNS = 1000
 MAX_FIELDS = 100_000_000
 SAMPLE = 300
+_WHOLE_NUMBER = r"-?(0|[1-9][0-9]{0,14})"
 _SMALL_TABLE, _MOST_FIELDS_PER_VALUE = 500_000, 30
-_ROLES = {
-    "game": r"(game|match|episode|round)[\W_]*(id|no\.?|num(ber)?)?",
-    "number": r"(turn|ply|step)[\W_]*(no\.?|num(ber)?)?|move[\W_]*(no\.?|num(ber)?|index)",
-    "side": r"side|mark|player|symbol|piece",
-    "cell": r"move|square|cell|pos(ition)?|action",
-    "row": r"row|r|y",
-    "col": r"col(umn)?|c|x",
-}
 
 
 @dataclass(frozen=True)
@@ -68,6 +61,13 @@ class Column:
         lengths = pc.binary_length(pc.utf8_trim_whitespace(self.distinct)).to_numpy()
         return np.take(lengths > 0, self.codes)
 
+    def equals(self, text: str) -> Array:
+        return np.take(pc.equal(self.distinct, text).to_numpy(zero_copy_only=False), self.codes)
+
+    def blanked(self, rows: Array) -> "Column":
+        distinct = pa.concat_arrays([self.distinct, pa.array([""], self.distinct.type)])
+        return Column(np.where(rows, np.int32(len(self.distinct)), self.codes), distinct)
+
     def used(self) -> tuple[Array, "Column"]:
         """The texts that occur, once each, and the place of each row's among them."""
         occurs = np.bincount(self.codes, minlength=len(self.distinct)) > 0
@@ -94,14 +94,22 @@ class Sheet:
     broken: dict[int, str] = field(default_factory=dict)  # why a line is unreadable, by number
     comments: frozenset[int] = frozenset()  # lines that are left blank, as they were never data
 
+    @property
+    def attrs(self) -> dict[Any, Any]:
+        """What a table, or its parquet file, says about itself, such as its rules."""
+        return {} if self.frame is None else self.frame.attrs
+
     def values(self, index: int, rows: Array) -> Any:
         """A column in its own type. Text gives numbers where nothing is lost, unlike in 007."""
         if self.frame is not None:
             return self.frame.iloc[rows, index].array
         codes, used = self.columns[index].take(rows).used()
-        texts = pd.Series(used.distinct, dtype="str").str.strip()
+        texts: Any = pd.Series(used.distinct, dtype="str").str.strip()
         texts = texts.where(texts != "")
-        if texts.dropna().str.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.0|\.[0-9]*[1-9])?").all():
+        written = texts.dropna().str
+        if 0 < texts.count() < len(texts) and written.fullmatch(_WHOLE_NUMBER).all():
+            texts = pd.to_numeric(texts).astype("Int64")  # or a blank would make 1023 into 1023.0
+        elif written.fullmatch(rf"{_WHOLE_NUMBER}(\.0|\.[0-9]*[1-9])?").all():
             texts = pd.to_numeric(texts)
         return texts.array.take(codes)
 
@@ -150,9 +158,8 @@ def _move(item: Any) -> Any:
     return item if cell is None else f"{mark}{cell}"
 
 
-def role_of(name: str) -> str | None:
-    """What a field of this name says about a single move."""
-    return next((role for role in _ROLES if re.fullmatch(_ROLES[role], name, re.I)), None)
+def split_at(text: str, separator: str) -> "pa.Array":
+    return pc.split_pattern(pa.array([text], pa.large_string()), separator).flatten()
 
 
 def require_filled(rows: int, columns: int, filled: int) -> None:

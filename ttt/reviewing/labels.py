@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,8 @@ import pandas as pd
 from ttt.board import Board
 from ttt.engine.bitboards import Array, cell_lists
 from ttt.engine.graph import graph_of, moves_that_keep
-from ttt.errors import require_choice
+from ttt.errors import NotationError, require_choice
+from ttt.notation import swap_marks
 from ttt.output.wording import cell_words
 from ttt.readers import cells
 from ttt.readers.sheets import Column
@@ -46,13 +47,30 @@ _BITS = {state: 1 << place for place, state in enumerate(_STATES)}
 _MOST_LABELS_SHOWN = 12
 
 
-def wrong_results(
+class Check(NamedTuple):
+    """One column of the user's, row by row."""
+
+    name: str
+    claims: Array
+    right: Array
+    is_wrong: Array
+    is_not_understood: Array
+    words: str  # how its labels were read
+    is_stated: bool = False  # whether the user has said what they mean
+    cures: tuple[Mapping[str, Any], ...] = ()  # options under which few would be wrong
+
+    @property
+    def is_mostly_wrong(self) -> bool:
+        return bool(2 * self.is_wrong.sum() > (~self.is_not_understood).sum())
+
+
+def check_results(
     claims: "pd.Series[Any]",
     outcomes: "pd.Series[Any]",
     labels: Mapping[Any, str] | None,
     began: "pd.Series[Any]",
-) -> tuple[Array, list[str], str]:
-    """Which rows are wrong, the right result for each of those, and how the labels were read.
+) -> Check:
+    """The labels are read in whichever usual way fits the most rows, unless `labels` says.
 
     Results are in the file's own marks. Where nobody knows who `began`, either mark may be right.
     """
@@ -69,18 +87,44 @@ def wrong_results(
         given = {_clean(str(label)): {outcome} for label, outcome in labels.items()}
         conventions = {"given in labels=": {"": _NONE} | given}
 
-    def mismatches(meanings: Mapping[str, set[str]]) -> Array:
-        allowed = {label: sum(_BITS[each] for each in states) for label, states in meanings.items()}
-        return ~(column.map(lambda text: allowed.get(_clean(text), 0), int) & possible).astype(bool)
+    def allowed_by(meanings: Mapping[str, set[str]]) -> Array:
+        bits = {label: sum(_BITS[each] for each in states) for label, states in meanings.items()}
+        return column.map(lambda text: bits.get(_clean(text), 0), int)
 
-    wrong = {name: mismatches(meanings) for name, meanings in conventions.items()}
-    best = min(wrong, key=lambda name: wrong[name].sum())
+    def count_right(meanings: Mapping[str, set[str]]) -> int:
+        return int(np.count_nonzero(allowed_by(meanings) & possible))
+
+    best = max(conventions, key=lambda name: count_right(conventions[name]))
+    meanings = conventions[best]
+    allowed = allowed_by(meanings)
     fit = "" if labels is not None else ", the closest usual way (labels= changes that)"
-    reading = (
+    words = (
         f"The results in {claims.name!r} are read as {best}{fit}, and checked against each row's "
-        f"own board: {_meanings_in_words(column, conventions[best])}."
+        f"own board: {_meanings_in_words(column, meanings)}."
     )
-    return wrong[best], truth[wrong[best]].tolist(), reading
+    from_other_side = _reversed_labels(column, meanings)
+    other_meanings = {_clean(label): {outcome} for label, outcome in from_other_side.items()}
+    is_cure = 2 * count_right(other_meanings) > np.count_nonzero(allowed)
+    return Check(
+        name=str(claims.name),
+        claims=column.map(str, object),
+        right=truth.to_numpy(),
+        is_wrong=(allowed != 0) & (allowed & possible == 0),
+        is_not_understood=allowed == 0,
+        words=words,
+        is_stated=labels is not None,
+        cures=({"labels": from_other_side},) if is_cure else (),
+    )
+
+
+def _reversed_labels(column: Column, meanings: Mapping[str, set[str]]) -> dict[str, str]:
+    """What the labels would mean if they were from the other player's side."""
+    labels = {}
+    for text in column.used()[1].texts:
+        states = meanings.get(_clean(text), set()) - {"unfinished"}
+        if len(states) == 1 and text.strip():
+            labels[text.strip()] = swap_marks(*states)
+    return labels
 
 
 def _meanings_in_words(column: Column, meanings: Mapping[str, set[str]]) -> str:
@@ -93,11 +137,16 @@ def _meanings_in_words(column: Column, meanings: Mapping[str, set[str]]) -> str:
     return ", ".join([*words, "and so on"] if texts[_MOST_LABELS_SHOWN:] else words)
 
 
-def wrong_best_moves(
-    claims: "pd.Series[Any]", boards: "pd.Series[Any]", rules: Rules, options: Mapping[str, Any]
-) -> tuple[Array, list[str], str]:
-    """As `wrong_results`. A claim may list several moves, and each must keep the value."""
-    blanks = cells.blanks_of(options["padding"])
+def check_best_moves(
+    claims: "pd.Series[Any]",
+    boards: "pd.Series[Any]",
+    rules: Rules,
+    base: int | None,
+    letters: str | None,
+    padding: Any,
+) -> Check:
+    """A claim may list several moves, and each must keep the value."""
+    blanks = cells.blanks_of(padding)
     codes, texts = pd.factorize(boards)
     graph, keys = graph_of(rules), np.array([Board(text, rules).key for text in texts], np.int64)
     right = moves_that_keep(graph, graph.values, keys).take(codes)
@@ -108,31 +157,60 @@ def wrong_best_moves(
         words = [text] if is_one else cells.split_moves(text, rules)
         return [word for word in words if cells.clean(word) not in blanks]
 
-    def mismatches(notation: cells.Notation, in_pairs: bool) -> Array:
+    def read_as(notation: cells.Notation, in_pairs: bool) -> _Moves:
         def mask(text: str) -> int:
             named = {notation.cell(token) for token in tokens(text, in_pairs)}
             return sum(1 << (rules.cells if cell is None else cell) for cell in named)
 
         claimed = column.map(mask, np.int64)
-        return (claimed & ~right != 0) | ((claimed == 0) & (right != 0))  # type: ignore[no-any-return]
+        is_amiss = (claimed & ~right != 0) | ((claimed == 0) & (right != 0))
+        return _Moves(notation, is_amiss, is_off_board=claimed >> rules.cells != 0)
 
     # "0;2" may be one row and column, or two cells. The way that fits more rows is meant.
     ways = []
     for in_pairs in (True, False):
         counts = Counter(t for text in column.used()[1].texts for t in tokens(text, in_pairs))
-        possible = cells.notations(counts, rules, options["base"], options["letters"])
-        ways.append(({each: mismatches(each, in_pairs) for each in possible}, counts))
-    readings, counts = min(ways, key=lambda way: min(rows.sum() for rows in way[0].values()))
-    bad_rows = {each: int(rows.sum()) for each, rows in readings.items()}
-    notation = cells.settle_base(bad_rows, counts)
-    wrong = readings[notation]
-    due = [cell_words(moves) or "none" for moves in cell_lists(right[wrong])]
-    reading = (
-        f"The moves in {claims.name!r} are {notation}, and each must keep the value for the side "
-        "to move (turn= says which that is, and padding= what stands for no move). Right moves "
-        "count from 0."
+        possible = cells.notations(counts, rules, base, letters)
+        ways.append([read_as(notation, in_pairs) for notation in possible])
+    best = _settled(min(ways, key=lambda way: min(each.is_amiss.sum() for each in way)))
+    words = (
+        f"The cells in {claims.name!r} are {best.notation}, and each must keep the value for the "
+        "side to move (turn= says which that is, and padding= what stands for no move). Right "
+        "cells count from 0."
     )
-    return wrong, due, reading
+    places, distinct = pd.factorize(right)
+    right_words = np.array([cell_words(each) or "none" for each in cell_lists(distinct)], object)
+    return Check(
+        name=str(claims.name),
+        claims=column.map(str, object),
+        right=right_words.take(places),
+        is_wrong=best.is_amiss & ~best.is_off_board,
+        is_not_understood=best.is_off_board,
+        words=words,
+    )
+
+
+class _Moves(NamedTuple):
+    """A column of best moves in one notation, row by row."""
+
+    notation: cells.Notation
+    is_amiss: Array
+    is_off_board: Array
+
+
+def _settled(readings: list[_Moves]) -> _Moves:
+    """Of two bases, the one that keeps clearly more cells on the board."""
+    best, *others = sorted(readings, key=lambda each: each.is_off_board.sum())
+    if others:
+        only_others = (others[0].is_off_board & ~best.is_off_board).sum()
+        only_best = (best.is_off_board & ~others[0].is_off_board).sum()
+        if only_others <= 2 * only_best:
+            raise NotationError(
+                f"the best moves could be {best.notation} or {others[0].notation}: "
+                "say which with base=0 or base=1",
+                options={"base": (0, 1)},
+            )
+    return best
 
 
 def _clean(text: str) -> str:

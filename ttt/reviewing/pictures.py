@@ -1,29 +1,35 @@
 """The figures of a review."""
 
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt import plots
 from ttt.board import Board
-from ttt.engine.resolver import rules_of
-from ttt.errors import require_choice
+from ttt.engine.bitboards import is_small
+from ttt.errors import TooLargeError, require_choice
 from ttt.figures.gallery import Exhibit, index_page
 from ttt.figures.restyling import Painting
 from ttt.figures.saving import FORMATS, figure_files
-from ttt.output.wording import cell_words
+from ttt.output.wording import counted
 from ttt.plots import styles
+from ttt.reviewing.page import names_as_text
 
 if TYPE_CHECKING:
     from ttt.reviewing.report import Review
 
 MOST_BOARDS = 6
-MOST_GROUPS = 15
+MOST_NAMES = 100
+_LETTERS_IN_A_NAME = 40  # on one line
 
 
 def draw(review: "Review", name: str, style: str, look: Any) -> Figure:
     paintings = _paintings(review)
+    if name == "accuracy" and "mistakes" in paintings and name not in paintings:
+        raise TooLargeError(f"a figure has room for {MOST_NAMES} names; see the table accuracy()")
     require_choice("name", name, paintings)
     with styles.style(style, **look) as chosen:
         return paintings[name].draw(chosen)
@@ -51,37 +57,61 @@ def _paintings(review: "Review") -> dict[str, Painting]:
 
     def mistakes(fig: Figure) -> None:
         rows = review.mistakes.head(MOST_BOARDS).to_dict("records")
-        rules, marked = rules_of(review.table), [[row["move"]] for row in rows]
-        boards = [Board(row["board"], rules).play(row["move"]) for row in rows]
-        captions = [*map(_mistake_words, rows)]
-        plots.boards(boards, captions=captions, highlights=marked, ax=fig.subplots())
+        plots.boards(
+            [Board(row["board"], review.rules) for row in rows],
+            captions=[_mistake_words(row) for row in rows],
+            highlights=[row["better_moves"].tolist() for row in rows],
+            numbered=True,
+            ax=fig.subplots(),
+        )
 
     def accuracy(fig: Figure) -> None:
-        busiest = review.accuracy().nlargest(MOST_GROUPS, "games")["accuracy"]
-        names = [" ".join(str(name).split()) for name in busiest.index]
-        busiest.index = [name if len(name) < 22 else f"{name[:20]}…" for name in names]
-        shown = busiest.rename_axis(review.by).sort_values(ascending=False, kind="stable")
-        plots.ranking(shown, unit="moves that kept the value", fmt=".1%", ax=fig.subplots())
+        ranked = review.players["accuracy"].sort_values(ascending=False, kind="stable")
+        unit = "own moves that kept the value"
+        plots.ranking(_named(ranked), unit=unit, fmt=".1%", ax=fig.subplots())
+
+    def accuracy_of_each_side(fig: Figure) -> None:
+        table = review.accuracy()[["x_accuracy", "o_accuracy"]]
+        table = table.set_axis(["X's moves", "O's moves"], axis="columns")
+        plots.heatmap(_named(table), fmt=".1%", ax=fig.subplots())
 
     if review.kind == "boards":
         caption = "Finished boards by outcome, and the others by the result of perfect play."
         return {"outcomes": Painting("Results of the boards", caption, outcomes, 13)}
-    beside = ", beside random and perfect play" if review._is_solved else ""
+    beside = ", beside random and perfect play" if is_small(review.rules) else ""
     paintings = {
         "outcomes": Painting(f"Outcomes{beside}", "Shares of the finished games.", outcomes, 15),
         "openings": Painting(f"Openings{beside}", "Shares of X's first moves.", openings),
     }
-    if not review._is_solved:
+    if not is_small(review.rules):
         return paintings
-    groups = min(len(review.accuracy()), MOST_GROUPS)
     title = "The most common mistakes" if len(review.mistakes) else "No move was a mistake"
-    caption = "The shaded move gave up value, as many times as shown."
-    paintings["mistakes"] = Painting(title, caption, mistakes, 24)
-    caption = f"Both sides' moves, in up to {MOST_GROUPS} groups with most games."
-    return paintings | {"accuracy": Painting("Accuracy", caption, accuracy, 7 + 1.7 * groups)}
+    caption = "Each board is before the mistake. The shaded cells would have kept the value."
+    paintings["mistakes"] = Painting(title, caption, mistakes, 22)
+
+    names = review.accuracy().index if review.people is None else review.people.names
+    if len(names) > MOST_NAMES:  # the page's table has them all
+        return paintings
+    lines = max((len(_wrapped(name).splitlines()) for name in names_as_text(names)), default=1)
+    height = 7 + (0.7 + 1.2 * lines) * len(names)
+    if review.people is None:
+        caption = "The share of each side's moves that kept the value, whoever made them."
+        return paintings | {
+            "accuracy": Painting("Accuracy", caption, accuracy_of_each_side, height)
+        }
+    caption = "The share of each player's own moves that kept the value."
+    return paintings | {"accuracy": Painting("Accuracy", caption, accuracy, height)}
+
+
+def _named(table: Any) -> Any:
+    """With whole names, on as many lines as they need."""
+    names = pd.Index(map(_wrapped, names_as_text(table.index)), name=table.index.name)
+    return table.set_axis(names)
+
+
+def _wrapped(name: str) -> str:
+    return fill(name, _LETTERS_IN_A_NAME)
 
 
 def _mistake_words(row: Any) -> str:
-    better = row["better_moves"]
-    few = cell_words(better[:4]).replace(" ", "") + ("…" if len(better) > 4 else "")
-    return f"{row['times']:,} × cell {row['move']}\nbetter: {few}"
+    return f"{row['side']} played cell {row['move']}\n{counted(row['times'], 'time')}"

@@ -1,90 +1,25 @@
-"""Finds the moves: in columns, or in a log with one in each row. Gives a token for each ply."""
+"""Gathers a log, which has one move in each row, into games."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ttt.engine.bitboards import Array
-from ttt.errors import NotationError
+from ttt.errors import DataError, NotationError
 from ttt.readers import cells
-from ttt.readers.columns import Kind, Layout
-from ttt.readers.plain_text import split_at
-from ttt.readers.sheets import Column, Sheet, role_of
+from ttt.readers.layout import Layout, Log
+from ttt.readers.names import role_of, side_in
+from ttt.readers.sheets import Column, Sheet
 from ttt.rules import SIDES, Rules
-
-_WHOLE_NAME = re.compile(r"(?i)(game|move)?.?(moves?|game|sequence|history|list|actions|plays)")
-_PART_NAME = re.compile(
-    r"(?i)(?:move|mv|m|turn|ply|step)[\W_]*(\d{1,3})(?:[\W_]+[xo]\b)?(?:\s*\(.*(?:row|col|cell).*\))?"
-)
-_DATE = re.compile(r"\d{4}\W\d+\W\d|\d\W\d+\W\d{4}")
-_MOST_LETTERS_PER_MOVE = 40
-_LEAST_SHARE_ON_BOARD = 0.6  # of a field's tokens, for it to be a list of moves at all
-
-
-def games_kind(rules: Rules, blanks: frozenset[str]) -> Kind:
-    def whole_score(text: str) -> float:
-        if len(text) > _MOST_LETTERS_PER_MOVE * rules.cells or cells.form_of(text, rules):
-            return 0
-        moves = [each for each in cells.split_moves(text, rules) if each not in blanks]
-        on_board = [each for each in moves if cells.form_of(each, rules)]
-        fewest = max(_LEAST_SHARE_ON_BOARD * len(moves), 1 if text.lstrip()[:1] == "[" else 2)
-        is_number = text.strip().isdecimal() and len(set(moves)) < len(moves) - 1
-        if len(on_board) < fewest or is_number or _DATE.search(text):
-            return 0
-        if not all(map(cells.is_move, moves)):
-            return 0.25
-        return 1 if len(set(on_board)) == len(moves) >= min(2 * rules.k - 1, rules.cells) else 0.5
-
-    def is_part(text: str) -> bool:
-        return bool(cells.form_of(text, rules))
-
-    def is_blank(text: str) -> bool:
-        return cells.clean(text) in blanks
-
-    return Kind("games", rules, is_part, is_blank, whole_score, _WHOLE_NAME, _PART_NAME)
-
-
-def without_labels(layout: Layout, kind: Kind) -> Layout:
-    """Among unnamed columns, one that is filled where the one before it is not holds no move."""
-    filled = [~layout.column(index).map(kind.is_blank) for index in layout.chosen]
-    first = next(place for place, rows in enumerate(filled) if rows.any())
-    chosen, filled, most = layout.chosen[first:], filled[first:], kind.rules.cells
-    for place in range(1, len(filled)):
-        short = ~filled[place - 1]
-        if (short & filled[place]).sum() > max(short.sum() / 2, len(short) / 10):
-            return replace(layout, chosen=chosen[:place])
-    if len(filled) > most and filled[most].mean() > 0.5:
-        raise NotationError(
-            f"{len(filled)} columns look like moves, and a game has at most {most}: "
-            "choose with columns=, or set rules=",
-            options={"columns": (), "rules": ()},
-        )
-    return replace(layout, chosen=chosen)
-
-
-def tokens_of(layout: Layout, rules: Rules) -> tuple[list[Column], Array]:
-    """A column of tokens for each ply, and each row's place in them: equal lists share one."""
-    if len(layout.chosen) > 1:
-        return [layout.column(index) for index in layout.chosen], np.arange(len(layout.rows))
-    places, lists = layout.column(layout.chosen[0]).used()
-    joined = "\0".join(text.replace("\0", "?") for text in lists.texts)
-    spaced = split_at(cells.spaced(joined, lists.head(), rules), "\0")
-    split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(spaced))
-    words = Column.of(pa.concat_arrays([split.flatten(), pa.array([""], pa.large_string())]))
-    starts = split.offsets.to_numpy()
-    # A row longer than this has a fault well before its end.
-    lengths = np.diff(starts)
-    plies = range(min(lengths.max(), 4 * rules.cells))
-    return [words.take(np.where(ply < lengths, starts[:-1] + ply, -1)) for ply in plies], places
 
 
 def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
     """If the layout has one move a row, a new one whose rows are games. Otherwise the same."""
-    roles = {role: n for n, name in reversed([*enumerate(layout.names)]) if (role := role_of(name))}
+    roles: dict[str, int] = {}
+    for index, name in enumerate(layout.names):
+        if role := role_of(name):
+            roles.setdefault(role, index)
     if game is not None:
         roles["game"] = layout.find(game)
     holders = list(layout.chosen) or _move_holders(layout, roles, rules)
@@ -93,11 +28,28 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
     if not (is_log or _has_one_move_a_row(layout, roles, holders, rules)):
         return layout
     if len(holders) not in (1, 2):
+        refuse_two_moves_a_row(layout)
         raise NotationError(
             "each row is one move, but no column looks like its cell: name that column, or those "
             "of its row and its column, with columns=",
             options={"columns": ()},
         )
+    return _gathered(layout, roles, holders, rules, is_named=game is not None)
+
+
+def refuse_two_moves_a_row(layout: Layout) -> None:
+    """As the names x_row, x_col, o_row and o_col show."""
+    of_moves = [name for name in layout.names if re.search(r"(?i)row|col|move|cell|square", name)]
+    if {side_in(name) for name in of_moves if not re.search(r"\d", name)} >= set(SIDES):
+        raise DataError(
+            f"each row of {layout.file} seems to hold two moves, X's and O's, which is not read. "
+            "Give each move a row of its own, or each game."
+        )
+
+
+def _gathered(
+    layout: Layout, roles: dict[str, int], holders: list[int], rules: Rules, is_named: bool
+) -> Layout:
     games = _games(layout, roles, rules)
     numbers = _numbers(layout, roles.get("number"))
     order = np.argsort(games, kind="stable") if numbers is None else np.lexsort([numbers, games])
@@ -108,8 +60,11 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
     plies = range(min(max(counts.max(), 2), rules.cells + 1))  # one more shows a game too long
     rows = (np.where(ply < counts, order[(starts + ply) % len(order)], -1) for ply in plies)
     columns = [*map(moves.take, rows)]
-    used = {*holders, roles["side"] if has_marks else None}
-    used.add(None if numbers is None else roles["number"])
+    used = set(holders)
+    if has_marks:
+        used.add(roles["side"])
+    if numbers is not None:
+        used.add(roles["number"])
     others = [index for index in range(len(layout.names)) if index not in used]
     columns += [_per_game(layout.column(index), order, games) for index in others]
     names = [f"move {ply + 1}" for ply in plies] + [layout.names[index] for index in others]
@@ -118,17 +73,30 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
     first_lines = pd.Series(lines).groupby(games).min().to_numpy()
     unreadable = layout.unreadable().items()
     broken = {first_lines[games[row]]: f"on line {lines[row]}, {why}" for row, why in unreadable}
-    broken |= _doubtful(games, order, numbers, first_lines, is_named=game is not None)
+    broken |= _doubtful(games, order, numbers, first_lines, is_named)
+    by_move = {layout.names[n]: layout.sheet.values(n, layout.rows[order]) for n in others}
+    return Layout(
+        file=layout.file,
+        sheet=Sheet(columns, first_lines, "", names, broken=broken),
+        rows=np.arange(len(counts)),
+        names=names,
+        has_header=True,
+        notes=(*layout.notes, _note(layout, roles, holders, numbers is not None)),
+        chosen=tuple(plies),
+        log=Log([layout.names[index] for index in holders], pd.DataFrame(by_move), starts),
+    )
+
+
+def _note(layout: Layout, roles: dict[str, int], holders: list[int], is_numbered: bool) -> str:
     where = [repr(layout.names[index]) for index in holders]
-    place = f"with its row in {where[0]} and its column in {where[-1]}"
-    note = "Each row is one move, " + (f"in {where[0]}" if len(where) == 1 else place)
+    note = f"Each row is one move, in {where[0]}"
+    if len(where) == 2:
+        note = f"Each row is one move, with its row in {where[0]} and its column in {where[1]}"
     if "game" in roles:
         note += f", of the game in {layout.names[roles['game']]!r}"
-    if numbers is not None:
+    if is_numbered:
         note += f", in the order of {layout.names[roles['number']]!r}"
-    sheet = Sheet(columns, first_lines, "", names, broken=broken)
-    notes = (*layout.notes, f"{note}; a game's line is its first row's.")
-    return Layout(sheet, np.arange(len(counts)), names, True, notes, chosen=tuple(plies))
+    return f"{note}; a game's line is its first row's."
 
 
 def _doubtful(

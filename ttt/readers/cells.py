@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ttt.rules import Rules
 
@@ -132,6 +133,7 @@ def blanks_of(padding: Collection[object]) -> frozenset[str]:
 
 
 def clean(token: str) -> str:
+    token = normalize("NFKC", token)  # an East Asian keyboard may type wide digits
     return " ".join(token.strip().strip("'\"").split()).lower().replace("−", "-")
 
 

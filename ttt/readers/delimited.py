@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from io import BytesIO, StringIO
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from ttt.readers.sheets import SAMPLE, Column, Sheet, split_at
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _SAMPLE_LETTERS = 100_000  # fewer than the csv module allows in one field
+_FEW_VALUES = 30
 _NO_DATA = re.compile(r'(?m)^[ \t]*(```\w*|\[\w+ ".*"\])[ \t]*$')  # Markdown's fences, PGN's tags
 _LIST = re.compile(r"\[(?:[^][\n]|\[[^][\n]*+\])*+\]")
 _ARFF_TEXT = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
@@ -111,16 +113,14 @@ def _split(name: str, text: str, separator: str) -> Sheet:
     has_spaces = bool('"' in text and re.search(rf'[{separator}] +"[^"{separator}\n]', text))
     lines, width = _shape(name, text, separator, has_spaces)
     sheets.require_shape(len(lines), width)
+    content = text.encode()
+    options: dict[str, Any] = {"sep": separator, "names": range(width), "na_filter": False}
+    options |= {"skip_blank_lines": False, "skipinitialspace": has_spaces}
     with sheets.reading_as(name, "delimited text"):
-        fields = pd.read_csv(
-            BytesIO(text.encode()),
-            sep=separator,
-            names=range(width),
-            dtype="str",
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=has_spaces,
-        )
+        top = pd.read_csv(BytesIO(content), dtype="str", nrows=SAMPLE, **options)
+        # Categories are three times as quick to read where they are few, and far slower elsewhere.
+        dtypes = {n: "category" if top[n].nunique() < _FEW_VALUES else "str" for n in top}
+        fields = pd.read_csv(BytesIO(content), dtype=dtypes, **options)
     note = f"Fields separated by {_SEPARATORS.get(separator, 'spaces')}."
     return Sheet(sheets.columns_of(fields), lines, note)
 

@@ -1,6 +1,7 @@
 """Gathers a log, which has one move in each row, into games."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -151,7 +152,8 @@ def _games(layout: Layout, roles: dict[str, int], rules: Rules) -> Array:
     if "game" in roles:
         column = layout.column(roles["game"])
         # A spreadsheet often names a game on its first row only.
-        names = pd.Series(column.map(str.strip, object)).where(column.filled()).ffill()
+        texts = column.map(lambda text: normalize("NFKC", text).strip(), object)
+        names = pd.Series(texts).where(column.filled()).ffill()
         return pd.factorize(names, use_na_sentinel=False)[0]
     numbers = _numbers(layout, roles.get("number"))
     if len(layout.rows) > rules.cells or (numbers is not None and (np.diff(numbers) <= 0).any()):

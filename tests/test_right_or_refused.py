@@ -163,9 +163,11 @@ def test_our_own_table_after_fillna_and_a_trip_through_csv():
     assert slow.moves_of(ttt.read_games("file").games) == slow.moves_of(games)
 
 
-def test_names_in_cyrillic_need_no_option():
-    names = ["Иван", "Мария", "Пётр"]
-    file("student,moves\n" + "".join(f"{name},0 3 1 4 2\n" for name in names), "cp1251")
+@pytest.mark.parametrize(
+    ("names", "encoding"), [(["Иван", "Мария", "Пётр"], "cp1251"), (["José", "José"], "cp1252")]
+)
+def test_names_as_windows_saves_them_need_no_option(names, encoding):
+    file("student,moves\n" + "".join(f"{name},0 3 1 4 2\n" for name in names), encoding)
     assert ttt.read_games("file").games["student"].tolist() == names
 
 

@@ -36,6 +36,9 @@ _COMPRESSIONS: dict[str, Callable[..., Any]] = {
     "bzip2": bz2.open,
     "xz": partial(lzma.open, format=lzma.FORMAT_XZ),
 }
+_detect = chardet.detect
+if hasattr(chardet, "EncodingEra"):  # or from version 6, a short file may pass for DOS's or a Mac's
+    _detect = partial(chardet.detect, encoding_era=chardet.EncodingEra.MODERN_WEB)
 _PIECE = 1 << 22  # bytes that are unpacked at a time
 
 
@@ -114,7 +117,7 @@ def _require_size(name: str, size: int, max_bytes: int) -> None:
 
 def _from_text(path: Path, content: bytes, encoding: str | None) -> Iterator[Sheet]:
     # Only the start of a long file is examined, and UTF-8 reads all that ASCII does.
-    encoding = encoding or str(chardet.detect(content)["encoding"]).replace("ascii", "utf-8")
+    encoding = encoding or str(_detect(content)["encoding"]).replace("ascii", "utf-8")
     try:
         text = TextIOWrapper(BytesIO(content), encoding).read()
     except (UnicodeError, LookupError):

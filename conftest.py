@@ -25,7 +25,7 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
-    gc.freeze()  # audits search every other object for generators
+    gc.freeze()  # or each collection would go through the libraries
     gc.set_threshold(100_000)  # as in `ttt.cli`
     # In `addopts` this path would be relative to wherever pytest is started.
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests" / "nbval.cfg")
@@ -44,7 +44,7 @@ def pytest_runtest_call(item):
 
 @pytest.fixture(autouse=True, scope="module")
 def _old_objects_frozen():
-    """Or garbage collection, and each audit's search for dice, would reread them all."""
+    """Or garbage collection would go through them all again."""
     gc.collect()
     gc.freeze()
 

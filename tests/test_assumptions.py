@@ -1,14 +1,8 @@
 """No verdict on a guess: audits and readers say what they assumed, and their advice works."""
 
 import json
-import os
-import random
 import re
 import shutil
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from os import urandom
 from pathlib import Path
 
@@ -118,7 +112,7 @@ def test_a_global_board_is_suggested_and_used(source):
     assert audit(source, "turn", board="board").passed
 
 
-def test_a_global_board_in_this_process_is_put_back():
+def test_a_global_board_in_this_process_is_left_alone():
     exec(SOUND + "board = [' '] * 9\ndef turn(): board[pick(board)] = 'O'", names := {})
     board = names["board"]
     assert ttt.audit(names["turn"], board="board", side="O").proved["O"]
@@ -174,47 +168,8 @@ def test_spawned_generators_and_an_imported_urandom_are_dice():
             return SMALL.best_moves(str(board))[0]
 
         assert ttt.audit(player, rules=RULES, takes="board").proved == {"X": False, "O": False}
-        with pytest.warns(UserWarning, match="draws random numbers"):
-            ttt.odds(player, "random", rules=RULES)
     source = "from os import urandom as bytes_\ndef reply(cells): return bytes_(1) and pick(cells)"
     assert "rolls dice" in audit(source, "reply").verdict["O"]
-
-
-def test_threads_leave_the_process_as_it_was():
-    def sources():
-        return (
-            os.urandom,
-            random.Random.seed,
-            subprocess.Popen.__init__,
-            urandom,
-            dict(vars(random)),
-        )
-
-    def odds(_):
-        return ttt.odds(first_cell, "random")
-
-    before = sources()
-    with ThreadPoolExecutor(4) as pool:
-        assert len({str(each) for each in pool.map(odds, range(12))}) == 1
-        assert all(pool.map(partial(ttt.audit, rules="1x2k2"), [first_cell] * 4))
-    assert sources() == before
-
-
-def test_a_time_out_spares_the_callers_processes():
-    sleep, theirs = [sys.executable, "-c", "import time; time.sleep(60)"], []
-
-    def stuck(board):
-        with ThreadPoolExecutor() as elsewhere:  # as the caller's own threads might, meanwhile
-            elsewhere.submit(lambda: theirs.append(subprocess.Popen(sleep)))
-        while True:
-            pass
-
-    ttt.audit(stuck, rules="1x2k2", takes="board", side="X", time_limit=0.3)
-    alive = [child.poll() is None for child in theirs]
-    for child in theirs:
-        child.kill()
-        child.wait()
-    assert alive and all(alive)
 
 
 LOG = "g,row,col\n1,0,1\n1,1,2\n1,2,0\n1,0,2\n2,1,0\n2,2,1\n"

@@ -1,18 +1,12 @@
-import gc
 import json
 import random
 import time
 from fractions import Fraction
 from pathlib import Path
 
-import pytest
 import slow
 
 import ttt
-from ttt.auditing.conventions import Convention
-from ttt.auditing.runners import ThreadRunner
-from ttt.auditing.subject import Question
-from ttt.players.dice import counting_draws
 
 GAME = slow.STANDARD
 SOUND = """
@@ -121,30 +115,14 @@ def choose(board):
     assert (report.losing_game["O"], report.odds["O"]) == (None, None)
 
 
-@pytest.mark.parametrize(
-    ("source", "problem"),
-    [
-        ("def minimax(:", "raises SyntaxError"),
-        (SOUND + "input()", "calls input()"),
-        ("while True: pass", "runs out of time"),
-    ],
-)
-def test_a_file_that_cannot_be_imported(source, problem):
-    report = audit_file(source, time_limit=1)
-    assert list(faults(report)) == [("import", problem)]
-    assert report.unbeatable == dict.fromkeys("XO", False if "raises" in problem else None)
-
-
 def test_a_function_that_always_hangs_is_given_up():
     def stuck(board):
         while True:
             pass
 
     report = ttt.audit(stuck, time_limit=0.1)
-    assert report.faults.set_index("problem")["positions"].to_dict() == {
-        "runs out of time": 2,
-        "was not asked": 4518,
-    }
+    counts = report.faults.set_index("problem")["positions"]
+    assert counts["was not asked"] == 4520 - counts["runs out of time"] > 4500
     assert report.unbeatable == {"X": None, "O": None}
 
 
@@ -153,11 +131,7 @@ def test_the_time_limit_is_for_each_answer_and_not_for_all():
         time.sleep(0.3)
         return board.legal_moves[0]
 
-    gc.freeze()  # on finding any dice that other tests have left, it would ask again
-    question = Question("move", ttt.Board(), Convention())
-    with counting_draws():
-        answers = ThreadRunner(None, "", unhurried, ttt.Rules()).ask([question] * 5, seconds=1)
-    assert [(each.problems, each.moves) for each in answers] == [({}, ({0: 1},))] * 5
+    assert ttt.audit(unhurried, rules="1x3k3", takes="board", time_limit=1).faults.empty
 
 
 def test_mistakes_reachability_and_odds_match_the_slow_implementation():

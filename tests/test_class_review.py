@@ -93,6 +93,14 @@ def test_a_persons_figures_are_of_their_own_moves(written):
     assert found.moves["player"].value_counts().to_dict() == {n: right[n]["moves"] for n in right}
 
 
+def test_a_result_may_be_the_named_players_own():
+    rows = "Ana,X,0 3 1 4 2,win\nBen,O,0 3 1 4 2,loss\nBen,O,8 4 7 6 0 2,win\nCat,O,0 3 1 4 2,win\n"
+    found = ttt.review(
+        file(f"who,side,moves,result\n{rows}"), by="who", side="side", result="result"
+    )
+    assert found.wrong[["line", "claimed", "right"]].values.tolist() == [[5, "win", "X"]]
+
+
 def test_one_side_for_every_row():
     found = ttt.review(file(CLASS), by="o_player", side="O")
     assert found.players["mistakes"].to_dict() == {"Ben": 2, "Cat": 0}

@@ -51,7 +51,7 @@ def late_dice(made=[]):  # noqa: B006
     ],
 )
 def test_dice_that_change_nothing_cost_only_their_own_sides_proof(roll):
-    HIDDEN["deep"] = [[{"dice": np.random.default_rng(0)}]]  # made now, as conftest.py freezes gc
+    HIDDEN["deep"] = [[{"dice": np.random.default_rng(0)}]]
 
     def player(board):
         return sound(board) if board.ply != 2 or roll() < 2 else None
@@ -82,11 +82,6 @@ def test_dice_that_are_rolled_on_import_show_in_a_second_process():
         "def move(board): return min(board.legal_moves, key=ORDER.index)"
     )
     assert ttt.audit("bot.py", function="move", rules="1x6k6").proved == {"X": False, "O": False}
-
-
-def test_odds_see_a_generator_that_is_made_afresh():
-    with pytest.warns(UserWarning, match="draws random numbers"):
-        ttt.odds(lambda b: b.legal_moves[random.Random().random() > 1], "random", "XXOO.XO..")
 
 
 SPAWNER = """

@@ -31,6 +31,7 @@ def file(text, encoding="utf-8"):
         "1. c3 2. b2 3. b3 4. a3 5. a1 6. c1\n"
         "1. b2 2. a1 3. c3 4. c1 5. b1 6. b3 7. a3 8. a2 9. c2",
         "moves\n０ ３ 1 4 2\n8 4 7 6 0 2\n4 0 8 2 1 7 6 3 5\n",
+        "Class 7,\n2024,\nname,moves\nA,0 3 1 4 2\nB,8 4 7 6 0 2\nC,4 0 8 2 1 7 6 3 5\n",
         "Week 3-4\n0 3 1 4 2\n8 4 7 6 0 2\n4 0 8 2 1 7 6 3 5\n",
         "who,moves,won\nA,[0, 3, 1, 4, 2],X\nB,[8, 4, 7, 6, 0, 2],O\n"
         "C,[4, 0, 8, 2, 1, 7, 6, 3, 5],\n",
@@ -73,6 +74,7 @@ def test_named_cells_go_by_their_names(names, order):
     "names",
     [
         [f"{'XO'[n % 2]}{n // 2 + 1}" for n in range(9)],
+        [f"p{n % 2 + 1}_m{n // 2 + 1}" for n in range(9)],
         [
             f"{n}_move"
             for n in (
@@ -141,12 +143,45 @@ def test_one_stray_zero_does_not_settle_the_base_but_the_files_results_do():
         ("g,x_row,x_col,o_row,o_col\nA,3,3,0,0\nA,3,4,0,1\nA,7,1,0,2\n", {}, "two moves"),
         ("mode,turns,slips,late,lost\nlist,7,1,0,0\nlist,9,2,1,0\nlist,6,0,0,0\n", {}, "found no"),
         ('who,moves\n"A,0 3 1 4 2\nB,8 4\n"C,4 0\n', {}, "line 2 of file has a quote"),
+        ("Ana: 4, 1, 6, 2, 0, 8, 3\nBen: 5, 4, 7, 8, 2, 0\n", {}, "in place of that colon"),
+        ("0,1,2\n3,4,5\n6,7,8\nname,moves\nA,0 3 1 4 2\n", {}, "looks like the header"),
     ],
 )
 def test_a_file_that_no_option_can_read_gets_its_cause_and_no_advice(text, options, cause):
     with pytest.raises(ttt.DataError, match=cause) as refusal:
         ttt.review(file(text), **options)
     assert not refusal.value.options and "base" not in str(refusal.value)
+
+
+def log(header):
+    rows = [
+        f"{game},{ply + 1},{'XO'[ply % 2]},{cell}\n"
+        for game, moves in enumerate(GAMES)
+        for ply, cell in enumerate(moves)
+    ]
+    return file(f"{header}\n{''.join(rows)}")
+
+
+@pytest.mark.parametrize(
+    ("header", "cure"),
+    [
+        ("game,move,player,choice", {"columns": "choice"}),
+        ("session,n,player,move", {"game": "session"}),
+        ("game,Move #,who,cell", {}),
+    ],
+)
+def test_a_log_with_names_of_its_own(header, cure):
+    if cure:
+        with pytest.raises(ttt.NotationError) as refusal:
+            ttt.read_games(log(header))
+        assert refusal.value.options.keys() == cure.keys()
+    assert slow.moves_of(ttt.read_games(log(header), **cure).games) == GAMES
+
+
+def test_a_log_of_one_game_and_boards_in_three_parts():
+    assert slow.moves_of(ttt.read_games(file("move,cell\n1,4\n2,0\n3,8\n")).games) == [(4, 0, 8)]
+    boards = ttt.read_boards(file("XOO|XX.|X.O\nXXX|OO.|...\n")).boards
+    assert boards["board"].tolist() == ["XOOXX.X.O", "XXXOO...."]
 
 
 def test_a_layout_that_is_stated_in_full_is_read_as_stated():

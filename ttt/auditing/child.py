@@ -1,17 +1,13 @@
-"""The child process: imports a file as people write it, then answers questions until left."""
+"""The child process: loads the program under audit, and then answers questions until it is left."""
 
-import __future__
-
-import ast
 import builtins
 import os
 import pickle
 import random
-import re
 import signal
 import sys
 from contextlib import suppress
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -20,37 +16,34 @@ from typing import IO, Any
 
 import numpy as np
 
-from ttt.auditing import subject
-from ttt.auditing.subject import Answer, AskedForInput
-from ttt.output.notebooks import read_notebook
-from ttt.players.dice import counting_draws
-from ttt.rules import as_rules
+from ttt.auditing import failures
+from ttt.auditing.contents import Contents, contents_of, find
+from ttt.auditing.draws import count_draws
+from ttt.auditing.loading import HIDDEN, load
+from ttt.auditing.programs import ORDERS, Program
+from ttt.auditing.skipped import Reader
+from ttt.auditing.subject import Answer, Subject
 
 MAX_MEMORY = 4 << 30
-HIDDEN = "hidden "  # before our modules' names, when the file has a `ttt` of its own
-_WINDOW_LOOP = re.compile(r"\bmainloop\(|\bpygame\.event\.")
-_SCREEN_LIBRARIES = ("_tkinter", "turtle", "pygame", "_curses")
-_DEFINITIONS = ("FunctionDef", "ClassDef", "Import", "ImportFrom", "Assign", "AnnAssign")
-_GAME_LEFT_OUT = (
-    "The file starts a game at line {}, so from there only its definitions were run: put the game "
-    'and its window under `if __name__ == "__main__":`, and any set-up before that.'
+_UNPROVABLE = (
+    "At {}, code that was not run sets or changes `{}`, which the player reads: move that to the "
+    "top level of the file, before any game or main block."
 )
-_MAIN_LEFT_OUT = "Its main block, at line {}, was not run: move any set-up or training out of it."
 
 
-def main(path: Path, function: str, is_exercise: bool, rules: str, seed: str) -> None:
-    # The conversation moves to private descriptors, where the file's own I/O cannot reach it.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+def main() -> None:
+    # The conversation moves to private descriptors, where the program's own I/O cannot reach it.
+    incoming = os.fdopen(os.dup(0), "rb")
+    outgoing = os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
     questions: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(incoming, questions), daemon=True).start()
-    builtins.input, sys.stdin = _refuse_input, _NoKeyboard()
-    sys.argv = [str(path)]
     with suppress(ImportError, OSError, ValueError):  # where it can be had
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+    count_draws()
 
     def send(kind: str, fields: Any = ()) -> None:
         """Plain tuples, since the file may have taken the name `ttt` from our classes."""
@@ -58,97 +51,79 @@ def main(path: Path, function: str, is_exercise: bool, rules: str, seed: str) ->
         outgoing.flush()
 
     send("started")
-    sink = sys.stdout = sys.stderr = subject.PrintSink()
+    printing = sys.stdout = sys.stderr = _PrintSink()
+    seed = os.environ["PYTHONHASHSEED"]
     _seed(seed)
     try:
-        module, changes = load(path, may_start_a_game=not is_exercise)
-        player = subject.find(module, function)
+        subject, contents = _loaded()
     except BaseException as error:
-        send("answer", Answer(dict([subject.describe_failure(error)])))
+        problems = dict([failures.problem_of(error)])
+        send("answer", Answer(problems, obstacle=(*failures.obstacle_on_import(error),)))
         return _leave()
-    send("contents", subject.contents_of(module, function, player, as_rules(rules), changes))
-    sink.heard = False
-    audited = subject.Subject(module, player)
+    send("contents", contents)
     while True:
         question = questions.get()
         if question.function in ("move", "probe"):
             _seed(f"{seed}{question.board}{question.patience}")
-        send("answer", sink.marked(audited.answer(question)))
+        printing.has_heard = False
+        answer = subject.answer(question)
+        send("answer", answer._replace(printed=printing.has_heard))
 
 
-def load(path: Path, may_start_a_game: bool) -> tuple[ModuleType, list[str]]:
-    """The module, and what was left out. From where it starts a game, only definitions are run."""
-    is_notebook = path.suffix.lower() == ".ipynb"
-    tree = ast.parse(_notebook_code(path) if is_notebook else path.read_bytes(), path.name)
-    flags = compile(tree, path.name, "exec").co_flags & __future__.annotations.compiler_flag
-    module, game_line = _new_module(path, tree), None
-    if is_notebook:
-        vars(module)["display"] = print
-    for statement in tree.body:
-        code = compile(ast.Module([statement], []), path.name, "exec", flags)
-        if game_line is not None:
-            if type(statement).__name__ in _DEFINITIONS:
-                with suppress(BaseException):  # it may rest on what the game would have set
-                    exec(code, vars(module))
-        elif may_start_a_game and _never_returns(statement):
-            game_line = statement.lineno
-        else:
-            try:
-                exec(code, vars(module))
-            except BaseException as error:
-                if not (may_start_a_game and _comes_from_a_game(error)):
-                    raise
-                game_line = statement.lineno
-    mains = [each.lineno for each in tree.body if ast.unparse(each).startswith("if __name__ ==")]
-    changes = [_GAME_LEFT_OUT.format(game_line)] if game_line else []
-    return module, changes + [_MAIN_LEFT_OUT.format(line) for line in mains[:1]]
+def load_in_a_worker() -> dict[str, Any]:
+    """So that the worker finds the program's functions by name. Gives those of a notebook."""
+    names = vars(_loaded()[0].module)
+    return _public(names) if names.get("__name__") == "__main__" else {}
 
 
-def _new_module(path: Path, tree: ast.Module) -> ModuleType:
-    """Its neighbours can be imported, and so can the package that it lies in."""
-    levels = [node.level for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-    root, packages = path.parent, list[str]()
-    while root.name and ((root / "__init__.py").exists() or len(packages) < max(levels, default=0)):
-        root, packages = root.parent, [root.name, *packages]
-    sys.path[:0] = dict.fromkeys([str(path.parent), str(root)])
-    ours = Path(__file__).parents[1]
-    found = [folder / name for folder in (path.parent, root) for name in ("ttt.py", "ttt")]
-    if any(each.is_file() or (each / "__init__.py").exists() for each in found if each != ours):
-        for name in [name for name in sys.modules if name.partition(".")[0] == "ttt"]:
-            sys.modules[HIDDEN + name] = sys.modules.pop(name)
-    name = ".".join([*packages, "audited"])
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__, module.__package__ = str(path), ".".join(packages)
-    return module
+def _loaded() -> tuple[Subject, Contents]:
+    program: Program = pickle.loads(Path(os.environ[ORDERS]).read_bytes())
+    builtins.input = _refuse_input
+    sys.stdin = _NoKeyboard()
+    if isinstance(program.source, bytes):
+        module, player = _unpacked(program.source, program.function)
+        # A function is sent with just the globals that it reads.
+        return Subject(module, player), contents_of(module, player, program, set(vars(module)))
+
+    sys.argv = [str(program.source)]
+    loaded = load(program.source, may_start_a_game=not program.is_exercise)
+    player = find(loaded.module, program.function)
+    if player is None:
+        return Subject(loaded.module, None), contents_of(loaded.module, None, program, set())
+    reader = Reader(loaded, program.function)
+    contents = contents_of(loaded.module, player, program, reader.reads)
+    contents.changes.extend(loaded.changes)
+    if change := reader.first_change(program.board):
+        contents = contents._replace(unprovable=_UNPROVABLE.format(*change))
+    return Subject(loaded.module, player), contents
 
 
-def _notebook_code(path: Path) -> str:
-    """Its code cells end to end, with each magic or shell command made to do nothing."""
-    cells = read_notebook(path)["cells"]
-    sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
-    in_python = [each for each in sources if not re.match(r"\s*%%(?!time\b|capture\b)", each)]
-    return re.sub(r"(?m)^([ \t]*)(%%?[a-z]\w+|!\w).*", r"\1pass", "\n".join(in_python))
+def _unpacked(package: bytes, function: str) -> tuple[Any, Any]:
+    """What holds the player's globals, and the player."""
+    pickled, cells = pickle.loads(package)
+    failures.CELLS.update(cells)
+    player = pickle.loads(pickled)
+    if isinstance(player, ModuleType):
+        return player, find(player, function)
+    home = _Globals()
+    home.__dict__ = getattr(player, "__globals__", {})
+    if name := vars(home).get("__name__"):  # a pool of processes looks there for its functions
+        vars(sys.modules.setdefault(name, ModuleType(name))).update(_public(vars(home)))
+    return home, player
 
 
-def _never_returns(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.FunctionDef() | ast.ClassDef() | ast.If():
-            return False
-        case ast.While(test=ast.Constant(value=True | 1)):
-            if not any(isinstance(node, ast.Break) for node in ast.walk(statement)):
-                return True
-    return bool(_WINDOW_LOOP.search(ast.unparse(statement)))
-
-
-def _comes_from_a_game(error: BaseException) -> bool:
-    library = type(error).__module__.partition(".")[0]
-    return isinstance(error, AskedForInput | SystemExit | EOFError) or library in _SCREEN_LIBRARIES
+def _public(names: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in names.items() if not name.startswith("__")}
 
 
 def _seed(text: str) -> None:
     """So that a player with the global dice gets the same report every time."""
     random.seed(text)
     np.random.seed(random.getrandbits(32))  # noqa: NPY002
+
+
+class _Globals:
+    """Stands for the module of a function that has been sent here."""
 
 
 class _OurUnpickler(pickle.Unpickler):
@@ -165,20 +140,28 @@ def _listen(incoming: IO[bytes], questions: "SimpleQueue[Any]") -> None:
 
 
 def _leave() -> None:
-    """Even in the middle of an endless loop, and with any processes that the file started."""
+    """Even in the middle of an endless loop, and with any processes that the program started."""
     if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
         os.killpg(0, signal.SIGKILL)
     os._exit(0)
 
 
 def _refuse_input(*_: object) -> str:
-    raise AskedForInput
+    raise failures.AskedForInput
 
 
 class _NoKeyboard(StringIO):
     read = readline = __next__ = _refuse_input  # type: ignore[assignment]
 
 
-if __name__ == "__main__":
-    with counting_draws():  # from before the file can take `urandom` for itself
-        main(Path(sys.argv[1]), sys.argv[2], sys.argv[3] == "True", *sys.argv[4:])
+class _PrintSink(TextIOWrapper):
+    """Swallows printing, however much of it there is, and remembers that there was some."""
+
+    has_heard = False
+
+    def __init__(self) -> None:
+        super().__init__(BytesIO(), encoding="utf-8")
+
+    def write(self, text: str) -> int:
+        self.has_heard = True
+        return len(text)

@@ -93,6 +93,9 @@ class Convention(NamedTuple):
         ]
         return [self._shaped(cells, board), *(more[name] for name in self.more)]
 
+    def is_like(self, other: "Convention") -> bool:
+        return self.shape == other.shape or (self.marks, self.empty) == (other.marks, other.empty)
+
     def _empty_at(self, cell: int) -> Any:
         is_numbered = isinstance(self.empty, Numbered)
         return self.empty.kind(cell + self.empty.first) if is_numbered else self.empty
@@ -109,7 +112,7 @@ class Convention(NamedTuple):
             case "dict":
                 return dict(enumerate(cells, 1))
             case "string":
-                return "".join(cells)
+                return "".join(map(str, cells))
             case "array" | "vector":
                 return np.array(cells).reshape((-1, cols) if self.shape == "array" else -1)
         return cells
@@ -130,11 +133,17 @@ class Convention(NamedTuple):
         return words
 
 
-def conventions(shapes: list[str], arities: list[int], shared: str | None) -> Iterator[Convention]:
+def conventions(
+    takes: str | None, arities: list[int], shared: str | None, own_blanks: list[Any]
+) -> Iterator[Convention]:
     """Every common form for a function that takes so many arguments, the usual ones first."""
+    shapes = [shape for shape in SHAPES if takes in (None, shape.rstrip("#"))]
+    if shared:
+        shapes = [shape for shape in shapes if shape != "board"]
     for arity, passed in product(arities, [True, False] if shared else [True]):
         for more, marks, shape in product(_MORE.get(arity - passed, ()), MARKS, shapes):
-            for empty in _empties(shape, marks):
+            own = [blank for blank in own_blanks if blank not in marks]
+            for empty in dict.fromkeys([*own, *_empties(shape, marks)]):
                 yield Convention(shape, marks, empty, more, shared=shared, passed=passed)
 
 
@@ -199,5 +208,5 @@ def spying(found: set[Any]) -> Iterator[Callable[[Any], Any]]:
 
     classes = {kind: spy_class(kind) for kind in (str, int)}
     with suppress(BaseException):  # _SeenEnough, or whatever a wrong form makes the program do
-        yield lambda cell: cell if cell is None else classes[type(cell)](cell)
+        yield lambda cell: classes[type(cell)](cell) if type(cell) in classes else cell
     left = None  # spies that stay in the program's cache are plain cells from now on

@@ -1,25 +1,29 @@
 """What an audit asks, and in what order."""
 
-import gc
 import os
+import pickle
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from math import inf
 from numbers import Real
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
 import pandas as pd
 
-from ttt.auditing.conventions import SHAPES, Convention
+from ttt.auditing.contents import INSTANCE, Contents
+from ttt.auditing.conventions import SHAPES, Convention, conventions
+from ttt.auditing.failures import CRASHED, TIMED_OUT, UNASKED, Obstacle, stall_on_import
 from ttt.auditing.fitting import CannotCall, Fitting
-from ttt.auditing.runners import CRASHED, TIMED_OUT, ChildRunner, Runner, ThreadRunner
-from ttt.auditing.subject import HELPERS, INSTANCE, UNASKED, Answer, Contents, Question, find
+from ttt.auditing.programs import Program, packed
+from ttt.auditing.runner import START_UP_SECONDS, Runner
+from ttt.auditing.subject import HELPERS, Answer, Question
 from ttt.auditing.verdict import Audit, Findings, conclude
 from ttt.board import Board
 from ttt.dataset import CORES
@@ -27,7 +31,7 @@ from ttt.engine.graph import UNFOLDED, graph_from, graph_of
 from ttt.errors import TooLargeError, require_choice
 from ttt.output.files import PathLike
 from ttt.output.progress import progress
-from ttt.players.dice import Patience, counting_draws, near
+from ttt.players.dice import Patience
 from ttt.players.policy import MAX_ASKED_POSITIONS, Policy, as_player, name_of
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
@@ -42,12 +46,9 @@ _FIRST_TIME = Patience(), Patience(3, 0.005)
 _AGAIN = Patience(2, 0.002), Patience(20, 0.02)
 _AGAIN_IN_THE_OPENING = Patience(30, 0.3), Patience(200, 0.6)  # where many players roll theirs
 _SAMPLING = Patience(50, 0.2), Patience(50, 0.2)
-_STARTS_A_GAME = 'Start a game only under `if __name__ == "__main__":`.'
+_NO_ARGUMENTS = "It takes no arguments. If it keeps its board in a global, name that with --board."
+_ODD_ARGUMENTS = "It needs arguments that are none of the usual ones."
 _NAME_IT = " Name the player with --function (function= in Python)."
-
-
-class _Globals:
-    """Stands for a function's module, which may be a notebook."""
 
 
 class _NoPlayer(ValueError):
@@ -65,6 +66,8 @@ def audit(
     board: str | None = None,
 ) -> Audit:
     """Check a player on every position. This runs its code, and is no sandbox.
+
+    It runs in other processes. A function is sent there with a copy of all that it uses.
 
     - `player_or_path`: a player function, a mapping from board to move, or a CS50-style
       tictactoe.py as a path or a module.
@@ -96,31 +99,37 @@ def audit(
     function = function or ("minimax" if is_file else "player")
     takes = "board" if isinstance(player_or_path, Policy | Mapping) else takes
 
-    with counting_draws(gc.get_objects() + near(player_or_path)), ExitStack() as stack:
-        name, runners = _prepare(player_or_path, function, is_exercise, time_limit, rules)
-        for runner in runners:
-            stack.callback(runner.close)
-        loaded = runners[0].start()
-        findings = Findings(name, function, rules, (side,) if side else SIDES)
+    name, source = _name_and_source(player_or_path, rules)
+    program = Program(source, function, is_exercise, str(rules), board)
+    findings = Findings(name, function, rules, (side,) if side else SIDES)
+    with _runners(program, rules, time_limit) as runners:
         examination = _Examination(findings, runners, time_limit)
+        loaded = runners[0].start()
         if isinstance(loaded, Answer):
-            findings.record("import", Board(rules=rules), loaded)
-            findings.notes.append("The file could not be imported, so nothing else was checked.")
-            if not next(iter(loaded.problems)).startswith("raises"):
-                findings.sides, findings.excuse = (), "its player was never reached"
-                findings.notes.append(_STARTS_A_GAME + _NAME_IT * is_exercise)
-        elif is_exercise and _is_like_the_exercise(loaded):
+            _note_failure_to_load(findings, loaded, is_exercise)
+            return conclude(findings)
+        findings.unprovable = loaded.unprovable
+        if is_exercise and _is_like_the_exercise(loaded):
             examination.run_the_exercise(loaded.names)
         elif is_exercise or loaded.arities is None:
             lack = "is not the CS50 exercise" if is_exercise else f"has no function {function!r}"
-            own = ", ".join(loaded.own) or "none"
-            hint = f". The audit cannot make an instance that needs arguments: {INSTANCE}"
-            raise _NoPlayer(f"{name} {lack}.{_NAME_IT} It has: {own}{hint * ('.' in own)}")
+            words = f"{name} {lack}.{_NAME_IT} It has: {', '.join(loaded.own) or 'none'}"
+            if any("." in each for each in loaded.own):
+                words += f". The audit cannot make an instance that needs arguments: {INSTANCE}"
+            raise _NoPlayer(words)
         elif board and board.partition(".")[0] not in loaded.names:
             raise _NoPlayer(f"{name} has no global {board!r}")
         else:
             examination.run_a_player(loaded, takes, board)
     return conclude(findings)
+
+
+def _note_failure_to_load(findings: Findings, failure: Answer, is_exercise: bool) -> None:
+    findings.record("import", Board(rules=findings.rules), failure)
+    [problem] = failure.problems.items()
+    findings.obstacle = Obstacle(*failure.obstacle or stall_on_import(*problem))
+    if is_exercise and findings.obstacle.reason == "starts on import":
+        findings.notes.append(f"If it is not the CS50 exercise, that may not be needed.{_NAME_IT}")
 
 
 def _is_like_the_exercise(contents: Contents) -> bool:
@@ -155,21 +164,17 @@ def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
         except (_NoPlayer, OSError) as error:
             findings = Findings(path.name, "", as_rules(options.get("rules", STANDARD)))
             findings.record("import", Board(), Answer({"has no player": str(error)}))
+            findings.obstacle = Obstacle("no player", str(error))
             report = conclude(findings)
         rows[path.relative_to(folder).as_posix()] = report._row()
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("file")
 
 
-def _prepare(
-    given: Any, function: str, is_exercise: bool, time_limit: float, rules: Rules
-) -> tuple[str, Sequence[Runner]]:
-    """The subject's name, and what will run it."""
+def _name_and_source(given: Any, rules: Rules) -> tuple[str, Path | bytes]:
     if isinstance(given, ModuleType) and not getattr(given, "__file__", None):
-        return given.__name__, [ThreadRunner(given, function, find(given, function), rules)]
+        return given.__name__, packed(given, given.__name__)
     if not isinstance(given, str | os.PathLike | ModuleType):
-        home = _Globals()
-        home.__dict__ = getattr(given, "__globals__", {})
-        return name_of(given), [ThreadRunner(home, function, as_player(given, rules), rules)]
+        return name_of(given), packed(as_player(given, rules), name_of(given))
     path = Path(str(given.__file__) if isinstance(given, ModuleType) else given).expanduser()
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder; ttt.audit_folder audits each file in it")
@@ -177,10 +182,26 @@ def _prepare(
         raise FileNotFoundError(f"there is no file {path}")
     if path.suffix.lower() not in (".py", ".pyw", ".ipynb", ""):
         raise ValueError(f"{path.name} is not a Python file; `ttt review` checks files of games")
+    return path.name, path.resolve()
+
+
+@contextmanager
+def _runners(program: Program, rules: Rules, time_limit: float) -> Iterator[list[Runner]]:
     worthwhile = 1 + len(graph_of(rules)) // _POSITIONS_WORTH_A_PROCESS
-    workers = min(CORES, MAX_WORKERS, worthwhile)
-    arguments = path.resolve(), function, is_exercise, rules, time_limit
-    return path.name, [ChildRunner(*arguments) for _ in range(workers)]
+    if isinstance(program.source, Path):
+        folder, seconds_to_load = program.source.parent, time_limit
+    else:
+        folder, seconds_to_load = Path.cwd(), START_UP_SECONDS
+    with TemporaryDirectory() as scratch:
+        orders = Path(scratch, "program.pickle")
+        orders.write_bytes(pickle.dumps(program))
+        count = min(CORES, MAX_WORKERS, worthwhile)
+        runners = [Runner(orders, folder, seconds_to_load) for _ in range(count)]
+        try:
+            yield runners
+        finally:
+            for runner in runners:
+                runner.close()
 
 
 @dataclass
@@ -215,24 +236,31 @@ class _Examination:
                     self.ask("move", self.over)
 
     def run_a_player(self, contents: Contents, takes: str | None, shared: str | None) -> None:
-        findings, self.convention, arities = self.findings, Convention(), contents.arities or []
-        findings.changes, findings.call = contents.changes, contents.call
-        for name in [] if shared else contents.boards[:1]:
-            change = f"It reads the global `{name}`, into which no position was put"
-            findings.changes.insert(0, f'{change}: add --board {name} (board="{name}").')
-        if takes != "board" or 1 not in arities:
-            side = findings.sides[0] if len(findings.sides) == 1 else None
-            seconds = min(self.time_limit, HELPER_TIME_LIMIT)
-            fitting = Fitting(self.runners[0], findings.rules, side, seconds)
+        findings = self.findings
+        findings.changes = contents.changes
+        self.convention = Convention()
+        if takes != "board" or 1 not in (contents.arities or ()):
             try:
-                self.convention, sides = fitting.find(arities, takes, shared)
+                self.fit(contents, takes, shared)
             except CannotCall as error:
-                findings.refusal = error.args
+                findings.obstacle = error.obstacle
+                findings.notes += error.examples
+                findings.call = contents.call if error.obstacle.reason == "no form fits" else ""
                 return
-            findings.note_the_fit(self.convention, sides)
-            self.runners[0].begin_afresh()  # wrong forms may have left wrong things in its caches
         with progress(f"Auditing {findings.name}", "answers", total=len(self.going)) as self.bar:
             self.ask_player()
+
+    def fit(self, contents: Contents, takes: str | None, shared: str | None) -> None:
+        findings = self.findings
+        ways = list(conventions(takes, contents.arities or [], shared, contents.blanks))
+        if not ways:
+            raise CannotCall(_NO_ARGUMENTS if contents.arities == [0] else _ODD_ARGUMENTS)
+        side = findings.sides[0] if len(findings.sides) == 1 else None
+        seconds = min(self.time_limit, HELPER_TIME_LIMIT)
+        fitting = Fitting(self.runners[0], findings.rules, side, seconds)
+        self.convention, sides = fitting.find(ways, contents.blanks)
+        findings.note_the_fit(self.convention, sides)
+        self.runners[0].begin_afresh()  # wrong forms may have left wrong things in its caches
 
     def ask_player(self) -> None:
         """Its own games come first, so that a hang elsewhere cannot hide the verdict."""

@@ -1,122 +1,37 @@
-"""The code under audit: what it holds, and a way to call it so that all it does is caught."""
+"""Calls the code under audit, in the child process, so that all it does is caught."""
 
-import dis
 import gc
-import inspect
-import os
 import reprlib
 import sys
-import traceback
 from collections.abc import Callable, Set
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from copy import copy
-from functools import reduce
-from io import BytesIO, TextIOWrapper
-from pathlib import Path
-from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ttt.auditing.contents import owner_of
 from ttt.auditing.conventions import Convention, Parts, cells_in, parts_of, spying
+from ttt.auditing.draws import draws_so_far
+from ttt.auditing.failures import UNASKED, AskedForInput, obstacle_in, problem_of
 from ttt.board import Board
 from ttt.errors import IllegalMoveError
-from ttt.notation import cell_at, read_marks
+from ttt.notation import cell_at
 from ttt.players.answers import distribution
-from ttt.players.dice import Patience, ask_again, generators_among, near
-from ttt.rules import VALUES, Rules
+from ttt.players.dice import Patience, ask_again, generators_among, near, states_of
+from ttt.rules import VALUES
 
-MOST_ARGUMENTS = 3
 HELPERS = ("initial_state", "player", "actions", "result", "winner", "terminal", "utility")
-INSTANCE = "make and prepare one at the top level of the file, and name it: --function bot.move"
-UNASKED = "was not asked"
 _CHANGES_INPUT = "changes its input"
 _NOT_A_PAIR, _WRONG = "does not return (row, col)", "gives a wrong answer"
 _OFF_BOARD = dict.fromkeys([(-1, 2), (0, -1)], "accepts a negative cell")
 _OFF_BOARD |= dict.fromkeys([(3, 0), (0, 3)], "accepts a cell off the board")
 _USUAL_MARKS = {"X": "X", "O": "O", "EMPTY": None}
-_OUR_CODE = f"{Path(__file__).parents[1]}{os.sep}", "<frozen "  # the second is Python's own
 _SEARCHES_FOR_DICE = {4**power for power in range(10)}  # after so many questions; some come late
-
-
-class AskedForInput(BaseException):
-    """Not an Exception, so that a retry loop around input() cannot swallow it."""
 
 
 class _Problem(Exception):
     """Its arguments are a fault's name and its detail."""
-
-
-class Contents(NamedTuple):
-    """What a program holds, and how the audit's way of running it differs from its own."""
-
-    names: dict[str, bool]  # the globals that it has or reads, and whether each can be called
-    own: list[str]  # the functions and methods that it defines itself
-    arities: list[int] | None  # how many arguments the player can take; None if there is no player
-    boards: list[str]  # globals that hold a board, and that the player reads
-    changes: list[str]  # each with the way to avoid it
-    call: str  # as an adapter would write it; "" if one would not help
-
-
-def find(module: Any, name: str) -> Any:
-    """A function by its dotted name, or None. For a class's method, an instance is made."""
-    owner, last = owner_of(module, name)
-    if inspect.isclass(owner) and type(inspect.getattr_static(owner, last, None)) is FunctionType:
-        owner = owner() if _takes(owner, 0) else None
-    return function if callable(function := getattr(owner, last, None)) else None
-
-
-def owner_of(module: Any, name: str) -> tuple[Any, str]:
-    *owners, last = name.split(".")
-    return reduce(lambda owner, part: getattr(owner, part, None), owners, module), last
-
-
-def contents_of(module: Any, name: str, player: Any, rules: Rules, changes: list[str]) -> Contents:
-    names, own = vars(module), list[str]()
-    for key, value in names.items():
-        if getattr(value, "__module__", None) == names.get("__name__", ""):
-            kind = value if inspect.isclass(value) else type(value)
-            methods = [f"{key}.{each}" for each, _ in inspect.getmembers(kind, inspect.isfunction)]
-            own += [key] if inspect.isroutine(value) else [m for m in methods if "._" not in m]
-    if type(getattr(player, "__self__", None)) is owner_of(module, name)[0]:
-        made, _, method = name.rpartition(".")
-        changes = [f"The audit made a new {made}: instead, {INSTANCE}.", *changes]
-        name = f"{made}().{method}"
-    arities = [count for count in range(MOST_ARGUMENTS + 1) if _takes(player, count)]
-    read = _globals_read(player, names)
-    boards = [key for key in read if _is_board(names.get(key), rules)]
-    known = {key: callable(names.get(key)) for key in (*names, *read)}
-    fewest = next((count for count in range(1, 10) if _takes(player, count)), 0)
-    is_adaptable = fewest and not boards and name != "adapter"
-    call = f"{name}(cells{', marks[board.turn]' * (fewest - 1)})" if is_adaptable else ""
-    return Contents(known, own, None if player is None else arities, boards, changes, call)
-
-
-def _takes(function: Any, count: int) -> bool:
-    try:
-        inspect.signature(function).bind(*[None] * count)
-    except (TypeError, ValueError) as error:
-        return isinstance(error, ValueError)  # compiled code need not say
-    return True
-
-
-def _globals_read(player: Any, names: dict[str, Any]) -> list[str]:
-    """By the player, by its class's other methods, and by the functions that those call."""
-    read, waiting = set[str](), [player, *vars(type(getattr(player, "__self__", None))).values()]
-    for each in waiting:
-        code = getattr(getattr(each, "__wrapped__", each), "__code__", each)
-        if isinstance(code, CodeType):
-            used = {op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL"}
-            waiting += [*code.co_consts, *map(names.get, used - read)]
-            read |= used
-    return sorted(read)
-
-
-def _is_board(value: Any, rules: Rules) -> bool:
-    with suppress(ValueError):
-        if isinstance(value, list | dict | np.ndarray) and len(cells_in(value)) <= rules.cells + 1:
-            return bool(read_marks(cells_in(value)[-rules.cells :], rules))
-    return False
 
 
 class Question(NamedTuple):
@@ -144,6 +59,7 @@ class Answer(NamedTuple):
     printed: bool = False
     parts: Parts = ()
     compared: Set[Any] = frozenset()
+    obstacle: tuple[str, ...] = ()  # the fields of an Obstacle, if its problem is one
 
     @property
     def gave_up(self) -> bool:
@@ -153,9 +69,12 @@ class Answer(NamedTuple):
 
 class Subject:
     def __init__(self, module: Any, player: Any) -> None:
-        self.module, self.player = module, player
+        self.module = module
+        self.player = player
         self.marks = {mark: getattr(module, name, mark) for name, mark in _USUAL_MARKS.items()}
-        self.generators, self.questions = generators_among([]), 0
+        self.old_generators = self.generators = generators_among(near(player))
+        self.modules = 0
+        self.questions = 0
 
     def answer(self, question: Question) -> Answer:
         """Ask one question. Whatever goes wrong becomes a problem in the answer."""
@@ -165,8 +84,11 @@ class Subject:
         ways = {"move": self.move, "probe": self.probe, "spy": self.spy}
         try:
             ways.get(question.function, self.helper)(question)
+        except _Problem as problem:
+            self.problems.update([problem.args])
         except BaseException as error:  # sys.exit() and KeyboardInterrupt too
-            self.problems.update([describe_failure(error)])
+            self.problems.update([problem_of(error)])
+            self.more["obstacle"] = tuple(obstacle_in(error) or ())
         return Answer(self.problems, tuple(self.moves), **self.more)
 
     def probe(self, question: Question) -> None:
@@ -188,14 +110,36 @@ class Subject:
         def ask() -> object:
             return self.read(self.call(self.player, board, way), question)
 
-        modules, known = len(sys.modules), self.generators
-        self.more["rolled"] = ask_again(ask, known, *patience)
         self.questions += 1
-        has_imported = len(sys.modules) != modules
-        if has_imported or self.questions in _SEARCHES_FOR_DICE:
-            self.generators = generators_among(gc.get_objects() + near(self.player))
-        if not self.more["rolled"] and (has_imported or self.generators - known):
-            self.move(question)  # it may have rolled dice that were not yet watched
+        if len(sys.modules) != self.modules:
+            self.find_generators()
+        self.more["rolled"] = self.ask_watching(ask, *patience)
+        watched = self.generators
+        is_own_play = question.patience.times > 1
+        if is_own_play or self.questions in _SEARCHES_FOR_DICE or len(sys.modules) != self.modules:
+            has_imported = self.find_generators()
+            if not self.more["rolled"] and (has_imported or self.generators - watched):
+                self.more["rolled"] = self.ask_watching(ask, *patience)  # they may be its dice
+
+    def ask_watching(self, ask: Callable[[], object], *patience: Patience) -> bool:
+        draws = draws_so_far()
+
+        def state() -> object:
+            # Libraries take randomness as they load, and that is none of the player's doing.
+            has_imported = len(sys.modules) != self.modules
+            return states_of(self.generators), draws if has_imported else draws_so_far()
+
+        return ask_again(ask, state, *patience)
+
+    def find_generators(self) -> bool:
+        """Wherever they are kept. Says whether anything has been imported since the last search."""
+        self.generators = self.old_generators | generators_among(gc.get_objects())
+        has_imported = len(sys.modules) != self.modules
+        if has_imported:
+            gc.freeze()  # so that later searches need not go through the libraries again
+            self.old_generators = self.generators
+            self.modules = len(sys.modules)
+        return has_imported
 
     def read(self, answer: Any, question: Question) -> object:
         """Note the move in an answer, which must be a legal one."""
@@ -272,20 +216,19 @@ class Subject:
         return answer
 
     def invoke(self, function: Any, given: list[Any], way: Convention | None) -> tuple[Any, Any]:
-        """Its answer, and the board as it left it. A global that held the board is put back."""
+        """Its answer, and the board as it left it."""
         if not (way and way.shared):
             return function(*given), given[0]
-        with ExitStack() as undoing:
-            place = owner_of(self.module, way.shared)
-            undoing.callback(setattr, *place, own := getattr(*place, None))
-            if type(own) is type(given[0]) is list:  # the program may have other names for its list
-                undoing.callback(own.__setitem__, slice(None), own[:])
-                own[:], given[0] = given[0], own
-            setattr(*place, given[0])
-            try:
-                return function(*(given if way.passed else given[1:])), copy(getattr(*place))
-            except (SystemExit, AskedForInput) as stop:  # it may have moved, and then played on
-                return stop, copy(getattr(*place))
+        place = owner_of(self.module, way.shared)
+        own = getattr(*place, None)
+        if type(own) is type(given[0]) is list:  # the program may have other names for its list
+            own[:] = given[0]
+            given[0] = own
+        setattr(*place, given[0])
+        try:
+            return function(*(given if way.passed else given[1:])), copy(getattr(*place))
+        except (SystemExit, AskedForInput) as stop:  # it may have moved, and then played on
+            return stop, copy(getattr(*place))
 
     def grid(self, board: Board) -> list[list[Any]]:
         return [[self.marks[mark] for mark in row] for row in board.to_lists()]
@@ -293,37 +236,6 @@ class Subject:
     def expect(self, got: Any, right: Any, problem: str = _WRONG, given: str = "") -> None:
         if got != right:
             self.problems.setdefault(problem, f"{given}returned {_shown(got)}, not {_shown(right)}")
-
-
-class PrintSink(TextIOWrapper):
-    """Swallows printing, however much of it there is, and remembers that there was some."""
-
-    heard = False
-
-    def __init__(self) -> None:
-        super().__init__(BytesIO(), encoding="utf-8")
-
-    def write(self, text: str) -> int:
-        self.heard = True
-        return len(text)
-
-    def marked(self, answer: Answer) -> Answer:
-        """The answer, marked if anything was printed since the last one."""
-        heard, self.heard = self.heard, False
-        return answer._replace(printed=heard)
-
-
-def describe_failure(error: BaseException) -> tuple[str, str]:
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(_OUR_CODE)]
-    where = f"line {theirs[-1].lineno}, in {theirs[-1].name}" if theirs else ""
-    if isinstance(error, _Problem):
-        return error.args
-    if isinstance(error, AskedForInput | SystemExit):
-        return "calls sys.exit()" if isinstance(error, SystemExit) else "calls input()", where
-    message = traceback.format_exception_only(error)[-1].strip()[:200]
-    where = f"line {error.lineno}" if isinstance(error, SyntaxError) else where
-    return f"raises {type(error).__name__}", f"{message} ({where})" if where else message
 
 
 def _shown(value: Any) -> str:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from ttt import players
 from ttt.auditing.conventions import Convention
-from ttt.auditing.runners import TIMED_OUT
-from ttt.auditing.subject import UNASKED, Answer
+from ttt.auditing.failures import TIMED_OUT, UNASKED, Obstacle
+from ttt.auditing.subject import Answer
 from ttt.board import Board
 from ttt.matches import best_response, odds
 from ttt.moves import judge_moves
@@ -49,7 +49,8 @@ class Findings:
     printing: dict[str, Board] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     rolled: set[Board] = field(default_factory=set)  # where it drew random numbers
-    refusal: tuple[str, ...] = ()  # why it could not be called
+    obstacle: Obstacle | None = None  # why it could not be called
+    unprovable: str = ""  # why the player that was audited may not be the program's own
     excuse: str = "you chose the other side"  # for a side that is not audited
     changes: list[str] = field(default_factory=list)  # how it was not run as it is written
     call: str = ""  # what an adapter would do with `cells`, if the player takes any argument
@@ -61,6 +62,8 @@ class Findings:
             self.moves.setdefault(board, []).extend(answer.moves)
         if function == self.function and answer.gave_up:
             self.failed.add(board)
+        if answer.obstacle and function == self.function:
+            self.obstacle = Obstacle(*answer.obstacle)
         if answer.printed:
             self.printing.setdefault(function, board)
         if answer.rolled:
@@ -95,8 +98,11 @@ class Audit:
     `odds` are against a random opponent, and None if the player can fail to move; `best_odds`
     are the highest possible chances of a win. If `sampled`, the player draws random numbers or
     changes its answers somewhere, and only a side that is `proved` is sure never to lose.
-    `unbeatable` is None for a side that was not audited or ran out of time, and for both
-    if it was not `called`.
+    `unbeatable` is None for a side that was not audited or has no verdict.
+
+    If the player was not `called`, `reason` is "starts on import", "missing library", "python 2",
+    "fails on import" or "no form fits". It is "skipped code" if the player was called, but code
+    that the audit did not run would have changed it. Otherwise it is None.
     """
 
     name: str
@@ -111,13 +117,15 @@ class Audit:
     sampled: bool
     verdict: dict[str, str]
     notes: list[str]
-    proved: dict[str, bool] = field(default_factory=dict)
-    called: bool = True
+    proved: dict[str, bool]
+    sides: tuple[str, ...]  # those that were audited
+    called: bool
+    reason: str | None
 
     @property
     def passed(self) -> bool:
-        """Whether it has no mistakes and no faults. Slow wins are no failure."""
-        return self.called and self.mistakes.empty and self.faults.empty
+        """Whether the program's own player has no mistakes and no faults. Slow wins are none."""
+        return self.reason is None and self.mistakes.empty and self.faults.empty
 
     def to_json(self) -> str:
         """The whole report. Exact odds are written as fractions, such as "191/192"."""
@@ -141,15 +149,14 @@ class Audit:
     def _repr_html_(self) -> str:
         return render("audit.html", report=self, board_of=lambda text: Board(text, self.rules))
 
-    def _sides(self) -> list[str]:
-        return [side for side in SIDES if not self.verdict[side].startswith("not audited")]
-
     def _result(self) -> str:
-        if not (self.called and self._sides()):
+        if not self.called:
             return "could not call it, so there is no verdict"
         if self.mistakes.empty and set(self.faults["problem"]) - {UNASKED} == {TIMED_OUT}:
             return "incomplete, as it ran out of time"
-        only = f" as {self._sides()[0]}" if len(self._sides()) == 1 else ""
+        if self.reason and self.mistakes.empty and self.faults.empty:
+            return "no proof and no pass, as code that was not run would change the player"
+        only = f" as {self.sides[0]}" if len(self.sides) == 1 else ""
         return f"{'passed' if self.passed else 'failed'}{only}"
 
     def _losing_boards(self, side: str) -> list[Board]:
@@ -159,7 +166,7 @@ class Audit:
     def _sections(self) -> list[tuple[str, pd.DataFrame]]:
         def summary(table: pd.DataFrame) -> str:
             if table.empty:
-                has_answered = all(self.odds[side] for side in self._sides())
+                has_answered = all(self.odds[side] for side in self.sides)
                 return "none" if has_answered else "none among the moves that it gave"
             reachable = table.loc[table["reachable"], "board"].nunique()
             count = table["board"].nunique()
@@ -173,7 +180,7 @@ class Audit:
         ]
 
     def _remarks(self) -> list[str]:
-        """Its odds, and the notes that no verdict has already given."""
+        """Its odds, and the notes."""
         lines = []
         for side, other in (SIDES, SIDES[::-1]):
             if chances := self.odds[side]:
@@ -182,7 +189,7 @@ class Audit:
                     f"Against random, as {side}: wins {win}, draws {draw}, loses {loss}. "
                     f"The best possible is {float(self.best_odds[side]):.2%} wins."
                 )
-        return lines + [note for note in self.notes if note not in " ".join(self.verdict.values())]
+        return lines + self.notes
 
     def _row(self) -> dict[str, Any]:
         fault = "".join(f"{row.function} {row.problem}" for row in self.faults[:1].itertuples())
@@ -193,8 +200,10 @@ class Audit:
             "slow_wins": self.slow_wins["board"].nunique(),
             "faults": len(self.faults),
             "sampled": self.sampled,
-            "first_fault": fault if self.called else "could not call it",
-            "proved": {self.proved[side] for side in self._sides()} == {True},
+            "first_fault": fault if self.called else f"could not call it: {self.reason}",
+            "proved": {self.proved[side] for side in self.sides} == {True},
+            "called": self.called,
+            "reason": self.reason,
         }
 
 
@@ -212,7 +221,7 @@ def conclude(findings: Findings) -> Audit:
     rules, chances = findings.rules, {board: findings.chances(board) for board in findings.moves}
     sides, reachable = dict[str, _Side](), set[Board]()
     for side in SIDES:
-        if findings.refusal:
+        if findings.obstacle:
             sides[side] = _Side("could not call it.")
         elif side not in findings.sides:
             sides[side] = _Side(f"not audited: {findings.excuse}.")
@@ -232,9 +241,17 @@ def conclude(findings: Findings) -> Audit:
         best_odds={side: _against_random(best[side], side, rules)[side] for side in SIDES},
         sampled=bool(findings.rolled or findings.varied()),
         notes=_notes(findings, sides),
-        called=not findings.refusal,
+        sides=findings.sides,
+        called=findings.obstacle is None,
+        reason=_reason(findings),
         **each,
     )
+
+
+def _reason(findings: Findings) -> str | None:
+    if findings.obstacle:
+        return findings.obstacle.reason
+    return "skipped code" if findings.unprovable else None
 
 
 def _judge_side(findings: Findings, side: str, routes: _Routes, chances: _Chances) -> _Side:
@@ -257,6 +274,8 @@ def _judge_side(findings: Findings, side: str, routes: _Routes, chances: _Chance
     if not is_complete:
         words = "not shown to be unbeatable: a fault kept the audit from asking it everywhere."
         return _Side(words, False)
+    if findings.unprovable:
+        return _Side(f"no proof. It is unbeaten only as the audit ran it. {findings.unprovable}")
     if findings.varied().intersection(own):
         words = "unbeaten, but it answers at random, so this rests on samples and is no proof."
     elif findings.rolled.intersection(own):
@@ -274,10 +293,12 @@ def _against_random(player: Any, side: str, rules: Rules) -> dict[str, Chance]:
 
 
 def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
-    if findings.refusal:
+    if findings.obstacle:
         adapter = [_ADAPTER.format(call=findings.call)] if findings.call else []
-        return [*findings.refusal, *findings.changes, *adapter]
-    notes = findings.notes + findings.changes
+        return [findings.obstacle.words, *findings.notes, *findings.changes, *adapter]
+    notes = list(findings.notes)
+    if not any(each.unbeatable is False for each in sides.values()):  # else the verdict has them
+        notes += findings.changes
     notes += [f"Note: {name} prints, first on '{b}'." for name, b in findings.printing.items()]
     if findings.function == "minimax" and any(each.losing_game for each in sides.values()):
         notes.append("Moves are shown as cells: 3 * row + col.")

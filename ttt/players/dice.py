@@ -1,14 +1,10 @@
 """Asks a player again and again, and notices whether it draws random numbers meanwhile."""
 
-import os
 import pickle
 import random
-import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import compress
-from threading import Lock, get_ident
 from time import perf_counter
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -18,9 +14,6 @@ import numpy as np
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState, np.random.SeedSequence)
 _GLOBAL = random.random.__self__, np.random.get_state.__self__  # type: ignore[attr-defined]
 _STEPS = 3  # how many references away from the player to look
-_SYSTEM: Any = os.urandom, random.Random.seed  # where a new generator gets its seed
-_draws = Counter[int]()  # from the system, by thread
-_lock, _watchers, _undoing = Lock(), list[int](), ExitStack()
 
 
 class Patience(NamedTuple):
@@ -31,27 +24,32 @@ class Patience(NamedTuple):
 
 
 def ask_again(
-    ask: Callable[[], object], generators: set[Any], usual: Patience, if_unsure: Patience
+    ask: Callable[[], object], state: Callable[[], object], usual: Patience, if_unsure: Patience
 ) -> bool:
-    """Ask until patience runs out, and say whether dice were rolled. It needs `counting_draws`.
+    """Ask until patience runs out, and say whether dice were rolled, which changes their `state`.
 
     `if_unsure` takes over once dice roll or the answer changes.
     """
-    before = [*map(_state_of, generators)]
-    started, answers, rolled = perf_counter(), list[object](), False
+    before = state()
+    started = perf_counter()
+    answers = []
+    has_rolled = False
+    patience = usual
     while True:
-        draws, modules = _draws[get_ident()], len(sys.modules)
         answers.append(ask())
-        # Libraries take randomness as they load, and that is none of the player's doing.
-        rolled |= _draws[get_ident()] > draws and len(sys.modules) == modules
-        rolled = rolled or [*map(_state_of, generators)] != before
-        usual = if_unsure if rolled or answers[-1] != answers[0] else usual
-        if len(answers) >= usual.times or perf_counter() - started > usual.seconds:
-            return rolled
+        has_rolled = has_rolled or state() != before
+        if has_rolled or answers[-1] != answers[0]:
+            patience = if_unsure
+        if len(answers) >= patience.times or perf_counter() - started > patience.seconds:
+            return has_rolled
+
+
+def states_of(generators: set[Any]) -> list[Any]:
+    return [_state_of(generator) for generator in generators]
 
 
 def generators_among(things: list[Any]) -> set[Any]:
-    """And the global ones. The system's has no state to watch: its draws are counted."""
+    """And the global ones. The system's has no state to watch."""
     kinds = {kind for kind in set(map(type, things)) if issubclass(kind, _GENERATORS)}
     kinds = {kind for kind in kinds if not issubclass(kind, random.SystemRandom)}
     return {*_GLOBAL, *compress(things, map(kinds.__contains__, map(type, things)))}
@@ -63,47 +61,6 @@ def near(player: object) -> list[Any]:
     for _ in range(_STEPS):
         things = [*{id(it): it for each in things for it in (each, *_held_by(each))}.values()]
     return things
-
-
-@contextmanager
-def counting_draws(things: Iterable[Any] = ()) -> Iterator[None]:
-    """Count what each thread takes from the system. The last to leave puts everything back.
-
-    Modules' globals among the `things` may have their own name for `os.urandom`.
-    """
-    modules = [each for each in things if type(each) is dict and "__builtins__" in each]
-    with _lock:
-        _watchers.append(get_ident())
-        for names in (vars(os), vars(random), *modules):
-            for name in [name for name, value in [*names.items()] if value is _SYSTEM[0]]:
-                _undoing.callback(names.update, {name: _SYSTEM[0]})
-                names[name] = _urandom
-    try:
-        replace_meanwhile(random.Random, "seed", _seed)
-        yield
-    finally:
-        with _lock:
-            _watchers.pop()
-            if not _watchers:
-                _undoing.close()
-
-
-def replace_meanwhile(owner: type, name: str, stand_in: object) -> None:
-    """Call it inside `counting_draws`, which puts the original back."""
-    with _lock:
-        if (original := getattr(owner, name)) is not stand_in:
-            _undoing.callback(setattr, owner, name, original)
-            setattr(owner, name, stand_in)
-
-
-def _urandom(size: int) -> Any:
-    _draws[get_ident()] += 1
-    return _SYSTEM[0](size)
-
-
-def _seed(self: random.Random, a: Any = None, version: int = 2) -> None:
-    _draws[get_ident()] += a is None
-    _SYSTEM[1](self, a, version)
 
 
 def _state_of(generator: Any) -> Any:

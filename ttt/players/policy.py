@@ -15,7 +15,7 @@ from ttt.engine.bitboards import Array
 from ttt.engine.ply import Ply
 from ttt.errors import IllegalBoardError, IllegalMoveError, NotationError, TooLargeError
 from ttt.players.answers import Chance, Player, PlayerLike, ask
-from ttt.players.dice import Patience, ask_again, counting_draws, generators_among, near
+from ttt.players.dice import Patience, ask_again, generators_among, near, states_of
 from ttt.rules import Rules
 
 MAX_ASKED_POSITIONS = 200_000
@@ -202,9 +202,8 @@ def _fixed_answers(player: Player, boards: list[Board]) -> list[dict[int, Chance
                 )
 
     rounds = (Patience(times // max(len(boards), 1), seconds) for times, seconds in _PATIENCE)
-    with counting_draws(things := near(player)):
-        rolls = ask_again(compare, generators_among(things), *rounds)
-    if rolls:
+    generators = generators_among(near(player))
+    if ask_again(compare, lambda: states_of(generators), *rounds):
         warn(
             f"{name_of(player)} draws random numbers. No answer changed when it was asked again, "
             "but the result is exact only if none can; return {cell: probability} to be sure.",

@@ -359,7 +359,7 @@ def _without_overflow(layout: Layout, rules: Rules) -> tuple[Layout, list[int]]:
 
 def _in_order_of_names(layout: Layout, rules: Rules, letters: str | None) -> Layout:
     """Columns that are named after their cells may have been sorted, or shuffled."""
-    order = names.order_of(layout.chosen_names)
+    order = names.order_of_cells(layout.chosen_names)
     cells = [
         Notation(rules, "letters", 0, letters or "columns").cell(n) for n in layout.chosen_names
     ]
@@ -371,7 +371,7 @@ def _in_order_of_names(layout: Layout, rules: Rules, letters: str | None) -> Lay
                 'column: say which with letters="rows", "columns" or "chess"',
                 options={"letters": tuple(LETTERS)},
             )
-    return replace(layout, chosen=tuple(layout.chosen[n] for n in order)) if order else layout
+    return replace(layout, chosen=tuple(layout.chosen[n] for n in order))
 
 
 def _symbols_of(layout: Layout, rules: Rules, marks: Marks) -> Column:

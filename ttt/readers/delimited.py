@@ -23,6 +23,8 @@ from ttt.readers.sheets import SAMPLE, Column, Sheet, split_at
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _SAMPLE_LETTERS = 100_000  # fewer than the csv module allows in one field
 _FEW_VALUES = 30
+_FIRST_LETTERS = 2000
+_LETTER = r"[^\W\d_xobXOB]"  # and no mark on a board
 _NO_DATA = re.compile(r'(?m)^[ \t]*(```\w*|\[\w+ ".*"\])[ \t]*$')  # Markdown's fences, PGN's tags
 _LIST = re.compile(r"\[(?:[^][\n]|\[[^][\n]*+\])*+\]")
 _ARFF_TEXT = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
@@ -41,7 +43,8 @@ def from_text(name: str, text: str) -> Iterator[Sheet]:
     separator = _separator(quoted[:_SAMPLE_LETTERS])
     if separator:
         yield replace(_split(name, quoted, separator), source=text, comments=comments)
-        if re.search(rf'[^\W\d]{{2}}"?[{separator}]"?[^\W\d]{{2}}', text[:_SAMPLE_LETTERS]):
+        between_words = rf'{_LETTER}[^\W\d]*"?[{separator}]"?[^\W\d]*{_LETTER}'
+        if re.search(between_words, text[:_FIRST_LETTERS]):
             return  # it stands between two words, so it is no part of a game or a board
     lines = Column.of(split_at(text, "\n"))
     numbers = np.arange(1, len(lines.codes) + 1)

@@ -46,7 +46,7 @@ def contradiction(reading: Reading) -> str:
         column = layout.column(index)
         if names.RESULT.fullmatch(name) or _has_draws(column):
             results[f"the results in {name!r}"] = column
-        elif _mostly_false(_boards_agree(column, reading)):
+        elif not layout.log and _mostly_false(_boards_agree(column, reading)):
             return f"it contradicts most of the boards in {name!r}"
     for where, column in results.items():
         if _mostly_false(_results_agree(column, reading)):

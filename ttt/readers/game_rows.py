@@ -93,7 +93,9 @@ def tokens_of(layout: Layout, rules: Rules, blanks: frozenset[str]) -> Tokens:
 def read_rows(layout: Layout, tokens: Tokens, notation: Notation, first: str) -> Reading:
     verdicts = _verdicts(tokens, notation)
     began = _starters(layout, verdicts.began.take(tokens.places))
-    reasons = _reasons(tokens, verdicts) | _wrong_starters(began, first) | layout.unreadable()
+    reasons = (
+        _reasons(tokens, verdicts, notation) | _wrong_starters(began, first) | layout.unreadable()
+    )
     kept = rows.kept_places(layout, reasons)
     games = _table(notation.rules, verdicts.moves, tokens.places[kept])
     return Reading(layout, tokens, notation, first, games, kept, began[kept], reasons)
@@ -173,7 +175,7 @@ def _verdicts(tokens: Tokens, notation: Notation) -> _Verdicts:
     return _Verdicts(moves[: rules.cells], bad_moves, faults, began)
 
 
-def _reasons(tokens: Tokens, verdicts: _Verdicts) -> dict[int, str]:
+def _reasons(tokens: Tokens, verdicts: _Verdicts, notation: Notation) -> dict[int, str]:
     reasons = {}
     for row in np.flatnonzero(verdicts.bad_moves.take(tokens.places)).tolist():
         place = tokens.places[row]
@@ -182,7 +184,8 @@ def _reasons(tokens: Tokens, verdicts: _Verdicts) -> dict[int, str]:
         column = tokens.by_ply[number - 1]
         token = column.texts[column.codes[place]].strip()[:30]
         reasons[row] = f"move {number} ({token!r}) {fault}" if fault else "there are no moves"
-        if token in ("-1", "0") and fault == _IS_OFF_BOARD and number > 1:
+        could_be_padding = token in ("-1", "0") and number > 1 and notation.form == "numbers"
+        if could_be_padding and fault == _IS_OFF_BOARD:
             reasons[row] += f"; if {token} means no move, pass padding={token}"
     return reasons
 

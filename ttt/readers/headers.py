@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from ttt.board import Board
 from ttt.engine.bitboards import Array
-from ttt.errors import IllegalMoveError, NotationError
+from ttt.errors import DataError, IllegalMoveError, NotationError
 from ttt.readers import names
 from ttt.readers.sheets import Sheet
 from ttt.rules import Rules
@@ -53,9 +54,17 @@ def find_header(top: Sequence[Row], kind: Kind, is_required: bool | None) -> tup
     """How many title rows there are, and whether a header follows them."""
     filled = [[field.strip() for field in row if field.strip()] for row in top]
     start = next((n for n, fields in enumerate(filled) if _holds_data(fields, kind)), len(top))
-    for index, fields in enumerate(filled[:start]):
-        if any(kind.whole_name.fullmatch(f) or kind.part_name.fullmatch(f) for f in fields):
-            return index, True
+    for index, fields in enumerate(filled):
+        is_named = any(kind.whole_name.fullmatch(f) or kind.part_name.fullmatch(f) for f in fields)
+        if is_named and not _holds_data(fields, kind):
+            if not any(_is_surely_data(each, len(fields), kind) for each in filled[:index]):
+                return index, True
+            if len(fields) > 1 and not any(map(kind.is_whole, chain(*filled[:index]))):
+                raise DataError(
+                    f"the row {','.join(fields)[:60]} looks like the header, but rows above it "
+                    f"could be {kind.name}. Remove those rows, or put the header first."
+                )
+            break
     if start == len(top):
         return 0, True
     if (is_required and not start) or _numbers_columns(top[start], start + 1 < len(top), kind):
@@ -77,6 +86,12 @@ def _holds_data(fields: Row, kind: Kind) -> bool:
     parts = [field for field in fields if kind.is_part(field) or kind.is_blank(field)]
     is_row_of_parts = len(parts) >= min(3, len(fields)) and any(map(kind.is_part, parts))
     return is_row_of_parts or any(map(kind.could_be_whole, fields))
+
+
+def _is_surely_data(fields: Row, width: int, kind: Kind) -> bool:
+    """A lone number above a wider header, such as a year, is a title."""
+    is_lone_number = len(fields) == 1 < width and fields[0].isdecimal()
+    return _holds_data(fields, kind) and (not is_lone_number or kind.is_whole(fields[0]))
 
 
 def _numbers_columns(row: Row, has_rows_below: bool, kind: Kind) -> bool:

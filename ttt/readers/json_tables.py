@@ -79,10 +79,12 @@ def _json_frame(document: Any) -> pd.DataFrame:
         sheets.require_filled(*shape, sum(map(len, values)))
         frame = pd.DataFrame.from_dict(document, "columns" if by_column else "index")
         return frame.reset_index(drop=by_column)
+    if isinstance(document.get("games"), list):
+        return _json_frame(document["games"])
     lists = [each for each in values if isinstance(each, list)]
     if _is_one_game(document.get("moves")):
         return _records([document])
-    if len(lists) == 1 and {list, dict} & set(map(type, lists[0])):  # as in {"games": [...]}
+    if len(lists) == 1 and {list, dict} & set(map(type, lists[0])):  # as in {"rows": [...]}
         return _json_frame(lists[0])
     if lists == values and _are_columns(document):
         return pd.DataFrame(document)

@@ -109,6 +109,7 @@ def find_layouts(
     `rearrange` may turn a layout into another, and choose its columns too.
     """
     causes = []
+    unsure: list[Layout] = []
     for sheet in sheets:
         layout = _with_rows_of_data(file, sheet, kind, header)
         if not len(layout.rows) or not sheet.columns:
@@ -123,8 +124,12 @@ def find_layouts(
             causes.append(str(cause))
             continue
         found = [layout] if layout.chosen else _ColumnFinder(layout, kind).layouts()
-        if found:
+        # In a workbook, a sheet of small numbers may only be a key to the sheet of games.
+        if found and (found[0].is_certain or sheet.source is not None):
             return found
+        unsure = unsure or found
+    if unsure:
+        return unsure
     lack = f"found no {kind.rules} {kind.name} in {file}"
     if causes:
         raise NothingFound(f"{lack}: {causes[0]}")
@@ -197,6 +202,7 @@ class _ColumnFinder:
         wholes = [n for n in self.columns if self._holds(n, self.kind.could_be_whole)]
         run = self._fullest_run()
         if run and not any(self._holds(index, self.kind.is_whole) for index in wholes):
+            self._refuse_a_label_in_the_first_field(min(run) - 1)
             return [replace(self._choosing(run), is_certain=False, is_named=False)]
         return [replace(self.layout, chosen=(n,), is_named=False) for n in self._likeliest(wholes)]
 
@@ -243,8 +249,8 @@ class _ColumnFinder:
         used = sum(bool(self.filled[index]) for index in run)
         if used < _FEWEST_IN_A_RUN and not (used and len(run) >= self.kind.rules.cells):
             return []
-        order = names.order_of([self.layout.names[index] for index in run])
-        return [run[place] for place in order or range(len(run))]
+        order_of = names.order_of_moves if self.kind.name == "games" else names.order_of_cells
+        return [run[place] for place in order_of([self.layout.names[index] for index in run])]
 
     def _could_be_a_cell(self, index: int) -> bool:
         if not self._holds_parts(index):
@@ -260,6 +266,19 @@ class _ColumnFinder:
         counts_up = first in [[str(n + start) for n in range(len(first))] for start in (0, 1)]
         is_one_too_many = sum(map(self._holds_parts, self.columns)) > self.kind.rules.cells
         return counts_up and len(first) > 2 and is_one_too_many
+
+    def _refuse_a_label_in_the_first_field(self, index: int) -> None:
+        """As in "Ana: 4, 0, 8", where the field before the run has swallowed the first move."""
+
+        def ends_in_a_part(text: str) -> bool:
+            label, _, rest = text.rpartition(":")
+            return bool(re.search(r"[^\W\d]", label)) and self.kind.is_part(rest.strip() or "!")
+
+        if index >= 0 and self._holds(index, ends_in_a_part):
+            raise DataError(
+                f"in {self.layout.file}, a field such as {self.filled[index][0][:40]!r} holds both "
+                "a label and the start of the row's data. Put a comma in place of that colon."
+            )
 
     def _refuse_planes(self) -> None:
         """Planes may have a column for each cell, or be nested in one field."""

@@ -23,8 +23,11 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
             roles.setdefault(role, index)
     if game is not None:
         roles["game"] = layout.find(game)
+    if not layout.chosen and "number" not in roles and _is_a_count(layout, roles, rules):
+        roles["number"] = roles["cell"]
     holders = list(layout.chosen) or _move_holders(layout, roles, rules)
-    lacks_only_moves = {"game", "number"} <= set(roles) and all(map(role_of, layout.names))
+    are_all_known = all(map(role_of, layout.names)) or roles.get("cell", -1) == roles.get("number")
+    lacks_only_moves = {"game", "number"} <= set(roles) and are_all_known
     is_log = game is not None or lacks_only_moves
     if not (is_log or _has_one_move_a_row(layout, roles, holders, rules)):
         return layout
@@ -75,7 +78,8 @@ def _gathered(
     unreadable = layout.unreadable().items()
     broken = {first_lines[games[row]]: f"on line {lines[row]}, {why}" for row, why in unreadable}
     broken |= _doubtful(games, order, numbers, first_lines, is_named)
-    by_move = {layout.names[n]: layout.sheet.values(n, layout.rows[order]) for n in others}
+    values = {layout.names[n]: layout.sheet.values(n, layout.rows[order]) for n in others}
+    by_move = pd.DataFrame(values, index=range(len(order)))
     return Layout(
         file=layout.file,
         sheet=Sheet(columns, first_lines, "", names, broken=broken),
@@ -84,7 +88,7 @@ def _gathered(
         has_header=True,
         notes=(*layout.notes, _note(layout, roles, holders, numbers is not None)),
         chosen=tuple(plies),
-        log=Log([layout.names[index] for index in holders], pd.DataFrame(by_move), starts),
+        log=Log([layout.names[index] for index in holders], by_move, starts),
     )
 
 
@@ -123,7 +127,18 @@ def _move_holders(layout: Layout, roles: dict[str, int], rules: Rules) -> list[i
     named = [n for n, name in enumerate(layout.names) if role_of(name) == "cell"]
     if len(named) > 1 and "number" not in roles and layout.names[named[0]].lower() == "move":
         roles["number"] = named.pop(0)  # as in "move,square"
+    named = [n for n in named if n != roles.get("number")]
     return [n for n in named if _holds_single_moves(layout.column(n), rules)][:1]
+
+
+def _is_a_count(layout: Layout, roles: dict[str, int], rules: Rules) -> bool:
+    """Whether a column called "move" only counts up, beside another that could hold the cells."""
+    if "cell" not in roles or layout.names[roles["cell"]].lower() != "move":
+        return False
+    numbers = pd.to_numeric(pd.Series(layout.column(roles["cell"]).head()), errors="coerce")
+    others = set(range(len(layout.names))) - set(roles.values())
+    has_rival = any(_holds_single_moves(layout.column(index), rules) for index in others)
+    return has_rival and bool((numbers.diff() == 1).mean() > 0.5)
 
 
 def _holds_single_moves(column: Column, rules: Rules) -> bool:
@@ -142,9 +157,15 @@ def _has_one_move_a_row(
         return False
     if "game" in roles:
         return bool(pd.Series(layout.column(roles["game"]).codes).duplicated().any())
+    if "side" in roles and _marks_alternate(layout.column(roles["side"])):
+        return True
     is_numbered = _numbers(layout, roles.get("number")) is not None
     others = set(range(len(layout.names))) - {*holders, roles.get("side")}
     return is_numbered or (not others and len(layout.names) > 1)
+
+
+def _marks_alternate(column: Column) -> bool:
+    return [text.strip().upper() for text in column.head()[:4]] in ([*"XOXO"], [*"OXOX"])
 
 
 def _games(layout: Layout, roles: dict[str, int], rules: Rules) -> Array:

@@ -21,7 +21,7 @@ TURN = re.compile(
 
 _ROLES = {
     "game": r"(game|match|episode|round)[\W_]*(id|no\.?|num(ber)?)?",
-    "number": r"(turn|ply|step)[\W_]*(no\.?|num(ber)?)?|move[\W_]*(no\.?|num(ber)?|index)",
+    "number": r"(turn|ply|step)[\W_]*(no\.?|num(ber)?)?|move[\W_]*(no\.?|num(ber)?|index|#)|order",
     "side": r"side|mark|player|symbol|piece",
     "cell": r"move|square|cell|pos(ition)?|action",
     "row": r"row|r|y",
@@ -49,16 +49,32 @@ def are_numbered(names: Sequence[str]) -> bool:
     return len({re.sub(r"(?i)[\dxo]+", "#", _with_digits(name)) for name in names}) == 1
 
 
-def order_of(names: Sequence[str]) -> list[int] | None:
+def order_of_cells(names: Sequence[str]) -> list[int]:
     """The places of the names in their own order, if they have one. A file may have sorted them."""
-    keys: list[tuple[int, ...]] = [_square(name) for name in names]
-    if len(names) != 9 or len(set(keys)) != 9:
-        if not are_numbered(names):
-            return None
-        keys = [tuple(map(int, re.findall(r"\d+", _with_digits(name)))) for name in names]
-        if keys != sorted(keys):  # else a file in which O starts would lose its order
-            keys = [(*key, side_in(name) == "O") for key, name in zip(keys, names, strict=True)]
-    return sorted(range(len(names)), key=keys.__getitem__)
+    squares = [_square(name) for name in names]
+    if len(names) == len(set(squares)) == 9:
+        return _order(squares)
+    return _order([*map(_numbers_in, names)]) if are_numbered(names) else [*range(len(names))]
+
+
+def order_of_moves(names: Sequence[str]) -> list[int]:
+    """The same for names such as c1, X2 or p2_m1, which may each be one side's."""
+    if not are_numbered(names):
+        return [*range(len(names))]
+    keys = [_numbers_in(name) for name in names]
+    if len({key[:1] for key in keys}) == 2:  # the first of two numbers is the player's
+        keys = [key[::-1] for key in keys]
+    if keys != sorted(keys):  # else a file in which O starts would lose its order
+        keys = [(*key, side_in(name) == "O") for key, name in zip(keys, names, strict=True)]
+    return _order(keys)
+
+
+def _order(keys: Sequence[tuple[int, ...]]) -> list[int]:
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def _numbers_in(name: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", _with_digits(name))))
 
 
 def _with_digits(name: str) -> str:

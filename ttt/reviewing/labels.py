@@ -24,6 +24,8 @@ def _words(words: str, meaning: set[str]) -> dict[str, set[str]]:
     return dict.fromkeys(words.split(","), meaning)
 
 
+_WINS = "win,won,w"
+_LOSSES = "loss,lose,lost,l"
 _IN_ANY = (
     _words("draw,drawn,tie,tied,d,t,cat,=,1/2-1/2,0.5", _DRAW)
     | _words("unfinished,incomplete,ongoing,*,playing,in progress,in_progress,continue,open", _NONE)
@@ -32,8 +34,8 @@ _IN_ANY = (
 # The outcomes that each label allows, in each way of labelling that people use.
 _CONVENTIONS = {
     "words, from X's side": (
-        _words("x,x wins,x won,x win,x_wins,xwins,win,won,w,1-0", _X)
-        | _words("o,o wins,o won,o win,o_wins,owins,loss,lose,lost,l,0-1", _O)
+        _words(f"x,x wins,x won,x win,x_wins,xwins,{_WINS},1-0", _X)
+        | _words(f"o,o wins,o won,o win,o_wins,owins,{_LOSSES},0-1", _O)
         | dict.fromkeys([*cells.PADDING, "false", "0", "nobody", "no winner"], _DRAW | _NONE)
     ),
     "1 for X, -1 for O and 0 for a draw": {"1": _X, "-1": _O, "0": _DRAW | _NONE},
@@ -115,6 +117,15 @@ def check_results(
         is_stated=labels is not None,
         cures=({"labels": from_other_side},) if is_cure else (),
     )
+
+
+def from_xs_side(claims: "pd.Series[Any]", is_about_o: Array) -> "pd.Series[Any]":
+    """A player's own "win" or "loss", as X would have put it."""
+    texts = Column.of(claims).map(str, object)
+    words = pd.Series(texts).map(_clean)
+    texts[is_about_o & words.isin(_WINS.split(","))] = "loss"
+    texts[is_about_o & words.isin(_LOSSES.split(","))] = "win"
+    return pd.Series(texts, claims.index, name=claims.name)
 
 
 def _reversed_labels(column: Column, meanings: Mapping[str, set[str]]) -> dict[str, str]:

@@ -121,11 +121,25 @@ def _overview(review: "Review") -> pd.DataFrame | None:
 
 
 def _remarks(review: "Review") -> list[str]:
-    if review.people is None:
-        unknown = "It is not known who took which side, so nobody is ranked."
-        return [f"{unknown} {HOW_TO_NAME}"] if _is_judged(review) else []
-    unnamed = len(review.table) - review.people.seats["row"].nunique()
-    return [f"No player is named in {counted(unnamed, 'game')}."] if unnamed else []
+    if not isinstance(review.read, GamesRead):
+        return []
+    remarks = []
+    if review.people is not None:
+        unnamed = len(review.table) - review.people.seats["row"].nunique()
+        if unnamed:
+            remarks.append(f"No player is named in {counted(unnamed, 'game')}.")
+    elif _is_judged(review):
+        remarks.append(f"It is not known who took which side, so nobody is ranked. {HOW_TO_NAME}")
+    if review.read.base == 1:
+        remarks.append(
+            "Your file counts from 1, but here the cells are numbered from 0, as the boards show."
+        )
+    if began_by_o(review.read).any():
+        remarks.append(
+            "O begins in your file. Each mistake is shown in your marks, but the headings and "
+            "the tables call whoever began X."
+        )
+    return remarks
 
 
 def _sections(review: "Review", most: int) -> list[Section]:

@@ -120,13 +120,21 @@ def _from_log(read: GamesRead, name: str) -> People:
 def _from_name_and_side(read: GamesRead, by: str, side: str) -> People:
     games = read.games
     names = games[column_named(games, by)].astype(object)
-    if side.upper() in SIDES and side.lower() not in map(str.lower, map(str, games.columns)):
-        sides = np.full(len(games), side.upper())
-    else:
-        sides = Column.of(games[column_named(games, side)]).map(lambda t: t.strip().upper(), object)
-    for row in np.flatnonzero(~np.isin(sides, [*SIDES, ""]))[:1]:
-        raise Refusal(f"line {read.lines[row]} has the side {sides[row][:40]!r}: write X or O")
+    sides = sides_in(read, side)
     return _seated(read, names.where(sides == "X"), names.where(sides == "O"))
+
+
+def sides_in(read: GamesRead, side: str) -> Array:
+    """For each game, "X", "O" or "": from the column `side`, or as `side` says for all."""
+    games = read.games
+    if side.upper() in SIDES and side.lower() not in map(str.lower, map(str, games.columns)):
+        return np.full(len(games), side.upper())
+    sides = Column.of(games[column_named(games, side)]).map(lambda t: t.strip().upper(), object)
+    is_unknown = ~np.isin(sides, [*SIDES, ""])
+    if is_unknown.any():
+        row = is_unknown.argmax()
+        raise Refusal(f"line {read.lines[row]} has the side {sides[row][:40]!r}: write X or O")
+    return sides
 
 
 def _seated(read: GamesRead, x_names: "pd.Series[Any]", o_names: "pd.Series[Any]") -> People:

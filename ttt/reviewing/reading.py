@@ -17,8 +17,8 @@ from ttt.readers import BoardsRead, GamesRead, checking, read_boards, read_games
 from ttt.readers.containers import name_of
 from ttt.readers.layout import NothingFound
 from ttt.reviewing.columns import column_named
-from ttt.reviewing.labels import Check, check_best_moves, check_results
-from ttt.reviewing.people import people_in
+from ttt.reviewing.labels import Check, check_best_moves, check_results, from_xs_side
+from ttt.reviewing.people import people_in, sides_in
 from ttt.reviewing.report import Review
 
 Read = GamesRead | BoardsRead
@@ -68,7 +68,7 @@ def review(
 
     def checked(options: Options) -> tuple[Read, list[Check]]:
         read = _read(source, kind, options)
-        return read, _checks(read, result, labels, best_move, options)
+        return read, _checks(read, result, labels, side, best_move, options)
 
     def passes(cure: Options) -> bool:
         with suppress(ValueError):
@@ -105,6 +105,7 @@ def _checks(
     read: Read,
     result: str | None,
     labels: Mapping[Any, str] | None,
+    side: str | None,
     best_move: str | None,
     options: Options,
 ) -> list[Check]:
@@ -113,7 +114,14 @@ def _checks(
     if result is not None:
         began = table["began"] if read.first == "either" else pd.Series(read.first, table.index)
         claims = table[column_named(table, result)]
-        checks.append(check_results(claims, table["outcome"], labels, began))
+        check = check_results(claims, table["outcome"], labels, began)
+        if side is not None and labels is None and isinstance(read, GamesRead):
+            turned = from_xs_side(claims, sides_in(read, side) == "O")
+            own = check_results(turned, table["outcome"], None, began)
+            if own.is_wrong.sum() < check.is_wrong.sum():
+                words = f"The wins and losses in {check.name!r} are read as the named player's."
+                check = own._replace(claims=check.claims, words=words, cures=())
+        checks.append(check)
     if best_move is not None:
         boards = table["final_board" if isinstance(read, GamesRead) else "board"]
         base = options.get("base", getattr(read, "base", None))

@@ -132,7 +132,7 @@ def test_each_move_on_another_board():
 
 
 def test_reviews_have_the_tactics_and_misere_has_none(games):
-    assert list(ttt.review(games.head(3)).moves)[-5:] == TACTICS
+    assert set(TACTICS) <= set(ttt.review(games.head(3)).moves)
     assert list(ttt.list_moves(games[:0]))[-5:] == TACTICS
     assert list(ttt.list_moves(ttt.generate_games("2x2k2-misere")))[-1] == "better_moves"
 

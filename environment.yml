@@ -25,6 +25,7 @@ dependencies:
   - numpy>=2.1.3
   - openpyxl>=3.1.5
   - pandas>=2.2.3
+  - pillow>=11.1
   - platformdirs>=4.3
   - psutil>=5.9
   - pyarrow>=18.1
@@ -45,4 +46,6 @@ dependencies:
   - pip:
       - import-linter>=2.18
       - playwright>=1.50
+      - pypdf>=6.0
+      - selenium>=4.30
       - -e .

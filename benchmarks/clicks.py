@@ -58,7 +58,7 @@ def main() -> None:
         "explorer": (ttt.explore(), game + modes),
         "game": (ttt.play(hint=True, seed=0), [*[OPEN_CELL] * 3, action("restart", "X")] * 4),
         "lesson": (widgets.tree_lesson(), [OPEN_CELL, *[action("grow")] * 13, action("mark")]),
-        "quiz": (widgets.quiz(), [OPEN_CELL, action("restart")] * 8),
+        "quiz": (widgets.quiz(), [OPEN_CELL, action("restart", 0)] * 8),
         "stepper, on a tree of boards": (widgets.stepper("XO..X...O"), [action("step", 1)] * 30),
         "growth": (widgets.growth(), [action("n")] * 15),
         "guesses": (widgets.guess_sizes(), [*[action("guess")] * 4, action("reveal")] * 3),

@@ -33,6 +33,13 @@ EVERY_WIDGET = [
     *("ttt.widgets.tree_lesson()", "ttt.widgets.growth()", "ttt.widgets.guess_sizes()"),
     *("ttt.explore(rules='3x4k3')", "ttt.play(lambda board: board.legal_moves[0])"),
 ]
+ASKING_PYTHON = [
+    "ttt.explore(rules='3x4k3')",
+    "ttt.play('fastest', 'O', '3x4k3', hint=True, seed=0)",
+    "ttt.play('win-or-block', 'O', '5x5k4', hint=True)",
+    "ttt.play(lambda board: 1 / 0, side='O')",
+    "ttt.play(lambda board: 4)",
+]
 OPEN = "path => void jupyterapp.commands.execute('docmanager:open', {path})"
 SETTINGS = {
     # With no answer stored, a question about news covers a corner of the page.
@@ -51,11 +58,11 @@ def home(tmp_path_factory):
 def server(root, home):
     token = secrets.token_hex()
     shutil.copytree(root / "notebooks", home / "notebooks")
-    cells = [nbformat.v4.new_code_cell(code) for code in ("import ttt", *EVERY_WIDGET)]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(
-        nbformat.v4.new_notebook(cells=cells, metadata=kernel), home / "notebooks/all.ipynb"
-    )
+    for name, widgets in {"all": EVERY_WIDGET, "asking": ASKING_PYTHON}.items():
+        cells = [nbformat.v4.new_code_cell(code) for code in ("import ttt", *widgets)]
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata=kernel)
+        nbformat.write(notebook, home / f"notebooks/{name}.ipynb")
     ttt.figures.export(["outcomes", "length-counts", "minimax-tree"], home / "gallery")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -126,7 +133,7 @@ def run(show):
         page.wait_for_function(
             "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         )
-        if name != "all":  # it has been stored with one picture for each widget
+        if name[0].isdigit():  # it has been stored with one picture for each widget
             expect(page.locator(".jp-OutputArea img:visible")).to_have_count(count)
         processor = page.context.new_cdp_session(page)
         processor.send("Emulation.setCPUThrottlingRate", {"rate": slower})
@@ -137,6 +144,13 @@ def run(show):
         return page.locator(".ttt").all()
 
     return open_and_run
+
+
+def wait_until(page, is_so):
+    deadline = time.monotonic() + 90
+    while not is_so():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(100)
 
 
 def change_theme(page, name):
@@ -173,9 +187,10 @@ def test_the_explorer_and_a_whole_game(run):
     typing.fill("[[1, 1, -1], [-1, 0, 1], [-1, 0, 0]]")  # only Python reads this form
     typing.press("Enter")
     expect_board(explorer, "XXOO.XO..")
-    button(explorer, "Undo").click()
+    button(explorer, "Reset").click()
     cell(explorer, 8).click()
-    assert evaluate(page, "explorer.board, len(explorer.games)") == "(Board('........X'), 27732)"
+    asked = "explorer.board, len(explorer.games)"
+    wait_until(page, lambda: evaluate(page, asked) == "(Board('........X'), 27732)")
     typing.fill("XXOO.XO..")
     typing.press("Enter")
     button(explorer, "Show games").click()
@@ -209,6 +224,30 @@ def test_the_explorer_and_a_whole_game(run):
     keep_picture(explorer, "explorer-dark")
 
 
+def test_python_answers_for_larger_boards_and_your_own_player(run):
+    explorer, solved, unsolved, failing, cheating = run("asking", len(ASKING_PYTHON))
+    expect(explorer).to_contain_text("79,797,600")
+    explorer.get_by_label("A board or moves").fill("4 11")
+    button(explorer, "Go").click()
+    expect_board(explorer, "....X......O")
+    button(explorer, "Undo").click()
+    expect(explorer.locator(".status")).to_contain_text("O to move. With perfect play: O wins")
+
+    while "You lose" not in solved.locator(".status").inner_text():
+        hinted = solved.locator(".board button", has_text="hint").first
+        number = hinted.get_attribute("value")
+        hinted.click()
+        expect(cell(solved, number)).not_to_contain_text("hint")
+        expect(solved.locator(".status")).not_to_contain_text("thinking")
+    expect(solved.locator(".review")).to_have_text("Neither side made a mistake.")
+    expect(unsolved.locator(".board")).to_contain_text("hint")
+
+    expect(failing.locator(".error")).to_contain_text("ZeroDivisionError")
+    cell(cheating, 4).click()
+    expect(cheating.locator(".error")).to_contain_text("made an illegal move: cell 4 is taken")
+    expect_board(cheating, "....X....")
+
+
 def use_each_that_needs_no_kernel(widgets):
     explorer, game, stepper, quiz, lesson, growth, guesses, *_ = widgets
     cell(explorer, 4).click()
@@ -216,7 +255,8 @@ def use_each_that_needs_no_kernel(widgets):
     button(game, "New game as O").click()
     expect(game.locator(".status")).to_contain_text("Your move, as O.")
     button(stepper, "Forward").click()
-    expect(stepper).to_contain_text("Step 2 of")
+    stepper.page.keyboard.press("PageDown")
+    expect(stepper).to_contain_text("Step 3 of")
     quiz.locator(".board button[aria-disabled=false]").first.click()
     expect(quiz.locator(".board")).to_contain_text("safe")
     cell(lesson, 7).click()
@@ -248,8 +288,6 @@ def test_run_all_on_a_slow_machine(run):
     cell(own, 4).click()
     expect_board(own, "O...X....")
     assert evaluate(explorer.page, "explorer.moves") == "(4,)"
-    evaluate(explorer.page, "explorer.act('play', 0)")
-    expect_board(explorer, "O...X....")
     expect(explorer.page.locator(".ttt.unanswered")).to_have_count(0)
 
 
@@ -281,10 +319,13 @@ def test_the_life_of_a_notebook(run):
 
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     expect(page.locator(".ttt:not(.unanswered)")).to_have_count(len(widgets))
+    button(explorer, "Save figure").click()
+    expect(explorer.get_by_text("Saved")).to_be_visible()
     page.evaluate(f"{book}.context.save()")
     page.evaluate(f"{book}.sessionContext.shutdown()")
     button(explorer, "Save figure").click()
-    expect(explorer.get_by_text("Run All Cells")).to_be_visible()
+    expect(explorer.get_by_text("Run All Cells")).to_be_in_viewport()
+    expect(explorer.get_by_text("Saved")).to_be_hidden()
     cell(explorer, 4).click()
     expect_board(explorer, "....X....")
     expect(explorer.get_by_text("Run All Cells")).to_be_hidden()
@@ -339,15 +380,13 @@ def test_copy_edit_save_and_export_from_the_terminal(show, home):
     page.keyboard.press("Control+End")
     page.keyboard.insert_text('\nttt.plots.title("My own title")')
     page.keyboard.press("Control+s")
-    page.wait_for_function(f"!{book}.context.model.dirty")
+    wait_until(page, lambda: "My own title" in (home / "04_game_length.ipynb").read_text("utf-8"))
 
     page.evaluate("jupyterapp.commands.execute('terminal:create-new').then(() => null)")
     page.locator(".jp-Terminal").click()
     page.keyboard.type("ttt figures lengths --format svg 2> twice.log; ")
     page.keyboard.type("ttt figures lengths --format svg --notebooks .; touch done\n")
-    deadline = time.monotonic() + 90
-    while not (home / "done").exists() and time.monotonic() < deadline:
-        page.wait_for_timeout(100)
+    wait_until(page, (home / "done").exists)
     keep_picture(page, "terminal")
     assert "--notebooks 04_game_length.ipynb" in (home / "twice.log").read_text("utf-8")
     assert (home / "figures/lengths.txt").read_text("utf-8").startswith("My own title.")

@@ -17,7 +17,6 @@ from sweeps import sampled
 import ttt
 from ttt import figures, plots
 from ttt.cli import main
-from ttt.figures import class_set
 from ttt.figures.restyling import restyled
 
 GERMAN = {"X wins": "X gewinnt", "O wins": "O gewinnt", "draw": "Remis", "games": "Partien"}
@@ -25,11 +24,6 @@ GERMAN |= {
     "length (moves)": "Länge (Züge)",
     "Half of all games go the full nine moves": "Neun Züge",
 }
-
-
-def page_inches(path):
-    boxes = re.findall(rb"/MediaBox \[ 0 0 (\S+) (\S+) \]", Path(path).read_bytes())
-    return [(float(width) / 72, float(height) / 72) for width, height in boxes]
 
 
 def fonts_in(path):
@@ -167,46 +161,6 @@ def test_nested_headers_become_one_row_and_numbers_take_a_format(games):
     assert header == ["opening", "outcome", "length, min", "probability, sum"]
     assert row == ["corner", "X", "5", "27,0\xa0%"]  # 4/9 of 17/28
     assert "131184" in ttt.by_outcome(games).to_markdown()
-
-
-@pytest.mark.parametrize(("paper", "size"), [("a4", (8.268, 11.693)), ("letter", (8.5, 11))])
-def test_a_class_set(paper, size):
-    sheets, keys = figures.worksheets(3, "set.pdf", paper=paper)
-    assert page_inches(sheets) == page_inches(keys) == [pytest.approx(size, abs=0.001)] * 3
-    before = sheets.read_bytes()
-    assert figures.worksheets(3, "set.pdf", paper=paper)[0].read_bytes() == before
-    assert figures.worksheets(3, "set.pdf", paper=paper, seed=1)[0].read_bytes() != before
-
-
-def leaves_read(node, alpha=-99, beta=99, is_max=True):
-    """The value and how many leaves it takes, by a separate alpha-beta."""
-    if not isinstance(node, list):
-        return node, 1
-    read, values = 0, []
-    for child in node:
-        value, more = leaves_read(child, alpha, beta, not is_max)
-        read, values = read + more, [*values, value]
-        alpha, beta = (max(alpha, value), beta) if is_max else (alpha, min(beta, value))
-        if alpha >= beta:
-            break
-    return (max if is_max else min)(values), read
-
-
-def test_each_sheet_differs_has_something_to_prune_and_matches_its_key(monkeypatch):
-    trees = list(class_set._trees(30, (2, 2), 0, "alphabeta"))
-    assert len(set(map(str, trees))) == 30 and all(leaves_read(tree)[1] < 4 for tree in trees)
-    [tree] = class_set._trees(1, (3, 3, 3), 0, "alphabeta")
-    with figures.style(font_size=11):
-        sheet, key = (class_set._page(tree, 7, (11, 8.5), "alphabeta", b) for b in (True, False))
-        assert_legible(key, monkeypatch)
-    value, read = leaves_read(tree)
-    assert {"Sheet 7", "Name", "The value of the root:"} <= {t.get_text() for t in sheet.texts}
-    answers = {"Key to sheet 7", f"The value of the root: {value}"}
-    assert answers | {f"How many leaves are never read: {27 - read}"} <= {
-        t.get_text() for t in key.texts
-    }
-    with pytest.raises(ValueError, match="too few trees"):
-        figures.worksheets(2, "flat.pdf", shape=[4])
 
 
 def test_an_array_is_a_tree_unless_it_is_a_board():

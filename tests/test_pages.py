@@ -23,6 +23,7 @@ from playwright.sync_api import expect
 
 import ttt
 from ttt import publishing, widgets
+from ttt.players.duel import Duel
 
 pytestmark = needs_a_browser
 GAME, OUTCOMES = slow.STANDARD, ("X", "O", "draw")
@@ -81,17 +82,28 @@ def test_with_no_scripts_there_is_the_still_picture(visit):
     expect(page.get_by_alt_text("X to move. With perfect play: a draw.")).to_be_visible()
 
 
-READ_THE_EXPLORER = """(explorer, boards) => boards.map((marks) => {
+READ_THE_EXPLORER = """async (explorer, boards) => {
     const texts = (kind) => [...explorer.querySelectorAll(kind)].map((each) => each.textContent);
-    explorer.querySelector("input").value = marks;
-    explorer.querySelector(".entry button").click();
-    const shown = [...explorer.querySelectorAll("[data-action=mode]")].map((mode) => {
-        mode.click();
-        const rows = texts(".bars li").map((row) => row.replace(/\\s+/g, " ").trim());
-        return [texts(".note"), texts(".marked .number").map(Number), rows];
+    const click = (control) => new Promise((done) => {
+        control.click();
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = done;
+        port2.postMessage("");
     });
-    return [explorer.querySelector(".board").dataset.board, texts(".status")[0], shown];
-})"""
+    const seen = [];
+    for (const marks of boards) {
+        explorer.querySelector("input").value = marks;
+        await click(explorer.querySelector(".entry button"));
+        const shown = [];
+        for (const mode of explorer.querySelectorAll("[data-action=mode]")) {
+            await click(mode);
+            const rows = texts(".bars li").map((row) => row.replace(/\\s+/g, " ").trim());
+            shown.push([texts(".note"), texts(".marked .number").map(Number), rows]);
+        }
+        seen.push([explorer.querySelector(".board").dataset.board, texts(".status")[0], shown]);
+    }
+    return seen;
+}"""
 
 
 @cache
@@ -170,13 +182,103 @@ def test_an_address_holds_the_position(show, visit):
     expect(page.locator(".error").first).to_contain_text("<img src=x onerror=alert(1)>")
 
 
-def test_bad_typing_shows_as_text_and_loses_nothing(show):
+def test_undo_takes_back_one_move_of_a_link_or_of_what_was_typed(visit):
+    explorer = visit(widgets.save(ttt.explore(), "class.html"), "#explorer=0+4+8").locator(".ttt")
+    button(explorer, "Undo").click()
+    expect_board(explorer, "X...O....")
+    enter(explorer, "4 0 8")
+    button(explorer, "Undo").click()
+    expect_board(explorer, "O...X....")
+    button(explorer, "Redo").click()
+    expect_board(explorer, "O...X...X")
+
+
+def test_a_link_keeps_the_measure_and_back_leaves_it(show, visit):
+    explorer, _ = show(ttt.explore(), widgets.quiz())
+    page = explorer.page
+    page.evaluate("location.hash = 'explorer=0+4+8'")
+    expect_board(explorer, "X...O...X")
+    button(explorer, "Random play").click()
+    expect(page).to_have_url(re.compile("random"))
+    other = visit("class.html", "#" + page.url.partition("#")[2]).locator(".ttt").first
+    expect(button(other, "Random play")).to_have_attribute("aria-pressed", "true")
+    page.go_back()
+    expect_board(explorer, ".........")
+    expect(button(explorer, "Perfect play")).to_have_attribute("aria-pressed", "true")
+
+
+def test_a_reload_keeps_every_place_until_start_again(show):
+    explorer, game, quiz, lesson = show(
+        ttt.explore(), ttt.play(), widgets.quiz(), widgets.tree_lesson()
+    )
+    page = explorer.page
+    cell(explorer, 4).click()
+    page.get_by_role("link", name="Find the safe move").click()
+    expect(quiz.locator(".board")).to_be_in_viewport()
+    cell(quiz, GAME.best_moves(quiz.locator(".board").get_attribute("data-board"))[0]).click()
+    cell(game, 0).click()
+    cell(lesson, 7).click()
+    page.reload()
+    expect_board(explorer, "....X....")
+    expect_board(game, "X...O....")
+    expect(quiz).to_contain_text("Score: 1")
+    expect(lesson).to_contain_text("Step 2 of 4")
+
+    button(page.locator("header"), "Start again").click()
+    page.reload()
+    expect_board(explorer, ".........")
+    expect_board(game, ".........")
+    expect(quiz).to_contain_text("Score: 0")
+    expect(lesson).to_contain_text("Step 1 of 4")
+
+
+def test_a_page_that_was_saved_anew_starts_afresh(show):
+    [game] = show(ttt.play())
+    cell(game, 0).click()
+    expect_board(game, "X...O....")
+    widgets.save(ttt.play(rules="2x2k2"), "class.html")
+    game.page.reload()
+    expect_board(game, "....")
+
+
+def test_a_browser_that_forbids_storage_still_plays(show):
+    [game] = show(ttt.play())
+    forbid = "Object.defineProperty(window, 'localStorage', { get() { throw Error('no'); } })"
+    game.page.add_init_script(forbid)
+    game.page.reload()
+    cell(game, 0).click()
+    expect_board(game, "X...O....")
+
+
+def test_a_browser_that_is_too_old_is_told_so(show):
+    [explorer] = show(ttt.explore())
+    page = explorer.page
+    page.add_init_script("delete window.DecompressionStream")
+    page.reload()
+    expect(page.locator("main")).to_contain_text("this browser is too old")
+    expect(page.locator("main")).not_to_contain_text("scripts")
+
+
+def test_bad_typing_names_the_cause_and_loses_nothing(show):
     [explorer] = show(ttt.explore("X........"))
-    causes = {"<b>x</b>": "Cannot read", "constructor": "Cannot read", "4 4": "No game reaches"}
-    for typed, cause in (causes | dict.fromkeys(["XXXOOO...", "4 9"], "No game reaches")).items():
+    causes = {
+        "<b>x</b>": "Cannot read “<b>x</b>”",
+        "4 4": "No game reaches “4 4”",
+        "XXXOOO...": "No game reaches",
+        "XX.......": "No game reaches",
+        "XXX.OO.O.": "No game reaches",
+        "4 9": "no cell 9: cells run from 0 to 8",
+        "XO..X": "needs 9 cells, and this has 5",
+    }
+    for typed, cause in causes.items():
         enter(explorer, typed)
-        expect(explorer.locator(".error")).to_contain_text(f"{cause} {typed}")
+        expect(explorer.locator(".error")).to_contain_text(cause)
         expect_board(explorer, "X........")
+    enter(explorer, " ")
+    expect(explorer.locator(".error")).to_be_empty()
+    expect_board(explorer, "X........")
+    enter(explorer, "X…o…x")
+    expect_board(explorer, "X...O...X")
 
 
 def test_the_preview_shows_the_first_games(show):
@@ -194,11 +296,14 @@ def test_the_preview_shows_the_first_games(show):
 
 def test_a_seed_gives_the_same_game_and_review_as_in_python(show):
     asked = [(name, "XO"[n % 2]) for n, name in enumerate([*ttt.players.BUILT_IN, "depth-3"])]
-    twins = [ttt.play(*each, seed=3) for each in asked]
-    for game, twin in zip(show(*twins), twins, strict=True):
+    for game, each in zip(show(*(ttt.play(*each, seed=3) for each in asked)), asked, strict=True):
+        twin = Duel(*each, "3x3k3", seed=3)  # the terminal's game
+        twin.reply()
         while not twin.board.outcome:
-            cell(game, move := twin.board.legal_moves[0]).click()
-            twin.act("play", move)
+            move = twin.board.legal_moves[0]
+            cell(game, move).click()
+            twin.play(move)
+            twin.reply()
             expect_board(game, str(twin.board))
             expect(game.locator(".status")).to_have_text(twin.status())
         expect(game.locator(".review p:not(.quiet)")).to_have_text(twin.review())
@@ -219,9 +324,12 @@ def test_the_quiz_says_why_and_has_three_lives(show):
     for is_right in (True, False, True, False, False):
         board = quiz.locator(".board").get_attribute("data-board")
         [safe] = GAME.best_moves(board)
-        cell(quiz, next(n for n in GAME.moves(board) if (n == safe) == is_right)).click()
-        why = "(It blocks the|Any other move loses)" if is_right else f"safe move was cell {safe}"
-        expect(quiz.locator(".feedback")).to_contain_text(re.compile(why))
+        tapped = next(n for n in GAME.moves(board) if (n == safe) == is_right)
+        cell(quiz, tapped).click()
+        expect(cell(quiz, tapped)).to_contain_text("your move")
+        expect(quiz.locator(".verdict")).to_contain_text("Right" if is_right else "Wrong")
+        expect(quiz.locator(".verdict")).to_contain_text(f"cell {safe}")
+        expect(quiz.locator(".story")).to_contain_text("If you had" if is_right else "your move")
         mover = GAME.turn(board)
         for caption in quiz.locator("figcaption").all_text_contents():
             board = GAME.play(board, int(caption.removeprefix(f"{GAME.turn(board)} plays ")))
@@ -241,14 +349,15 @@ def test_the_quiz_says_why_and_has_three_lives(show):
     ],
 )
 def test_the_lesson_tells_a_forced_loss_from_a_possible_one(show, board, bet, words):
-    prepared = widgets.tree_lesson(board)
-    prepared.act("play", bet)
-    for place, node in enumerate(prepared.nodes):
-        for _ in node.children:
-            prepared.act("grow", place)
-        prepared.act("mark", f"{place} {GAME.outcome(str(node.state)) or 'draw'}")
-    assert prepared.stage == "pick"
-    [lesson] = show(prepared)
+    [lesson] = show(widgets.tree_lesson(board))
+    cell(lesson, bet).click()
+    while lesson.get_by_role("button", name="add a move").count():
+        lesson.get_by_role("button", name="add a move").first.click()
+    while lesson.get_by_role("button", name=" as draw").count():
+        marks = lesson.get_by_role("button", name=" as draw").first.get_attribute("aria-label")[
+            5:14
+        ]
+        button(lesson, f"mark {marks} as {GAME.outcome(marks)}").first.click()
     cell(lesson, bet).click()
     expect(lesson.locator(".feedback")).to_contain_text(words)
 
@@ -266,6 +375,7 @@ def test_the_lesson_and_the_sizes(show):
     keep_picture(lesson.page, "lesson")
     for each in lesson.locator(".tree button").all():
         expect_inside(each, lesson.locator(".tree"))
+        assert each.bounding_box()["height"] >= 44
     for left, outcome in zip(range(6, 0, -1), "XXOXOX", strict=True):
         expect(lesson.get_by_role("button", name=" as draw")).to_have_count(left)
         lesson.get_by_role("button", name=f" as {outcome}").first.click()
@@ -289,7 +399,12 @@ def test_the_lesson_and_the_sizes(show):
     expect(growth.locator(".status")).to_contain_text("4! = 24")
     keep_picture(growth, "growth")
     expect(guesses).not_to_contain_text("10²¹")
-    guesses.get_by_role("slider").fill("19")
+    guesses.get_by_role("slider").fill("2")
+    button(guesses, "one zero fewer").click()
+    expect(guesses.locator(".slider")).to_have_text("Your guess: 1 with 1 zero")
+    guesses.get_by_role("slider").fill("18")
+    button(guesses, "one zero more").click()
+    keep_picture(guesses, "guessing")
     button(guesses, "Reveal").dblclick()
     expect(guesses.locator(".feedback")).to_contain_text("10²¹: your guess was 100 times too small")
     guesses.get_by_role("slider").fill("400")
@@ -325,22 +440,51 @@ def test_the_steppers(show):
     button(stepper, "Next cut").click()
     expect(stepper.locator(".status")).to_contain_text("α = 3 ≥ β = 2")
     assert stepper.locator(".tree").bounding_box() == frame  # though the words are longer
-    expect(stepper.get_by_text("✂ pruned")).to_have_count(2)
+    expect(stepper.locator("[data-part~=pruned]")).to_have_text(["4✂ pruned", "6"])
+    expect(stepper.locator("[data-part~=source]")).to_have_text("2")
+    expect(stepper.locator("[data-part~=current]")).to_have_text("2…[3, ∞]")  # as on the key
+    expect_inside(stepper.locator("svg"), stepper.locator(".tree"))
     keep_picture(stepper, "stepper")
     button(stepper, "Back").click()
-    expect(stepper.locator(".status")).to_contain_text("the window is now [3, 2]")
+    expect(stepper.locator(".status")).to_contain_text("The window is now [3, 2]")
     expect(stepper.get_by_text("✂ pruned")).to_have_count(0)
     button(stepper, "End").click()
-    expect(stepper.locator(".status")).to_contain_text("MAX chooses move 0")
+    expect(stepper.locator(".status")).to_contain_text("MAX chooses the bold branch")
     keep_picture(stepper, "stepper-done")
     pictures = []
     for place in (20, 60, 20):
         large.get_by_role("slider").fill(str(place))
         expect(large).to_contain_text(f"Step {place + 1} of")
-        expect_inside(large.locator("[data-part~=current] .frame"), large.locator(".tree"))
         pictures.append(large.locator("[data-picture]").inner_html())
     assert pictures[0] == pictures[2] != pictures[1]
+    button(large, "Start").click()
+    while button(large, "Next cut").is_enabled():
+        button(large, "Next cut").click()
+        expect_inside(large.locator("[data-part~=source] .node"), large.locator(".tree"))
     keep_picture(large, "stepper-board")
+
+
+def test_the_stepper_follows_a_clicker_and_fills_a_large_screen(show):
+    screen = {"width": 1920, "height": 1080}
+    explorer, stepper = show(ttt.explore(), widgets.stepper(algorithm="minimax"), viewport=screen)
+    page = stepper.page
+    cell(explorer, 4).click()
+    page.keyboard.press("ArrowRight")
+    page.get_by_role("link", name="Minimax, step by step").click()
+    for key, number in [
+        *[("PageUp", 1), ("PageDown", 2), ("ArrowRight", 3), ("ArrowDown", 4)],
+        *[("ArrowLeft", 3), ("ArrowUp", 2), ("PageUp", 1)],
+    ]:
+        page.keyboard.press(key)
+        expect(stepper).to_contain_text(f"Step {number} of 29")
+    expect(stepper).not_to_contain_text("α")
+    expect(stepper.locator("svg")).to_be_in_viewport(ratio=1)
+    assert stepper.locator("svg").bounding_box()["width"] > 1200
+    keep_picture(page, "stepper-large")
+    button(stepper, "Full screen").click()
+    page.wait_for_function("document.fullscreenElement")
+    page.keyboard.press("PageDown")
+    expect(stepper).to_contain_text("Step 2 of 29")
 
 
 def test_the_report_as_a_reader_with_no_python(visit):

@@ -111,7 +111,7 @@ def _bring_to_life(notebook: Any) -> list[Any]:
     models, live = notebook.metadata.pop("widgets", {}).get(_ALL_WIDGETS, {}).get("state"), []
     for data in (data for data in _outputs(notebook) if _LIVE_WIDGET in data):
         model = models[data.pop(_LIVE_WIDGET)["model_id"]]["state"]
-        if model.get("_anywidget_id", "").startswith("ttt.") and not model["state"]["needs_python"]:
+        if model.get("_anywidget_id", "").startswith("ttt.") and not model["needs_python"]:
             data["text/html"] = str(macros("live.html").place(model, data["text/html"]))
             live.append(model)
     return live

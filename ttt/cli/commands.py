@@ -14,6 +14,7 @@ from ttt.output.notebooks import REPORT_TEMPLATE, TEMPLATE, notebook_paths
 from ttt.output.spreadsheet import csv_bytes
 from ttt.output.wording import board_lines, cell_words, counted, ply_words, printable, result_words
 from ttt.players.duel import Duel
+from ttt.players.duel import hint as best_cells
 from ttt.rules import as_rules
 
 
@@ -131,7 +132,7 @@ def play(opponent: str, side: str, rules: str, hint: bool, seed: int | None) -> 
     while not duel.board.outcome:
         print("", *board_lines([duel.board], numbered=True), "", sep="\n")
         if hint:
-            print(f"Hint: {cell_words(duel.hint())}")
+            print(f"Hint: {cell_words(best_cells(duel.board))}")
         try:
             typed = input(f"{duel.status()} > ").strip().lower()
         except (EOFError, KeyboardInterrupt, UnicodeError):
@@ -140,7 +141,7 @@ def play(opponent: str, side: str, rules: str, hint: bool, seed: int | None) -> 
             print("\nThe game is left unfinished.")
             return
         if typed in ("h", "hint"):
-            print(f"Hint: {cell_words(duel.hint())}")
+            print(f"Hint: {cell_words(best_cells(duel.board))}")
         elif typed in map(str, duel.board.legal_moves):
             duel.play(int(typed))
             duel.reply()

@@ -2,8 +2,9 @@ from .catalogue import draw as draw
 from .catalogue import export as export
 from .catalogue import phrases as phrases
 from .catalogue import titles as titles
-from .class_set import worksheets as worksheets
+from .handouts import worksheet as worksheet
+from .handouts import worksheets as worksheets
 from .plotted import numbers as numbers
 from .saving import save as save
 from .saving import style as style
-from .saving import worksheet as worksheet
+from .slides import steps as steps

@@ -9,10 +9,8 @@ from zlib import Z_RLE
 
 import matplotlib as mpl
 import pandas as pd
-from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
-from ttt import plots
 from ttt.errors import TooLargeError, require_choice
 from ttt.figures.gallery import Exhibit
 from ttt.figures.plotted import figure_of, numbers
@@ -35,7 +33,6 @@ from ttt.plots.canvas import record
 from ttt.plots.styles import Look
 from ttt.plots.styles import style as style  # the lazy loader takes only names of this package
 from ttt.plots.titles import games_shown, sentences, title_of
-from ttt.search.problems import is_textbook_tree
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300
@@ -113,55 +110,6 @@ def save(
     caption = sentences(caption or title_of(copy), chosen.say_whole(games_shown(figure)))
     files |= companions(stem, numbers(figure) if data is None else data, caption)
     return write_outputs(files, force, outdated=[Path(f"{stem}.csv")])
-
-
-def worksheet(
-    root: Any, path: PathLike, style: str = "report", *, force: bool = False, **options: Any
-) -> list[Path]:
-    """Export a tree as a blank worksheet, and as its answer key with "-key" in the name.
-
-    `options` are those of `ttt.plots.tree` and `ttt.figures.style`. No ending gives PDFs.
-
-    >>> [path.name for path in ttt.figures.worksheet("XXOO.XO..", "lesson.pdf")]
-    ['lesson.pdf', 'lesson-key.pdf']
-    """
-    path = Path(path) if Path(path).suffix else Path(f"{path}.pdf")
-    look: Any = {name: options.pop(name) for name in Look.__annotations__ if name in options}
-    chosen = styles.style_named(style, look)
-    files: dict[Path, bytes] = {}
-    for blank, name in ((True, path.stem), (False, f"{path.stem}-key")):
-        with styles.using(chosen):
-            figure = figure_of(plots.tree(root, blank=blank, whole=True, **options))
-            title = task_for(options.get("algorithm")) if blank else "Answer key"
-            figure.suptitle(title, x=0.01, ha="left", weight="normal", size="medium")
-            figure.supxlabel(legend_for(root, options, blank), x=0.01, ha="left", size="small")
-            figure.set_figheight(figure.get_figheight() + 7 * chosen.font_size / 72)
-        plt.close(figure)
-        stem = path.expanduser().with_name(name)
-        files |= _restyled_files(figure, stem, [path.suffix[1:].lower()], chosen)[1]
-    return write_outputs(files, force)
-
-
-def task_for(algorithm: str | None) -> str:
-    if algorithm != "alphabeta":
-        return "Fill in each value and mark the best line."
-    return "Left to right, fill in each [α, β] on entry and each value. Cross out what is pruned."
-
-
-def legend_for(root: Any, options: dict[str, Any], blank: bool) -> str:
-    lines = []
-    if not is_textbook_tree(root):
-        lines.append("X is MAX. A win for X is positive, a win for O negative, and a draw 0.")
-    if options.get("depth") is not None:
-        given = "an evaluation's estimate" if options.get("evaluate") else "its solved value"
-        lines.append(f"Each unfinished leaf shows {given}.")
-    if options.get("symmetry"):
-        lines.append("Mirrored moves are drawn once.")
-    if not blank:
-        is_pruned = options.get("algorithm") == "alphabeta"
-        signs = " ≤ and ≥ are bounds; ✂ is a cut." if is_pruned else ""
-        lines.append(f"The heavy line is best play.{signs}")
-    return "\n".join(lines)
 
 
 def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, bytes]:

@@ -1,7 +1,9 @@
-"""A person against a player: the game behind both the widget and the terminal."""
+"""A person against a player: the terminal's game, and the advice that the widget shares."""
 
+from collections.abc import Callable
 from itertools import accumulate
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,22 @@ from ttt.players import built_in
 from ttt.players.answers import PlayerLike, ask
 from ttt.players.policy import as_player
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, RulesLike, as_rules
+
+TOO_LARGE_TO_REVIEW = f"Boards of more than {MAX_EXHAUSTIVE_CELLS} cells are too large to review."
+
+
+def replies(opponent: Callable[[Board], Any], board: Board) -> dict[int, float]:
+    """The chance that the opponent takes each cell."""
+    try:
+        return {int(cell): float(chance) for cell, chance in ask(opponent, board).items()}
+    except IllegalMoveError as error:
+        raise IllegalMoveError(f"the opponent made an illegal move: {error}") from None
+
+
+def hint(board: Board) -> list[int]:
+    """The best cells; or on a board too large to solve, those that look best two moves ahead."""
+    adviser = built_in.fastest if is_small(board.rules) else built_in.depth_limited(2)
+    return [int(cell) for cell in adviser(board)]
 
 
 class Duel:
@@ -30,10 +48,6 @@ class Duel:
     def board(self) -> Board:
         return Board.from_moves(self.moves, self.rules)
 
-    @property
-    def is_solved(self) -> bool:
-        return is_small(self.rules)
-
     def play(self, cell: int) -> None:
         """Make the person's move."""
         self.board.play(cell)
@@ -45,15 +59,8 @@ class Duel:
         """Let the opponent move, if it is their turn."""
         board = self.board
         if not board.outcome and board.turn != self.side:
-            try:
-                chances = ask(self.opponent, board)
-            except IllegalMoveError as error:
-                raise IllegalMoveError(f"the opponent made an illegal move: {error}") from None
-            self.moves += self.random.choices(list(chances), [*map(float, chances.values())])
-
-    def hint(self) -> list[int]:
-        adviser = built_in.fastest if self.is_solved else built_in.depth_limited(2)
-        return [] if self.board.outcome else list(adviser(self.board))
+            chances = replies(self.opponent, board)
+            self.moves += self.random.choices(list(chances), list(chances.values()))
 
     def status(self) -> str:
         board = self.board
@@ -67,8 +74,8 @@ class Duel:
 
     def review(self) -> list[str]:
         """Every move that changed the result of perfect play, with what would have held."""
-        if not self.is_solved:
-            return [f"Boards of more than {MAX_EXHAUSTIVE_CELLS} cells are too large to review."]
+        if not is_small(self.rules):
+            return [TOO_LARGE_TO_REVIEW]
         boards = list(accumulate(self.moves, Board.play, initial=Board(rules=self.rules)))
         keys = np.array([board.key for board in boards])
         judged = judge_moves(self.rules, keys[:-1], keys[1:])

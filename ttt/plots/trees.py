@@ -1,5 +1,6 @@
 """Game trees. Distances are in ems, so the labels always have their room."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -7,15 +8,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
-from ttt.board import Board
-from ttt.palette import COLOURS, INK, MUTED
+from ttt.palette import COLOURS, HIGHLIGHT, INK, MUTED
 from ttt.plots.canvas import drawing, ems, record, small, write_on
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import solve
+from ttt.search.narration import Moment
 from ttt.search.traced import MAX_LEAVES, Node, Tree, grow
 
 _MARGIN = 3  # for MAX and MIN
-_LABEL = 1.5
+_LABEL = 1.5  # the height of a node's value
+_VALUE = 3  # its width
+_WINDOW = 1.2  # the height of its window
+_BRANCH = 1.6  # the least height of a branch
+_LETTER = 0.55  # the width of a label's letter
+_BOARD_SHARE = 0.84  # of its column, at most
+_SMALLEST_CELL, _LARGEST_CELL = 0.9, 1.6
 
 
 def tree(
@@ -31,120 +38,204 @@ def tree(
 ) -> Axes:
     """The tree that "minimax" or "alphabeta" searches from a board or a textbook tree.
 
-    `options` go to the search: `depth`, `symmetry`, `order` and so on. At a depth limit the
-    leaves show their solved values, unless `evaluate` is given. `values=False` draws only
-    the endings, `blank` draws a worksheet, and `whole` draws what lies below a pruned board.
-    A tree with more than `max_leaves` is refused.
+    The heavy line is best play, and the outlined cell is the move just made. For alpha-beta,
+    [α, β] above a node is its window on entry, ≤ and ≥ mark bounds, and dotted branches are pruned.
+
+    - `options`: go to the search: `depth`, `symmetry`, `order`, `first` and so on. At a depth limit
+      the leaves show their solved values, unless `evaluate` is given.
+    - `values`: False draws only the endings.
+    - `blank`: leaves the values to be filled in.
+    - `whole`: also draws what lies below a pruned board.
+    - `max_leaves`: a tree with more is refused.
 
     >>> ax = ttt.plots.tree([[3, 12, 8], [2, 4, 6], [14, 5, 2]], algorithm="alphabeta")
     >>> "≤2" in [text.get_text() for text in ax.texts]
     True
     """
     grown = grow(root, algorithm, solve, whole=whole or blank, max_leaves=max_leaves, **options)
-    windows = algorithm == "alphabeta"
-    column_ems = (4.6 if windows else 3.8) if grown.on_boards else 3
-    width = max(_MARGIN + 2 + column_ems * len(grown.leaves), 34)
-    height = 1 + grown.levels * (4.5 + 3.5 * grown.on_boards + windows)
+    column = 3.0
+    if grown.on_boards:
+        column = 4.6 if grown.has_windows else 3.8
+    width = max(_MARGIN + 2 + column * len(grown.leaves), 34)
+    height = 1 + grown.levels * (4.5 + 3.5 * grown.on_boards + grown.has_windows)
     is_new = ax is None
     with drawing(ax, _numbers(grown, blank), height, width) as ax:
         if is_new:
             record(ax).least_width = width
-        _Picture(ax, grown, windows, values, blank).draw()
+        TreeDrawing(ax, grown, values=values, blank=blank).draw()
     return ax
+
+
+def least_size(grown: Tree, beside: bool = False) -> tuple[float, float]:
+    """The width and the height below which a tree's labels meet, or its boards are too small."""
+    column = _LETTER * grown.letters_per_column()
+    level = _LABEL * (not beside) + _WINDOW * grown.has_windows + _BRANCH
+    if grown.on_boards:
+        rules = grown.root.state.rules
+        column = max(column, _SMALLEST_CELL * rules.cols / _BOARD_SHARE + _VALUE * beside)
+        level += _SMALLEST_CELL * rules.rows
+    return _MARGIN + column * len(grown.leaves), level * grown.levels - _BRANCH
 
 
 def _numbers(grown: Tree, blank: bool) -> pd.DataFrame:
     rows = []
     for node in grown.root.walk():
+        moves = " ".join(map(str, node.path))
         board = str(node.state) if grown.on_boards else None
-        value = "" if blank else grown.value(node.result) if node.result else "pruned"
-        rows.append((" ".join(map(str, node.path)), board, grown.role(node.depth), value))
+        value = grown.value(node.result) if node.result else "pruned"
+        rows.append((moves, board, grown.role(node.depth), "" if blank else value))
     return pd.DataFrame(rows, columns=["moves", "board", "level", "value"]).dropna(axis="columns")
 
 
-class _Picture:
-    def __init__(self, ax: Axes, grown: Tree, windows: bool, values: bool, blank: bool) -> None:
-        self.ax, self.tree = ax, grown
-        self.windows, self.values, self.blank = windows, values, blank
+class TreeDrawing:
+    """A tree as the search leaves it, or with `so_far`, as it stands after those moments.
+
+    `beside` puts each value to the right of its board, which suits a page that is short and wide.
+    """
+
+    def __init__(
+        self,
+        ax: Axes,
+        grown: Tree,
+        *,
+        values: bool = True,
+        blank: bool = False,
+        beside: bool = False,
+        so_far: Sequence[Moment] = (),
+    ) -> None:
+        self.ax = ax
+        self.tree = grown
+        self.shows_values = values
+        self.is_blank = blank
+        self.now = so_far[-1] if so_far else None
+        self.best = grown.best_line() if values and not blank and not so_far else []
+
+        # A node that is in neither of these has not been reached yet.
+        nodes = list(grown.root.walk())
+        if blank:
+            self.reached = dict.fromkeys(nodes, " " * 7)
+            self.pruned = set()
+        elif so_far:
+            self.reached = {moment.node: moment.value for moment in so_far}
+            self.pruned = {node for each in so_far for top in each.pruned for node in top.walk()}
+        else:
+            self.reached = {node: grown.value(node.result) for node in nodes if node.result}
+            self.pruned = {node for node in nodes if not node.result}
+
         self.width, self.height = ems(ax)
         self.column = (self.width - _MARGIN) / len(grown.leaves)
-        text = _LABEL + 1.2 * windows
-        self.board_height = self.cell = 0.0
+        self.top = _WINDOW * grown.has_windows
+        self.room_under = 0 if beside else _LABEL
+        self.room_beside = _VALUE if beside else 0
+        labels = self.top + self.room_under
+        self.cell = self.board_height = 0.0
         if grown.on_boards:
             rules = grown.root.state.rules
-            tallest = (self.height + 1.6) / grown.levels - text - 1.6
-            self.cell = min(0.84 * self.column / rules.cols, tallest / rules.rows, 1.6)
+            tallest = (self.height + _BRANCH) / grown.levels - labels - _BRANCH
+            widest = _BOARD_SHARE * (self.column - self.room_beside)
+            self.cell = min(widest / rules.cols, tallest / rules.rows, _LARGEST_CELL)
             self.board_height = self.cell * rules.rows
-        self.top = 1.2 * windows
-        self.row = (self.height - self.board_height - text) / max(grown.levels - 1, 1)
-        self.best = grown.best_line() if values and not blank else []
+        self.row = (self.height - self.board_height - labels) / max(grown.levels - 1, 1)
 
     def draw(self) -> None:
         for depth in range(self.tree.levels - 1):
             middle = self.top + depth * self.row + (self.board_height or _LABEL) / 2
             role = self.tree.role(depth)
             side = {"MAX": "\n(X)", "MIN": "\n(O)"}[role] if self.tree.on_boards else ""
-            self.text(1.2, middle, role + side, color=MUTED)
+            self._text(1.2, middle, role + side, color=MUTED)
         for node in self.tree.root.walk():
             for child in node.children:
-                self.edge(node, child)
-            self.node(node)
+                self._branch(node, child)
+            self._board(node)
+            self._window(node)
+            self._value(node)
         blank_axes(self.ax, 0, self.width, -0.1, self.height + 0.2)
 
-    def place(self, node: Node) -> tuple[float, float]:
-        return _MARGIN + (node.column + 0.5) * self.column, self.top + node.depth * self.row
+    def _place(self, node: Node) -> tuple[float, float]:
+        x = _MARGIN + (node.column + 0.5) * self.column - self.room_beside / 2
+        return x, self.top + node.depth * self.row
 
-    def is_pruned(self, node: Node) -> bool:
-        return not node.steps and not self.blank
+    def _has_window(self, node: Node) -> bool:
+        """A branch stops short of a window that is still to come, so that it never moves."""
+        is_entered = self.is_blank or bool(node.steps)
+        return self.tree.has_windows and bool(node.children) and is_entered
 
-    def shows_window(self, node: Node) -> bool:
-        return self.windows and bool(node.children) and not self.is_pruned(node)
+    def _branch(self, parent: Node, child: Node) -> None:
+        x0, y0 = self._place(parent)
+        x1, y1 = self._place(child)
+        y0 += self.board_height + self.room_under * self.shows_values
+        y1 -= _WINDOW * self._has_window(child)
+        weight = mpl.rcParams["font.size"] / 12
+        look: dict[str, Any] = {"color": MUTED, "lw": weight}
+        if child in self.best:
+            look = {"color": INK, "lw": 3 * weight}
+        elif self.now and self.now.node.path[: child.depth] == child.path:
+            look = {"color": INK, "lw": 2 * weight}  # the way down to the node in hand
+        elif child in self.pruned:
+            look["ls"] = ":"
+        elif child not in self.reached:
+            look["alpha"] = 0.35
+        self.ax.plot([x0, x1], [y0, y1], solid_capstyle="round", **look)
+        if child in self.pruned and parent in self.reached:
+            self._text(0.35 * x0 + 0.65 * x1, 0.35 * y0 + 0.65 * y1, "✂", size=1.4 * small())
 
-    def edge(self, parent: Node, child: Node) -> None:
-        (x0, y0), (x1, y1) = self.place(parent), self.place(child)
-        y0 += self.board_height + _LABEL * self.values
-        y1 -= 1.2 * self.shows_window(child)
-        weight, is_best = mpl.rcParams["font.size"] / 12, child in self.best
-        colour, weight = (INK, 3 * weight) if is_best else (MUTED, weight)
-        dashes = ":" if self.is_pruned(child) else "-"
-        self.ax.plot([x0, x1], [y0, y1], color=colour, lw=weight, ls=dashes, solid_capstyle="round")
-        if self.is_pruned(child) and parent.steps:
-            self.text(0.35 * x0 + 0.65 * x1, 0.35 * y0 + 0.65 * y1, "✂", size=1.4 * small())
-
-    def node(self, node: Node) -> None:
-        (x, y), state, pruned = self.place(node), node.state, self.is_pruned(node)
-        outcome = state.outcome if isinstance(state, Board) else None
-        if isinstance(state, Board):
-            corner = x - self.cell * state.rules.cols / 2, y
-            look: dict[str, Any] = {"cell": self.cell, "alpha": 0.35 if pruned else 1}
-            draw_board(self.ax, state.rules, str(state), corner, highlight=node.path[-1:], **look)
-        if self.shows_window(node):
-            gap = " " * (10 if len(node.children) > 1 and self.column > 3.5 else 5)
-            steps = node.steps
-            window = f"[{gap},{gap}]" if self.blank else self.tree.window(steps[min(steps)])
-            self.text(x, y - 0.6, window, color=MUTED)
-        if (pruned and isinstance(state, Board)) or not (self.values or outcome):
+    def _board(self, node: Node) -> None:
+        if not self.tree.on_boards:
             return
-        fill = COLOURS[outcome] if outcome and not self.blank else "white"
-        edge, dashes = MUTED if fill == "white" else fill, ":" if pruned else "-"
-        box = {"boxstyle": "round,pad=0.22", "fc": fill, "ec": edge, "linestyle": dashes}
-        label = self.text(x, y + self.board_height + _LABEL / 2 + 0.1, self.label(node), bbox=box)
-        if pruned:
-            label.set_color(MUTED)
+        x, y = self._place(node)
+        rules = node.state.rules
+        corner = x - self.cell * rules.cols / 2, y
+        look: dict[str, Any] = {"cell": self.cell, "alpha": 1 if node in self.reached else 0.35}
+        draw_board(self.ax, rules, str(node.state), corner, highlight=node.path[-1:], **look)
+
+    def _window(self, node: Node) -> None:
+        if not self._has_window(node) or node not in self.reached:
+            return
+        x, y = self._place(node)
+        if self.is_blank:
+            gap = " " * (10 if len(node.children) > 1 and self.column > 3.5 else 5)
+            self._text(x, y - _WINDOW / 2, f"[{gap},{gap}]", color=MUTED)
         else:
+            self._text(x, y - _WINDOW / 2, self.tree.entry_window(node))
+
+    def _value(self, node: Node) -> None:
+        outcome = node.state.outcome if self.tree.on_boards else None
+        is_reached = node in self.reached
+        if (self.tree.on_boards and not is_reached) or not (self.shows_values or outcome):
+            return
+        fill = COLOURS[outcome] if outcome and not self.is_blank else "white"
+        box = {"boxstyle": "round,pad=0.22", "fc": fill, "ec": MUTED if fill == "white" else fill}
+        weight = mpl.rcParams["font.size"] / 12
+        if node in self.pruned:
+            box["linestyle"] = ":"
+        elif self.now and node is self.now.node:
+            fill = fill if outcome else HIGHLIGHT
+            box |= {"fc": fill, "ec": INK, "lw": 2.5 * weight}
+        elif self.now and node is self.now.source:
+            box |= {"ec": INK, "lw": 2.5 * weight}
+        x, y = self._place(node)
+        if self.room_beside:
+            x += (self.cell * node.state.rules.cols + self.room_beside) / 2 + 0.1
+            y += self.board_height / 2
+        else:
+            y += self.board_height + _LABEL / 2 + 0.1
+        label = self._text(x, y, self._label(node), bbox=box)
+        if is_reached:
             write_on(fill, label)
+        else:
+            label.set_color(MUTED)
 
-    def label(self, node: Node) -> str:
+    def _label(self, node: Node) -> str:
         state = node.state
-        if not self.values:
+        if not self.shows_values:
             return str(state.outcome)
-        if not isinstance(state, Board | list | tuple):
-            return self.tree.number(state)
+        if self.tree.written(node):
+            return self.tree.written(node)
         is_given = not node.children and getattr(state, "outcome", None) is None
-        if self.blank and is_given and node.given is not None:
+        if self.is_blank and is_given and node.given is not None:
             return self.tree.number(node.given)
-        return self.tree.value(node.result) if node.result and not self.blank else " " * 7
+        return self.reached.get(node, " " * (7 if node in self.pruned else 3))
 
-    def text(self, x: float, y: float, words: str, **look: Any) -> Text:
+    def _text(self, x: float, y: float, words: str, **look: Any) -> Text:
         look.setdefault("size", small())
         return self.ax.text(x, y, words, ha="center", va="center", zorder=6, **look)

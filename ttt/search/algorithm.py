@@ -94,6 +94,7 @@ class Result:
 def minimax(
     root: Any = None,
     *,
+    first: str | None = None,
     order: Order = "natural",
     seed: int = 0,
     prefer_faster: bool = False,
@@ -106,8 +107,9 @@ def minimax(
 ) -> Result:
     """Search every move from a board, or from a textbook tree given as nested lists.
 
-    X is MAX, and so is a textbook tree's root. Of equally good moves, the first tried is chosen.
+    X is MAX. Of equally good moves, the first tried is chosen.
 
+    - `first`: "MIN" if that moves at a textbook tree's root; by default MAX does.
     - `order`: "natural", "centre", "best", "worst", "random" (with `seed`), a list of cells to
       try first, or a function from a node to its moves.
     - `prefer_faster`: a win scores one more for each cell left empty.
@@ -120,7 +122,7 @@ def minimax(
     >>> result.value, result.move, result.leaves
     (1, 4, 6)
     """
-    problem = pose(root, depth, evaluate, prefer_faster, symmetry)
+    problem = pose(root, first, depth, evaluate, prefer_faster, symmetry)
     problem = _ordered(problem, order, seed, symmetry and not cache, max_nodes)
     return _run(_SearchWithExtras(problem, max_nodes, prune=False, cache=cache, trace=trace))
 
@@ -128,6 +130,7 @@ def minimax(
 def alphabeta(
     root: Any = None,
     *,
+    first: str | None = None,
     order: Order = "natural",
     seed: int = 0,
     fail_soft: bool = True,
@@ -154,7 +157,7 @@ def alphabeta(
     """
     if len(window) != 2 or not window[0] < window[1]:
         raise ValueError(f"window must be (alpha, beta) with alpha < beta, not {window!r}")
-    problem = pose(root, depth, evaluate, prefer_faster, symmetry)
+    problem = pose(root, first, depth, evaluate, prefer_faster, symmetry)
     problem = _ordered(problem, order, seed, symmetry and not cache, max_nodes)
     search = _SearchWithExtras(problem, max_nodes, True, cache, trace, fail_soft, fresh_window)
     return _run(search, window)

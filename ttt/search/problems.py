@@ -17,6 +17,7 @@ WIN = 1_000_000
 """What a win scores under a depth limit, so that it outranks any evaluation."""
 
 MAX_TREE_DEPTH = 200
+ROLES = ("MAX", "MIN")
 
 Evaluation = Callable[[Any], float]
 Order = str | Iterable[int] | Callable[[Any], Iterable[int]]
@@ -59,7 +60,12 @@ def line_weight(xs: Any, os: Any) -> Any:
 
 
 def pose(
-    root: Any, depth: int | None, evaluate: Evaluation | None, prefer_faster: bool, symmetry: bool
+    root: Any,
+    first: str | None,
+    depth: int | None,
+    evaluate: Evaluation | None,
+    prefer_faster: bool,
+    symmetry: bool,
 ) -> Problem:
     if depth is not None:
         require_whole("depth", depth, 0)
@@ -68,7 +74,9 @@ def pose(
     if is_textbook_tree(root):
         if prefer_faster or symmetry:
             raise ValueError("prefer_faster and symmetry need a board, not a textbook tree")
-        return _tree_problem(_as_lists(root), depth, evaluate)
+        return _tree_problem(_as_lists(root), first or "MAX", depth, evaluate)
+    if first is not None:
+        raise ValueError("first is for a textbook tree: on a board, the marks say who moves")
     return _board_problem(Board(root), depth, evaluate or line_score, prefer_faster, symmetry)
 
 
@@ -92,7 +100,7 @@ def _board_problem(
     return Problem(root, root.ply % 2, moves, Board.play_unchecked, score, key, limit is None)
 
 
-def _tree_problem(root: Any, limit: int | None, evaluate: Evaluation | None) -> Problem:
+def _tree_problem(root: Any, first: str, limit: int | None, evaluate: Evaluation | None) -> Problem:
     def score(node: Any, depth: int) -> float | None:
         if not isinstance(node, list | tuple):
             return node  # type: ignore[no-any-return]
@@ -102,8 +110,17 @@ def _tree_problem(root: Any, limit: int | None, evaluate: Evaluation | None) -> 
             raise ValueError("a depth limit on a textbook tree needs evaluate=")
         return _checked(evaluate(node), node)
 
+    require_choice("first", str(first).upper(), ROLES)
     _check_tree(root, 0, set())
-    return Problem(root, 0, lambda node, _: range(len(node)), getitem, score, id, False)
+    return Problem(
+        root,
+        ROLES.index(first.upper()),
+        lambda node, _: range(len(node)),
+        getitem,
+        score,
+        id,
+        False,
+    )
 
 
 def is_textbook_tree(root: Any) -> bool:

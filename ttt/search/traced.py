@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, pairwise
 from math import copysign, inf
 from typing import Any
 
 from ttt.board import Board
 from ttt.errors import TooLargeError, require_choice
 from ttt.search.algorithm import SEARCHES, minimax
-from ttt.search.problems import WIN
+from ttt.search.problems import ROLES, WIN
 from ttt.search.tracing import Step
 
 MAX_LEAVES = 72
 _MOST_NODES_PER_LEAF = 20  # a search longer than this cannot give a tree that fits
 _MOST_NODES_TO_ORDER = 100_000  # best and worst order first solve the whole, far larger, tree
+_FRAME = 1.4  # what the box round a value takes, in letters
 _SIGNS = {"exact": "", "lower": "≥", "upper": "≤"}
 
 Solver = Callable[[Board], Any]  # `ttt.solve`, handed in because search does not use the graph
@@ -49,6 +50,8 @@ class Node:
 class Tree:
     root: Node
     trace: list[Step]
+    has_windows: bool  # which only alpha-beta keeps
+    first: str  # "MAX" or "MIN", whichever moves at the root
     evaluated: bool = False  # whether scores mix the game's results with an evaluation's guesses
 
     @property
@@ -64,8 +67,7 @@ class Tree:
         return isinstance(self.root.state, Board)
 
     def role(self, depth: int) -> str:
-        o_first = self.on_boards and self.root.state.turn == "O"
-        return "MIN" if (depth + o_first) % 2 else "MAX"
+        return ROLES[(ROLES.index(self.first) + depth) % 2]
 
     def best_line(self) -> list[Node]:
         line = [self.root]
@@ -81,11 +83,42 @@ class Tree:
         text = f"{score:+g}" if self.on_boards and score else f"{score:g}"
         return text.replace("inf", "∞").replace("-", "−")
 
+    def written(self, node: Node) -> str:
+        """The number on a textbook tree's leaf, which shows before the search reads it."""
+        return "" if isinstance(node.state, Board | list | tuple) else self.number(node.state)
+
     def value(self, step: Step) -> str:
         return "" if step.score is None else _SIGNS[step.bound] + self.number(step.score)
 
     def window(self, step: Step) -> str:
         return f"[{self.number(step.alpha)}, {self.number(step.beta)}]"
+
+    def entry_window(self, node: Node) -> str:
+        """The window that every picture writes above the node, if it has one."""
+        if not (self.has_windows and node.children and node.steps):
+            return ""
+        return self.window(node.steps[min(node.steps)])
+
+    def letters_per_column(self) -> float:
+        """How wide each leaf's column must be, if the labels of neighbours are not to meet."""
+        least = max(self._letters(leaf) for leaf in self.leaves)
+        by_row = sorted(self.root.walk(), key=lambda node: (node.depth, node.column))
+        for one, other in pairwise(by_row):
+            if one.depth == other.depth:
+                letters = (self._letters(one) + self._letters(other)) / 2
+                least = max(least, letters / (other.column - one.column))
+        return least
+
+    def value_letters(self, node: Node) -> float:
+        """How wide a box must be for the longest of the node's values."""
+        values = [self.value(step) for step in node.steps.values()]
+        if node.given is not None:
+            values.append(self.number(node.given))
+        longest = max(map(len, values), default=0)
+        return _FRAME + longest + (len("…") if node.children else 0)
+
+    def _letters(self, node: Node) -> float:
+        return max(len(self.entry_window(node)), self.value_letters(node))
 
 
 def grow(
@@ -126,7 +159,8 @@ def _try_to_grow(
     try:
         trace = SEARCHES[algorithm](root, trace=True, max_nodes=limit, **options).trace
         trace = [*_with_true_bounds(trace)]
-        tree = Tree(_from_trace(trace), trace)
+        first = _first_role(trace[0].node, options)
+        tree = Tree(_from_trace(trace), trace, algorithm == "alphabeta", first)
         for node in tree.leaves:
             if not node.steps and (whole or not tree.on_boards):
                 _unfold(node, options, limit)
@@ -138,10 +172,17 @@ def _try_to_grow(
     return tree if len(tree.leaves) <= max_leaves else None
 
 
+def _first_role(root: Any, options: dict[str, Any]) -> str:
+    if isinstance(root, Board):
+        return ROLES[root.ply % 2]
+    return str(options.get("first") or "MAX").upper()
+
+
 def _true_score(node: Any, solve: Solver, options: dict[str, Any]) -> float:
     """What the rest of the tree, below the picture, backs up."""
     if not isinstance(node, Board):
-        return minimax([node] if options["depth"] % 2 else node).score
+        level = ROLES.index(_first_role(node, options)) + options["depth"]
+        return minimax(node, first=ROLES[level % 2]).score
     solved = solve(node)
     left_empty = len(node.legal_moves) - solved.plies_left
     return int(solved.value * (WIN + left_empty if options.get("prefer_faster") else WIN))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ttt.board import Board, BoardLike
 from ttt.engine.bitboards import require_small
-from ttt.errors import IllegalBoardError, NotationError, require_choice
+from ttt.errors import IllegalBoardError, NotationError
 from ttt.games import generate_games
 from ttt.notation import kind_of, read_opening
 from ttt.output import svg
@@ -19,14 +19,13 @@ from ttt.positions import solve
 from ttt.rules import RulesLike
 from ttt.tables import by_first_move, by_outcome, by_winning_line
 from ttt.widgets import facts
-from ttt.widgets.view import View
+from ttt.widgets.view import View, packed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FEW_LINES = 8  # more than these do not fit the figure as small boards
 MODES = {"perfect": "Perfect play", "share": "Share of games", "random": "Random play"}
-_WEIGHTS: dict[str, Any] = {"random": "probability"}
 
 
 def explore(board: BoardLike = None, rules: RulesLike | None = None) -> "Explorer":
@@ -34,8 +33,7 @@ def explore(board: BoardLike = None, rules: RulesLike | None = None) -> "Explore
 
     It starts from `board`, or the empty board of `rules`.
 
-    >>> explorer = ttt.explore("X...O....")
-    >>> explorer.act("play", 8)
+    >>> explorer = ttt.explore("X...O...X")
     >>> explorer.board, len(explorer.games)
     (Board('X...O...X'), 520)
     """
@@ -43,19 +41,25 @@ def explore(board: BoardLike = None, rules: RulesLike | None = None) -> "Explore
 
 
 class Explorer(View):
-    heading, kept = "What happens from here?", ("history", "place", "mode")
+    """What `ttt.explore` gives. Its attributes follow what is on show."""
+
+    heading = "What happens from here?"
 
     def __init__(self, board: Board) -> None:
         require_small(board.rules)
-        self.rules, self.mode, self.message = board.rules, "perfect", ""
-        self.history, self.place = [_moves_to(board)], 0
-        self.needs_python = facts.why_too_large(self.rules)
-        super().__init__("explorer", facts.facts_of(self.rules, (*BUILT_IN,)))
+        self.rules = board.rules
+        self._is_on_show = False
+        too_large = facts.why_too_large(self.rules)
+        if too_large:
+            known = packed({"rules": facts.about(self.rules), "positions": facts.around(board)})
+        else:
+            known = facts.facts_of(self.rules, (*BUILT_IN,))
+        super().__init__("explorer", known, too_large, moves=_moves_to(board), mode="perfect")
 
     @property
     def moves(self) -> tuple[int, ...]:
         """The moves so far. For a typed board, one order of moves that reaches it."""
-        return tuple(self.history[self.place])
+        return tuple(self.state["moves"])
 
     @property
     def board(self) -> Board:
@@ -69,117 +73,114 @@ class Explorer(View):
 
     def figure(self, style: str = "report", **look: Any) -> "Figure":
         """The present view as a figure."""
-        from ttt import plots
-        from ttt.figures.restyling import Painting
-        from ttt.plots import styles
-
-        board, weights = self.board, _WEIGHTS.get(self.mode)
-        lines = by_winning_line(board, weights)
-        fmt = ".1%" if weights else None
-        are_few = len(lines) <= _FEW_LINES
-
-        def paint(figure: "Figure") -> None:
-            axes = figure.subplot_mosaic("ab;cd" if are_few else "ad;bd;cd")
-            if self.mode == "perfect":
-                plots.move_map(board, ax=axes["a"]).set_title(MODES[self.mode])
-            else:
-                wins = by_first_move(board, weights, "index")[board.turn]
-                plots.cell_map(wins, board=board, colour=board.turn, fmt=".1%", ax=axes["a"])
-                axes["a"].set_title(f"{MODES[self.mode]}: {board.turn} wins")
-            outcomes = by_outcome(board, weights).to_frame("").T
-            plots.bars(outcomes, unit=weights or "games", fmt=fmt, ax=axes["b"])
-            axes["b"].set_title("Outcomes")
-            plots.lengths(board, weights=weights, ax=axes["c"]).set_title("Lengths")
-            if are_few:
-                plots.winning_lines(board, weights=weights, ax=axes["d"])
-            else:
-                plots.heatmap(lines, fmt=fmt, ax=axes["d"])
-            axes["d"].set_title("Winning lines")
-
-        with styles.style(style, **look) as chosen:
-            return Painting(self.status(), "", paint, 50 if are_few else 60).draw(chosen)
+        return _figure(self.board, self.state["mode"], style, look)
 
     def save(
         self, path: PathLike, style: str = "report", *, force: bool = False, **look: Any
     ) -> list[Path]:
-        """Export the present view, as `ttt.figures.save` does."""
+        """Export the present view, as `ttt.figures.save` does, and return the paths.
+
+        Run All cannot click its way back to a view. So once an explorer is on show, it replaces
+        no file unless you pass `force`: a second position.png becomes position-2.png.
+        """
         from ttt import figures
 
+        if self._is_on_show and not force:
+            path = _unused(Path(path).expanduser())
         return figures.save(self.figure(style, **look), path, style, force=force)
 
-    def on_play(self, cell: str) -> None:
-        if self.moves[-1:] != (int(cell),):  # a second click on a cell changes nothing
-            self._go_to((*self.moves, int(cell)))
+    def still(self) -> tuple[str, str]:
+        picture = svg.picture(self.board, cell_size=70, notes=solve(self.board).notes())
+        return picture, _verdict(self.board)
 
-    def on_type(self, text: str) -> None:
-        if kind_of(text) == "moves":
-            self._go_to(tuple(read_opening(text, self.rules)))
-            return
+    def answer_position(self, moves: list[int]) -> facts.Positions:
+        return facts.around(Board.from_moves(moves, self.rules))
+
+    def answer_read(self, text: str) -> list[int] | None:
+        """The moves for text that the script could not read; None if Python cannot either."""
         try:
-            self._go_to(_moves_to(Board(text, self.rules)))
-        except NotationError as error:
-            advice = "Type X, O or a full stop for each cell, or moves such as 4 0 8"
-            raise NotationError(f"{error}. {advice}.") from None
+            if kind_of(text) != "moves":
+                return _moves_to(Board(text, self.rules))
+            moves = read_opening(text, self.rules)
+        except NotationError:
+            return None
         except IllegalBoardError as error:
             if error.options:  # the usual advice is to call a function
                 raise IllegalBoardError("X always starts here: swap the Xs and the Os.") from None
             raise
+        Board.from_moves(moves, self.rules)  # refuses a move that is not allowed
+        return moves
 
-    def on_reset(self, _: str) -> None:
-        self._go_to(())
+    def answer_save(self, name: str, moves: list[int], mode: str) -> str:
+        from ttt import figures
 
-    def on_step(self, by: str) -> None:
-        self.place = min(max(self.place + int(by), 0), len(self.history) - 1)
-
-    def on_mode(self, mode: str) -> None:
-        require_choice("mode", mode, MODES)
-        self.mode = mode
-
-    def on_games(self, _: str) -> None:
-        """The script lists the first games for as long as this is the last action."""
-
-    def on_save(self, name: str) -> None:
-        self.message = ""
         asked = Path(name.strip() or "position").expanduser()
-        asked = asked if asked.suffix[1:].isalpha() else Path(f"{asked}.png")
+        if not asked.suffix[1:].isalpha():
+            asked = Path(f"{asked}.png")
         path = _unused(asked)
-        self.message = f"Saved {', '.join(map(str, self.save(path)))}."
-        if path != asked:
-            self.message += f" The name {asked.name} was taken."
+        figures.save(_figure(Board.from_moves(moves, self.rules), mode, "report", {}), path)
+        return f"Saved {path}." + (f" The name {asked.name} was taken." if path != asked else "")
 
-    def status(self) -> str:
-        board = self.board
-        solution = solve(board)
+    def _ipython_display_(self) -> None:
+        self._is_on_show = True
+        super()._ipython_display_()
+
+
+def _verdict(board: Board) -> str:
+    solution = solve(board)
+    if board.outcome:
+        return f"{solution} {' + '.join(board.winning_lines).capitalize()}".strip()
+    distance = f" in {solution.plies_left}" if solution.value else ""
+    return f"{board.turn} to move. With perfect play: {result_words(solution.value)}{distance}."
+
+
+def _figure(board: Board, mode: str, style: str, look: Any) -> "Figure":
+    from ttt import plots  # matplotlib is slow to load, and clicking needs none of it
+    from ttt.figures.restyling import Painting
+    from ttt.plots import styles
+
+    weights = "probability" if mode == "random" else None
+    fmt = ".1%" if weights else None
+    lines = by_winning_line(board, weights)
+    are_few = len(lines) <= _FEW_LINES
+
+    def paint(figure: "Figure") -> None:
+        axes = figure.subplot_mosaic("ab;cd" if are_few else "ad;bd;cd")
         if board.outcome:
-            return " ".join([str(solution), " + ".join(board.winning_lines).capitalize()]).strip()
-        distance = f" in {solution.plies_left}" if solution.value else ""
-        return f"{board.turn} to move. With perfect play: {result_words(solution.value)}{distance}."
+            plots.move_map(board, ax=axes["a"]).set_title("The final board")
+        elif mode == "perfect":
+            plots.move_map(board, ax=axes["a"]).set_title(MODES[mode])
+        else:
+            wins = by_first_move(board, weights, "index")[board.turn]
+            plots.cell_map(wins, board=board, colour=board.turn, fmt=".1%", ax=axes["a"])
+            axes["a"].set_title(f"{MODES[mode]}: {board.turn} wins")
+        outcomes = by_outcome(board, weights).to_frame("").T
+        plots.bars(outcomes, unit=weights or "games", fmt=fmt, ax=axes["b"]).set_title("Outcomes")
+        plots.lengths(board, weights=weights, ax=axes["c"]).set_title("Lengths")
+        if are_few:
+            plots.winning_lines(board, weights=weights, ax=axes["d"])
+        else:
+            plots.heatmap(lines, fmt=fmt, ax=axes["d"])
+        axes["d"].set_title("Winning lines")
 
-    def for_the_script(self) -> dict[str, Any]:
-        board, positions = self.board, {}
-        if self.needs_python:
-            positions = facts.solved(self.rules, [board, *map(board.play, board.legal_moves)])
-            positions[str(board)]["endings"] = facts.counted_endings(board)
-        return {"message": self.message, "positions": positions}
-
-    def still(self) -> tuple[str, str]:
-        return svg.picture(self.board, cell_size=70, notes=solve(self.board).notes()), self.status()
-
-    def _go_to(self, moves: tuple[int, ...]) -> None:
-        Board.from_moves(moves, self.rules)
-        self.history[self.place + 1 :] = [moves]
-        self.on_step("1")
+    with styles.style(style, **look) as chosen:
+        return Painting(_verdict(board), "", paint, 50 if are_few else 60).draw(chosen)
 
 
 def _unused(path: Path) -> Path:
     """The path itself if it is free, and else position-2.png, position-3.png and so on."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(each for each in itertools.chain([path], numbered) if not each.exists())
+    for each in itertools.chain([path], numbered):
+        # A name with no ending stands for several files, among them a PNG.
+        if not each.exists() and not Path(f"{each}.png").exists():
+            break
+    return each
 
 
-def _moves_to(board: Board) -> tuple[int, ...]:
+def _moves_to(board: Board) -> list[int]:
     """An order of moves that reaches the board: a winning move must come last."""
-    text, lines = str(board), [board.rules.lines[name] for name in board.winning_lines]
-    cells = sorted(range(len(text)), key=lambda cell: all(cell in line for line in lines))
-    by_side = [[cell for cell in cells if text[cell] == side] for side in "XO"]
-    return tuple(by_side[ply & 1][ply // 2] for ply in range(board.ply))
+    marks = str(board)
+    lines = [board.rules.lines[name] for name in board.winning_lines]
+    cells = sorted(range(len(marks)), key=lambda cell: all(cell in line for line in lines))
+    by_side = [[cell for cell in cells if marks[cell] == side] for side in "XO"]
+    return [by_side[ply % 2][ply // 2] for ply in range(board.ply)]

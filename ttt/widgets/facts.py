@@ -39,7 +39,7 @@ def about(rules: Rules) -> dict[str, Any]:
 def facts_of(rules: Rules, opponents: tuple[str, ...]) -> str:
     """The rules; and if they fit, all positions, each with its endings and the players' moves."""
     if why_too_large(rules):
-        return packed({"rules": about(rules)})
+        return packed({"rules": about(rules), "positions": {}})
     table = generate_positions(rules)
     positions = _by_marks(table)
 
@@ -64,7 +64,14 @@ def solved(rules: Rules, boards: Iterable[Board]) -> Positions:
     return _by_marks(positions_table(rules, np.array([board.key for board in boards], np.int64)))
 
 
-def counted_endings(board: Board) -> str:
+def around(board: Board) -> Positions:
+    """What the explorer needs in order to show one board."""
+    positions = solved(board.rules, [board, *map(board.play, board.legal_moves)])
+    positions[str(board)]["endings"] = _counted_endings(board)
+    return positions
+
+
+def _counted_endings(board: Board) -> str:
     """As `_own_ending`, for all the games from a board that is too large to add them up."""
     tables = [(by_length(board, each), by_winning_line(board, each)) for each in _WEIGHTS]
     lengths = range(board.rules.cells + 1)

@@ -6,12 +6,12 @@ from random import Random
 from typing import Any
 
 from ttt.board import Board, BoardLike
-from ttt.errors import require_choice, require_whole
+from ttt.errors import require_whole
 from ttt.output import svg
 from ttt.output.wording import result_words
 from ttt.players import fastest, win_or_block
 from ttt.positions import generate_positions, solve
-from ttt.rules import OUTCOMES, SIDES, STANDARD, VALUES
+from ttt.rules import SIDES, STANDARD, VALUES
 from ttt.search.traced import Node, grow
 from ttt.widgets.facts import about
 from ttt.widgets.tree_picture import TreePicture
@@ -25,10 +25,8 @@ _QUESTIONS_AHEAD = 40  # in all the rounds; after the last, "New quiz" starts ag
 def tree_lesson(board: BoardLike = TEACHING_BOARD) -> "TreeLesson":
     """Bet on a move, grow the tree node by node, mark its endings, and pick the safe move.
 
-    >>> lesson = ttt.widgets.tree_lesson()
-    >>> lesson.act("play", 7)
-    >>> lesson.stage
-    'grow'
+    >>> ttt.widgets.tree_lesson("XXOO.XO..").board
+    Board('XXOO.XO..')
     """
     return TreeLesson(Board(board))
 
@@ -38,24 +36,23 @@ def quiz(seed: int = 0, questions: int = 8) -> "Quiz":
 
     There are three lives. `questions` is how many to ask, and the same `seed` gives the same ones.
 
-    >>> ttt.widgets.quiz(seed=1).lives
-    3
+    >>> len(ttt.widgets.quiz(seed=1, questions=5).boards)
+    5
     """
     require_whole("questions", questions, 1)
     return Quiz(seed, questions)
 
 
 class TreeLesson(View):
-    """`shown` and `marked` hold places in `nodes`; `bet` and `picked` are cells."""
-
-    heading, kept = "Grow a game tree", ("bet", "shown", "marked", "picked")
+    heading = "Grow a game tree"
 
     def __init__(self, board: Board) -> None:
-        self.board, self.tree = board, grow(board, "minimax", solve)
-        self.rival, self.nodes = SIDES[board.turn == "X"], list(self.tree.root.walk())
-        self.branches = {each.path[0]: self._branch(each) for each in self.tree.root.children}
-        self.safe = [cell for cell, branch in self.branches.items() if branch["is_safe"]]
-        if not self.safe:
+        tree = grow(board, "minimax", solve)
+        self.board = board
+        self.rival = "O" if board.turn == "X" else "X"
+        self.nodes = list(tree.root.walk())
+        branches = {child.path[0]: self._branch(child) for child in tree.root.children}
+        if not any(branch["is_safe"] for branch in branches.values()):
             needed = f"a move after which {self.rival} can never win"
             raise ValueError(f"the lesson needs {needed}; {board} has none")
         self.instructions = {
@@ -65,130 +62,93 @@ class TreeLesson(View):
             "pick": f"Step 4 of 4. Which move never lets {self.rival} win? Click it.",
             "done": "You have solved the position.",
         }
-        picture = TreePicture(self.tree, 64, 18, 72)
-        rows = [f"{SIDES[(board.ply + n) % 2]}'s turn" for n in range(self.tree.levels - 1)]
-        facts = {name: getattr(self, name) for name in ("rival", "branches", "instructions")}
-        facts |= {"rules": about(board.rules), "picture": picture.svg(rows), "width": picture.width}
-        facts["nodes"] = [self._node(each) | picture.places(each) for each in self.nodes]
-        self.on_restart("")
+        picture = TreePicture(tree, column=64, room_under=34, names_moves=True)
+        turns = [f"{SIDES[(board.ply + depth) % 2]}'s turn" for depth in range(tree.levels - 1)]
+        facts = {
+            "rules": about(board.rules),
+            "rival": self.rival,
+            "branches": branches,
+            "instructions": self.instructions,
+            "nodes": [self._node(node) | picture.places(node) for node in self.nodes],
+            **picture.facts(turns),
+        }
         super().__init__("lesson", packed(facts))
 
-    @property
-    def stage(self) -> str:
-        """One of "bet", "grow", "mark", "pick" and "done"."""
-        due = {
-            "bet": self.bet is None,
-            "grow": len(self.shown) < len(self.nodes),
-            "mark": len(self.marked) < len(self.tree.leaves),
-            "pick": self.picked not in self.safe,
-        }
-        return next((stage for stage, is_due in due.items() if is_due), "done")
-
-    def on_restart(self, _: str) -> None:
-        self.bet: int | None = None
-        self.picked: int | None = None
-        self.shown, self.marked = [0], list[int]()
-
-    def on_play(self, cell: str) -> None:
-        self.board.play(int(cell))
-        if self.stage in ("bet", "pick"):
-            setattr(self, "bet" if self.bet is None else "picked", int(cell))
-
-    def on_grow(self, place: str) -> None:
-        children = map(self.nodes.index, self.nodes[int(place)].children)
-        self.shown += [child for child in children if child not in self.shown][:1]
-
-    def on_mark(self, choice: str) -> None:
-        place, outcome = choice.split()
-        require_choice("outcome", outcome, OUTCOMES)
-        if outcome == self.nodes[int(place)].state.outcome:
-            self.marked = sorted({*self.marked, int(place)})
-
     def still(self) -> tuple[str, str]:
-        return svg.picture(self.board, cell_size=60), self.instructions[self.stage]
+        return svg.picture(self.board, cell_size=60), self.instructions["bet"]
 
     def _node(self, node: Node) -> dict[str, Any]:
-        outcome, children = node.state.outcome, [*map(self.nodes.index, node.children)]
-        ending = {"outcome": outcome, "result": outcome and result_words(VALUES[outcome])}
-        return ending | {"marks": str(node.state), "path": node.path, "children": children}
+        outcome = node.state.outcome
+        return {
+            "marks": str(node.state),
+            "path": node.path,
+            "children": [self.nodes.index(child) for child in node.children],
+            "outcome": outcome,
+            "result": outcome and result_words(VALUES[outcome]),
+        }
 
     def _branch(self, top: Node) -> dict[str, Any]:
         """How a first move turns out, and the nodes of a line that shows it."""
-        losses = [list(each.path[1:]) for each in top.walk() if each.state.outcome == self.rival]
-        line, fate = [], "was safe too"
+        losses = [list(node.path[1:]) for node in top.walk() if node.state.outcome == self.rival]
         if solve(top.state).value == VALUES[self.rival]:
             line = best_play(top.state)
             fate = f"loses by force: {line_words(top.state, line)}"
         elif losses:
-            line, fate = losses[0], f"need not lose, but it can: {line_words(top.state, losses[0])}"
-        nodes = [each for each in top.walk() if each.path[1:] == (*line[: each.depth - 1],)]
-        return {"is_safe": not losses, "fate": fate, "line": [*map(self.nodes.index, nodes)]}
+            line = losses[0]
+            fate = f"need not lose, but it can: {line_words(top.state, line)}"
+        else:
+            line = []
+            fate = "was safe too"
+        path = (*top.path, *line)
+        places = [self.nodes.index(node) for node in top.walk() if node.path == path[: node.depth]]
+        return {"is_safe": not losses, "fate": fate, "line": places}
 
 
 class Quiz(View):
-    """`answers` has a cell for each question that has been answered."""
+    """`boards` are the positions of its first round."""
 
-    heading, kept = "Find the safe move", ("round", "place", "answers")
+    heading = "Find the safe move"
 
     def __init__(self, seed: int, questions: int) -> None:
-        random, self.questions = Random(seed), min(questions, len(_safe_moves()))
-        rounds = range(max(_QUESTIONS_AHEAD // self.questions, 1))
-        self.rounds = [_drawn(random, self.questions) for _ in rounds]
-        self.round, self.place, self.answers = 0, 0, list[int]()
-        asked = [[self._question(*each) for each in enumerate(boards)] for boards in self.rounds]
+        random = Random(seed)
+        count = min(questions, len(_safe_moves()))
+        rounds = [_drawn(random, count) for _ in range(max(_QUESTIONS_AHEAD // count, 1))]
+        self.boards = rounds[0]
+        asked = [[self._question(*each) for each in enumerate(boards, 1)] for boards in rounds]
         facts = {"rules": about(STANDARD), "rounds": asked, "all_lives": LIVES}
         super().__init__("quiz", packed(facts))
 
-    @property
-    def boards(self) -> list[Board]:
-        return self.rounds[self.round]
-
-    @property
-    def board(self) -> Board:
-        """The position being asked."""
-        return self.boards[self.place]
-
-    @property
-    def score(self) -> int:
-        return sum(_safe_moves()[self.boards[n]] == cell for n, cell in enumerate(self.answers))
-
-    @property
-    def lives(self) -> int:
-        return LIVES - len(self.answers) + self.score
-
-    @property
-    def is_over(self) -> bool:
-        return not self.lives or len(self.answers) == self.questions
-
-    def on_restart(self, _: str) -> None:
-        self.round, self.place, self.answers = (self.round + 1) % len(self.rounds), 0, []
-
-    def on_play(self, cell: str) -> None:
-        self.board.play(int(cell))
-        self.answers += [int(cell)] if len(self.answers) == self.place else []
-
-    def on_next(self, _: str) -> None:
-        self.place = self.place if self.is_over else len(self.answers)
-
     def still(self) -> tuple[str, str]:
-        task = self._question(self.place, self.board)["task"]
-        return svg.picture(self.board, cell_size=60), task
+        first = self.boards[0]
+        return svg.picture(first, cell_size=60), self._question(1, first)["task"]
 
-    def _question(self, place: int, board: Board) -> dict[str, Any]:
-        safe, replies = _safe_moves()[board], {}
-        for cell in (cell for cell in board.legal_moves if cell != safe):
-            line = [cell, *best_play(board.play(cell))]
-            loss = f"After cell {cell}, {line_words(board.play(cell), line[1:])}."
-            replies[cell] = {"line": line, "words": f"✗ {loss} The safe move was cell {safe}."}
-        why, advice = "Any other move loses by force", " Nothing needs blocking yet, so look ahead."
-        if _is_a_block(board):
-            [threat, *_] = board.play(line[0]).play(safe).winning_lines
-            why, advice = f"It blocks the {threat}", ""
-        praise = f"✓ Right: only cell {safe} holds the draw."
-        replies[safe] = {"line": line, "words": f"{praise} {why}. {loss}"}
-        number = f"Question {place + 1} of {self.questions}."
-        task = f"{number} Click the only safe move for {board.turn}.{advice}"
+    def _question(self, number: int, board: Board) -> dict[str, Any]:
+        safe = _safe_moves()[board]
+        task = (
+            f"Question {number} of {len(self.boards)}. Click the only safe move for {board.turn}."
+        )
+        if not _is_a_block(board):
+            task += " Nothing needs blocking yet, so look ahead."
+        replies = {cell: _reply(board, cell) for cell in board.legal_moves}
         return {"marks": str(board), "safe": safe, "task": task, "replies": replies}
+
+
+def _reply(board: Board, cell: int) -> dict[str, Any]:
+    """The verdict on an answer, and a lost game: that answer's, or for the right one, another's."""
+    safe = _safe_moves()[board]
+    slip = cell if cell != safe else max(set(board.legal_moves) - {safe})
+    rest = best_play(board.play(slip))
+    loss = line_words(board.play(slip), rest)
+    if cell != safe:
+        verdict = f"✗ Wrong: cell {cell} loses. The safe move was cell {safe}."
+        story = f"After your move, {loss}:"
+    else:
+        why = "Any other move loses by force"
+        if _is_a_block(board):
+            why = f"It blocks the {board.play(slip).play(safe).winning_lines[0]}"
+        verdict = f"✓ Right: only cell {safe} holds the draw. {why}."
+        story = f"If you had played cell {slip} instead, you would have lost. Then {loss}:"
+    return {"verdict": verdict, "story": story, "line": [slip, *rest]}
 
 
 @cache

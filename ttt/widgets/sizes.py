@@ -1,6 +1,5 @@
 """How fast trees grow: sliders for n! and b^d, and a guessing game on a log scale."""
 
-from functools import partialmethod
 from math import factorial, log10
 from typing import Any
 
@@ -12,6 +11,7 @@ from ttt.widgets.view import View, packed
 
 _WIDTH, _SPAN = 420, 380  # pixels, of the picture and of its axis
 _RANGES = {"n": (1, 25), "b": (2, 50), "d": (1, 16)}
+_FIRST_N, _FIRST_B, _FIRST_D = 3, 35, 4
 _MOST_ZEROS, _MOST_ZEROS_GUESSED = 30, 400
 # The usual estimates of game-tree size: about (moves per turn) ** (turns per game).
 ESTIMATED_EXPONENTS = {"Connect Four": 21, "chess": 123, "Go": 360}
@@ -20,10 +20,8 @@ ESTIMATED_EXPONENTS = {"Connect Four": 21, "chess": 123, "Go": 360}
 def growth() -> "Growth":
     """Sliders for n! and for b to the power d.
 
-    >>> sliders = ttt.widgets.growth()
-    >>> sliders.act("n", 7)
-    >>> sliders.still()[1]
-    '7! = 5,040; 35^4 = 1,500,625'
+    >>> ttt.widgets.growth().heading
+    'How fast do trees grow?'
     """
     return Growth()
 
@@ -31,74 +29,59 @@ def growth() -> "Growth":
 def guess_sizes() -> "Guesses":
     """Guess the size of each game's tree, as a power of ten, before seeing it.
 
-    >>> guesses = ttt.widgets.guess_sizes()
-    >>> guesses.act("reveal")
-    >>> list(guesses.guessed)
-    ['Connect Four']
+    >>> ttt.widgets.guess_sizes().heading
+    'How many games are there?'
     """
     return Guesses()
 
 
 class Growth(View):
-    heading, kept = "How fast do trees grow?", (*_RANGES,)
+    heading = "How fast do trees grow?"
 
     def __init__(self) -> None:
-        self.n, self.b, self.d = 3, 35, 4
         ns, bs, ds = (range(low, high + 1) for low, high in _RANGES.values())
-        facts = {"ranges": _RANGES, "picture": self.still()[0], "width": _WIDTH}
-        facts["factorials"] = {n: _bar(f"{n}!", factorial(n)) for n in ns}
-        facts["powers"] = {b: {d: _bar(f"{b}^{d}", b**d) for d in ds} for b in bs}
-        super().__init__("growth", packed(facts))
-
-    def _slide(self, name: str, value: str) -> None:
-        setattr(self, name, min(max(int(value), _RANGES[name][0]), _RANGES[name][1]))
-
-    on_n = partialmethod(_slide, "n")
-    on_b = partialmethod(_slide, "b")
-    on_d = partialmethod(_slide, "d")
+        self.factorials = {n: _bar(f"{n}!", factorial(n)) for n in ns}
+        self.powers = {b: {d: _bar(f"{b}^{d}", b**d) for d in ds} for b in bs}
+        facts = {
+            "ranges": _RANGES,
+            "factorials": self.factorials,
+            "powers": self.powers,
+            "picture": self.still()[0],
+            "width": _WIDTH,
+        }
+        super().__init__("growth", packed(facts), n=_FIRST_N, b=_FIRST_B, d=_FIRST_D)
 
     def still(self) -> tuple[str, str]:
-        bars = [_bar(f"{self.n}!", factorial(self.n)), _bar(f"{self.b}^{self.d}", self.b**self.d)]
+        bars = [self.factorials[_FIRST_N], self.powers[_FIRST_B][_FIRST_D]]
         return _log_bars(bars, _MOST_ZEROS, 5), "; ".join(bar["words"][0] for bar in bars)
 
 
 class Guesses(View):
-    heading, kept = "How many games are there?", ("guessed", "exponent")
+    heading = "How many games are there?"
 
     def __init__(self) -> None:
-        self.sizes = {"tic-tac-toe": int(by_outcome(STANDARD).sum())}
-        self.sizes |= {game: 10**exponent for game, exponent in ESTIMATED_EXPONENTS.items()}
-        self.on_restart("")
-        facts: dict[str, Any] = {"picture": self.still()[0], "width": _WIDTH}
-        facts["per_zero"], zeros = _SPAN / _MOST_ZEROS_GUESSED, range(_MOST_ZEROS_GUESSED + 1)
-        facts["powers"] = [power_of_ten(n) for n in zeros]
-        facts["factors"] = [count_words(10**n) for n in zeros]
-        facts["games"] = [
-            {"name": game, "size": count_words(size), "exponent": round(log10(size))}
-            for game, size in self.sizes.items()
-        ]
+        self.known = int(by_outcome(STANDARD).sum())
+        sizes = {"tic-tac-toe": self.known}
+        sizes |= {game: 10**exponent for game, exponent in ESTIMATED_EXPONENTS.items()}
+        exponents = range(_MOST_ZEROS_GUESSED + 1)
+        facts = {
+            "games": [
+                {"name": game, "size": count_words(size), "exponent": round(log10(size))}
+                for game, size in sizes.items()
+            ],
+            "powers": [power_of_ten(n) for n in exponents],
+            "factors": [count_words(10**n) for n in exponents],
+            "per_zero": _SPAN / _MOST_ZEROS_GUESSED,
+            "picture": self.still()[0],
+            "width": _WIDTH,
+        }
         super().__init__("guesses", packed(facts))
 
-    @property
-    def asked(self) -> str | None:
-        """The game to guess next."""
-        return next((game for game in ESTIMATED_EXPONENTS if game not in self.guessed), None)
-
-    def on_restart(self, _: str) -> None:
-        self.guessed, self.exponent = dict[str, int](), 10
-
-    def on_guess(self, exponent: str) -> None:
-        self.exponent = min(max(int(exponent), 1), _MOST_ZEROS_GUESSED)
-
-    def on_reveal(self, _: str) -> None:
-        self.guessed |= {self.asked: self.exponent} if self.asked else {}
-
     def still(self) -> tuple[str, str]:
-        unknown = ESTIMATED_EXPONENTS.keys() - self.guessed.keys()
-        sizes = [(game, 0 if game in unknown else size) for game, size in self.sizes.items()]
-        bars = [_bar(game, size, _MOST_ZEROS_GUESSED) for game, size in sizes]
-        picture = _log_bars(bars, _MOST_ZEROS_GUESSED, 100)
-        return picture, f"How many games of {self.asked} are there?" if unknown else "That is all."
+        sizes = {"tic-tac-toe": self.known} | dict.fromkeys(ESTIMATED_EXPONENTS, 0)
+        bars = [_bar(game, size, _MOST_ZEROS_GUESSED) for game, size in sizes.items()]
+        first = next(iter(ESTIMATED_EXPONENTS))
+        return _log_bars(bars, _MOST_ZEROS_GUESSED, 100), f"How many games of {first} are there?"
 
 
 def _bar(name: str, size: int, zeros: int = _MOST_ZEROS) -> dict[str, Any]:

@@ -1,77 +1,108 @@
 """A tree laid out as SVG. It is the still picture, and a script changes the looks of its parts."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from ttt.board import Board
 from ttt.output import svg
 from ttt.search.traced import Node, Tree
 
-_MARGIN = 48  # pixels, as are all the distances here
+# All the distances here are in pixels.
+LETTER = 8.6  # the width of one
+_TYPE = 14
+_MARGIN = 48  # for the names of the levels
+_EDGE = 6
 _BRANCH_DROP = 38
+_BOARD, _BOX = 50, 26
 
 
 class TreePicture:
-    """`column` is the width given to each leaf.
+    """`column` is the width given to each leaf. The rooms are for the labels of each node."""
 
-    `label_room` is kept between a node and its branches, and `foot_room` under the last row.
-    """
-
-    def __init__(self, tree: Tree, column: int, label_room: int, foot_room: int) -> None:
-        self.tree, self.column, self.size = tree, column, (26, 26)
+    def __init__(
+        self,
+        tree: Tree,
+        *,
+        column: int,
+        room_under: int,
+        room_above: int = 0,
+        names_moves: bool = False,
+    ) -> None:
+        self.tree = tree
+        self.column = column
+        self.room_above = room_above
+        self.names_moves = names_moves
+        self.node_height = _BOX
         if tree.on_boards:
             rules = tree.root.state.rules
-            self.size = 50, 50 * rules.rows // rules.cols
-        self.row = self.size[1] + label_room + _BRANCH_DROP
+            self.node_height = _BOARD * rules.rows // rules.cols
+        self.row = room_above + self.node_height + room_under + _BRANCH_DROP
         self.width = _MARGIN + column * len(tree.leaves)
-        self.height = 6 + (tree.levels - 1) * self.row + self.size[1] + foot_room
+        self.height = 2 * _EDGE + tree.levels * self.row - _BRANCH_DROP
+
+    def facts(self, levels: Sequence[str]) -> dict[str, Any]:
+        """`levels` name the rows. There is a part for each node, in the order of a walk."""
+        parts = []
+        for depth, name in enumerate(levels):
+            middle = _EDGE + self.room_above + depth * self.row + self.node_height / 2
+            parts.append(svg.text(2, middle, name, size=12, colour="muted", anchor="start"))
+        parents = {child: node for node in self.tree.root.walk() for child in node.children}
+        for node in self.tree.root.walk():
+            branch = self._branch(parents[node], node) if node.depth else ""
+            parts.append(
+                f'<g data-part=""><g class="branch">{branch}</g>'
+                f'<g class="node">{self._node(node)}</g></g>'
+            )
+        picture = svg.document("".join(parts), self.width, self.height, scale=1, label="game tree")
+        return {"picture": picture, "width": self.width, "height": self.height}
 
     def places(self, node: Node) -> dict[str, str]:
-        """CSS that lays a box over a node or under it, at whatever size the picture is shown."""
-        (x, y), (width, height) = self._top(node), self.size
-        across, down = 100 / self.width, 100 / self.height
-        box = f"left:{x * across:.2f}%;top:{{:.2f}}%;width:{{:.2f}}%;height:{{:.2f}}%".format
+        """CSS that lays a box over a board or under it, at whatever size the picture is shown."""
+        x, y = self._top(node)
         return {
-            "over": box((y - 3) * down, (width + 6) * across, (height + 6) * down),
-            "under": box((y + height + 4) * down, self.column * across, 0),
+            "over": self._box(x, y - 3, _BOARD + 6, self.node_height + 6),
+            "under": self._box(x, y + self.node_height + 4, self.column, None),
         }
 
-    def svg(self, rows: Sequence[str]) -> str:
-        """`rows` name the levels. There is a part for each node, in the order of a walk."""
-        parts, parents = [], dict[Node, Node]()
-        for depth, name in enumerate(rows):
-            middle = 6 + depth * self.row + self.size[1] / 2
-            parts.append(svg.text(2, middle, name, size=12, colour="muted", anchor="start"))
-        for node in self.tree.root.walk():
-            parents |= dict.fromkeys(node.children, node)
-            branch = self._branch(parents[node], node) if node.depth else ""
-            parts.append(f'<g data-part=""><g class="branch">{branch}</g>{self._node(node)}</g>')
-        return svg.document("".join(parts), self.width, self.height, scale=1, label="game tree")
-
-    def branch_words(self, move: int) -> str:
-        return f"{'cell' if self.tree.on_boards else 'move'} {move}"
+    def _box(self, middle: float, top: float, width: float, height: float | None) -> str:
+        css = f"left:{middle / self.width:.2%};top:{top / self.height:.2%};"
+        css += f"width:{width / self.width:.2%};"
+        return css if height is None else f"{css}height:{height / self.height:.2%}"
 
     def _top(self, node: Node) -> tuple[float, float]:
-        return _MARGIN + (node.column + 0.5) * self.column, 6 + node.depth * self.row
+        x = _MARGIN + (node.column + 0.5) * self.column
+        return x, _EDGE + self.room_above + node.depth * self.row
 
     def _branch(self, parent: Node, node: Node) -> str:
-        """A first move is named above its node, on the side that its branch leaves free."""
-        (x, y), is_left = self._top(node), node.column < parent.column
-        line = svg.stroke(f"M{self._top(parent)[0]:g} {y - _BRANCH_DROP}L{x:g} {y}", "muted", 1.3)
-        x, anchor = (x - 4, "end") if is_left else (x + 5, "start")
-        name = svg.text(x, y - 9, self.branch_words(node.path[0]), size=12, anchor=anchor)
-        return line + name if node.depth == 1 else line
+        x, y = self._top(node)
+        start = y - self.room_above - _BRANCH_DROP
+        end = y - self.room_above if self.tree.entry_window(node) else y
+        line = svg.stroke(f"M{self._top(parent)[0]:g} {start:g}L{x:g} {end:g}", "muted", 1.3)
+        if not self.names_moves or node.depth != 1:
+            return line
+        # A first move is named above its node, on the side that its branch leaves free.
+        x, anchor = (x - 4, "end") if node.column < parent.column else (x + 5, "start")
+        return line + svg.text(x, y - 9, f"cell {node.path[0]}", size=12, anchor=anchor)
 
     def _node(self, node: Node) -> str:
-        (x, y), (width, height), state = self._top(node), self.size, node.state
-        outline = f"M{x - width / 2 - 1:g} {y - 1:g}h{width + 2}v{height + 2}h{-width - 2}z"
-        words = svg.text(x, y + height + 11, "", size=12)
-        words += svg.text(x, y + height + 25, "", size=12, colour="muted")
-        frame = svg.stroke(outline, "muted", 0.7)
-        drawn = f'<g class="frame">{frame}</g><g class="words">{words}</g>'
-        if isinstance(state, Board):
-            shapes = svg.shapes(state, node.path[-1:])
-            scale = width / (10 * state.rules.cols)
+        """Its frame, any board, and three texts: its value, a note under that, and one above."""
+        x, y = self._top(node)
+        height = self.node_height
+        if self.tree.on_boards:
+            width: float = _BOARD
+            value_at = y + height + 12
+            scale = width / (10 * node.state.rules.cols)
             move = f"translate({x - width / 2:g} {y:g}) scale({scale:.3f})"
-            return f'{drawn}<g transform="{move}">{shapes}</g>'
-        number = "" if isinstance(state, list | tuple) else self.tree.number(state)
-        return drawn + svg.text(x, y + height / 2, number, size=13)
+            shapes = svg.shapes(node.state, node.path[-1:])
+            board = f'<g class="drawn" transform="{move}">{shapes}</g>'
+        else:
+            width = max(_BOX, LETTER * self.tree.value_letters(node) - 6)
+            value_at = y + height / 2
+            board = ""
+        outline = f"M{x - width / 2 - 1:g} {y - 1:g}h{width + 2:g}v{height + 2}h{-width - 2:g}z"
+        words = (
+            svg.text(x, value_at, self.tree.written(node), size=_TYPE)
+            + svg.text(x, value_at + 15, "", size=_TYPE, colour="muted")
+            + svg.text(x, y - 12, "", size=_TYPE)
+        )
+        frame = svg.stroke(outline, "muted", 0.7)
+        return f'<g class="frame">{frame}</g>{board}<g class="words">{words}</g>'

@@ -1,7 +1,6 @@
-"""What the widgets share. Python hands a script the facts, and keeps up with its state.
+"""What the widgets share. A script in `scripts/` owns each one's state, and draws it.
 
-A script in `scripts/` draws each widget and handles its clicks. `act` does the same to the state
-from Python: for a program, and for a script that lacks the facts.
+Python gives the script facts, and answers its questions about any that did not fit.
 """
 
 import json
@@ -10,7 +9,7 @@ import zlib
 from base64 import b64encode
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import anywidget
 import traitlets
@@ -23,69 +22,44 @@ from ttt.output.markup import render
 from ttt.output.wording import error_words
 
 SCRIPTS = Path(__file__).with_name("scripts")
-_SHARED_SCRIPTS = "markup", "parts", "view"
+_SHARED_SCRIPTS = "markup", "parts", "typing", "view", "hosts"
 MAX_PAGE_BYTES = 1_000_000
 TEACHING_BOARD = "XXOO.XO.."
 TEXTBOOK_TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
 
 
 class View(anywidget.AnyWidget):
-    """A subclass draws a `still`, and has an `on_<action>` for each control."""
+    """A subclass draws a `still`, and has an `answer_<question>` for each that its script asks."""
 
-    heading: ClassVar[str]  # on a plain page
-    kept: ClassVar[tuple[str, ...]]  # the attributes that a click may change
+    heading: str  # on a plain page
     _css = (SCRIPTS / "view.css").read_text(encoding="utf-8")
     script = traitlets.Unicode().tag(sync=True)
     facts = traitlets.Unicode().tag(sync=True)
-    state = traitlets.Dict().tag(sync=True)
-    needs_python = ""  # why the facts are not enough, if they are not
-    error, last = "", ("", "")
+    state = traitlets.Dict().tag(sync=True)  # where the script starts, and then what it publishes
+    needs_python = traitlets.Unicode().tag(sync=True)  # why the facts are not enough, if so
 
-    def __init__(self, script: str, facts: str) -> None:
+    def __init__(self, script: str, facts: str, needs_python: str = "", **start: Any) -> None:
         self._esm = _module(script)
-        super().__init__(script=script, facts=facts, state=self._snapshot())
-        self.on_msg(self._hear)
-
-    def act(self, action: str, value: object = "") -> None:
-        """Do what a control does. An error shows in the widget, since Lab would hide it."""
-        self._do(action, str(value))
-        self._answer(None)
+        super().__init__(script=script, facts=facts, needs_python=needs_python, state=start)
+        self.on_msg(self._answer)
 
     def still(self) -> tuple[str, str]:
-        """An SVG for viewers that run no scripts, and the present state in words."""
+        """An SVG for viewers that run no scripts, and what it shows in words."""
         raise NotImplementedError
-
-    def for_the_script(self) -> dict[str, Any]:
-        """Anything else that it needs in order to draw the present state."""
-        return {}
 
     def still_page(self, **options: Any) -> str:
         picture, words = self.still()
         return render("still.html", image=svg.image(picture, words), words=words, **options)
 
-    def _do(self, action: str, value: str) -> None:
-        self.error, self.last = "", (action, value)
+    def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         try:
-            getattr(self, f"on_{action}")(value)
-        except (Exception, SystemExit) as error:
-            self.error = f"Error: {error}" if isinstance(error, Refusal) else error_words(error)
-
-    def _hear(self, _: object, message: dict[str, Any], __: object) -> None:
-        if "action" in message:
-            self._do(message["action"], message["value"])
-        else:
-            for name in (*self.kept, "error", "last"):
-                setattr(self, name, message["state"][name])
-        self._answer(message["id"])
-
-    def _answer(self, to: float | None) -> None:
-        self.state = self._snapshot()  # for any view that is yet to start
+            reply = {"answer": getattr(self, f"answer_{message['question']}")(**message["given"])}
+        except Refusal as error:
+            reply = {"error": f"Error: {error}"}
+        except (Exception, SystemExit) as error:  # a user's player may raise it, and Lab shows none
+            reply = {"error": error_words(error)}
         # anywidget drops all messages to a model that was slow to start. Its layout's still arrive.
-        self.layout.send({"id": to, "state": self.state})
-
-    def _snapshot(self) -> Any:
-        own = {name: getattr(self, name) for name in (*self.kept, "error", "last", "needs_python")}
-        return json.loads(json.dumps(own | self.for_the_script()))
+        self.layout.send({"id": message["id"], **reply})
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
@@ -100,6 +74,8 @@ class View(anywidget.AnyWidget):
 def save(widgets: View | Iterable[View], path: PathLike, force: bool = False) -> Path:
     """Write one widget, or a list of them, as a single HTML file. Each starts as it is now.
 
+    The page needs no Python and no network, and it keeps each visitor's place in their browser.
+
     - `force`: replace a file that ttt did not write, or that you have edited.
 
     >>> ttt.widgets.save([ttt.explore(), ttt.widgets.quiz()], "class.html").name
@@ -108,8 +84,9 @@ def save(widgets: View | Iterable[View], path: PathLike, force: bool = False) ->
     chosen = list(widgets) if isinstance(widgets, Iterable) else [widgets]
     if not chosen or not all(isinstance(each, View) for each in chosen):
         raise ValueError("give a widget, such as ttt.explore(), or a list of them")
-    for each in (each for each in chosen if each.needs_python):
-        raise ValueError(f"this {each.script} cannot work without Python: {each.needs_python}")
+    for each in chosen:
+        if each.needs_python:
+            raise ValueError(f"this {each.script} cannot work without Python: {each.needs_python}")
     models = [each.get_state() for each in chosen]
     page = render("widgets.html", title="Tic-tac-toe", widgets=chosen, models=models).encode()
     if len(page) > MAX_PAGE_BYTES:

@@ -1,7 +1,8 @@
-// Click through positions. `state.history` holds lists of moves, and `state.place` the one on show.
+// Click through positions. `state.moves` lead to the one on show, and `state.undone` are those that Redo brings back.
 
-import { board, button, complaint, html, movesMade, played, position, status } from "./parts.js";
-import { widget } from "./view.js";
+import { widget } from "./hosts.js";
+import { board, button, complaint, html, movesMade, played, status } from "./parts.js";
+import { movesTyped } from "./typing.js";
 
 const OUTCOMES = ["X", "O", "draw"];
 const PREVIEW_ROWS = 5;
@@ -11,43 +12,12 @@ const LEGENDS = {
   share: "Each cell says how all the games that go on with that move end.",
   random: "Each cell gives the chances after that move, if the rest is played at random.",
 };
-const UNREADABLE = "Type X, O or a full stop for each cell, or moves such as 4 0 8.";
-const IMPOSSIBLE = "X starts, the sides take turns in empty cells, and play stops at a line.";
 
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const count = new Intl.NumberFormat("en").format;
 // Halves round as in Python, so that a saved figure shows the same digits.
 const PERCENT = { style: "percent", minimumFractionDigits: 1, roundingMode: "halfEven" };
 const percent = new Intl.NumberFormat("en", PERCENT).format;
-const movesOf = (state) => state.history[state.place];
-
-function step(state, by) {
-  state.place = Math.min(Math.max(state.place + Number(by), 0), state.history.length - 1);
-}
-
-function goTo(state, moves) {
-  state.history.splice(state.place + 1, Infinity, moves);
-  step(state, 1);
-}
-
-// One order of moves that reaches a position: a winning move must come last.
-function movesTo({ rules, marks, lines, ply }) {
-  const wins = (cell) => lines.every((name) => rules.lines[name].includes(cell));
-  const cells = [...Array(marks.length).keys()].sort((one, other) => wins(one) - wins(other));
-  const bySide = ["X", "O"].map((side) => cells.filter((cell) => marks[cell] === side));
-  return Array.from({ length: ply }, (_, n) => bySide[n % 2][n >> 1]);
-}
-
-function type(state, text, { rules, positions }) {
-  const marks = text.toUpperCase().replace(/[\s/|,]/g, "").replace(/[-_]/g, ".");
-  const moves = (text.match(/^\s*\d+\s*$/.test(text) ? /\d/g : /\d+/g) ?? []).map(Number);
-  const areMoves = /^[\d\s,]*$/.test(text);
-  const areMarks = RegExp(`^[XO.]{${rules.rows * rules.cols}}$`).test(marks);
-  if (areMoves && moves.every((cell, n) => played(rules, moves.slice(0, n)).legal.includes(cell))) goTo(state, moves);
-  else if (Object.hasOwn(positions, marks)) goTo(state, movesTo(position(rules, marks)));
-  else if (areMoves || areMarks) state.error = `No game reaches ${text}. ${IMPOSSIBLE}`;
-  else state.error = `Cannot read ${text}. ${UNREADABLE}`;
-}
 
 function verdict(here, { value, plies_left }) {
   const result = value ? `${value > 0 ? "X" : "O"} wins` : "a draw";
@@ -112,27 +82,27 @@ const entry = (action, name, example, label) => html`<div class="row entry" data
   <input type="text" size="17" aria-label=${name} placeholder=${example} autocapitalize="off">
   <button>${label}</button></div>`;
 
-function draw(state, { rules, positions = state.positions }, hasKernel) {
-  const { mode, place } = state;
-  const here = played(rules, movesOf(state));
+function draw(state, { rules, positions }, hasKernel) {
+  const { mode, moves } = state;
+  const here = played(rules, moves);
   const known = positions[here.marks];
   const ratings = here.legal.map((cell) => rated(mode, here.turn, positions[here.play(cell).marks]));
   const top = Math.max(...ratings.map(({ merit }) => merit));
   const best = here.legal.filter((_, n) => ratings[n].merit === top);
   const marked = (mode === "perfect" ? best.length < ratings.length : top > 0) ? best : [];
   const notes = Object.fromEntries(here.legal.map((cell, n) => [cell, ratings[n].note]));
-  const message = state.last[0] === "save" && state.message && html`<p class="message">${state.message}</p>`;
-  const news = state.last[0] === "games" ? preview(here, movesOf(state), sum(known.games), hasKernel) : message;
+  const message = state.last[0] === "save" && !state.error && html`<p class="message">${state.message}</p>`;
+  const news = state.last[0] === "games" ? preview(here, moves, sum(known.games), hasKernel) : message;
   const subject = mode === "random" ? "Probabilities from here, under random play" : "The games that go on from here";
   return html`${status(verdict(here, known))}
     <div class="row"><div class="row" role="group" aria-label="What the cells show">
       ${Object.entries(MODES).map(([name, label]) => button(label, "mode", name, { pressed: name === mode }))}
     </div><div class="row">
-      ${button("Undo", "step", -1, { enabled: place > 0 })}
-      ${button("Redo", "step", 1, { enabled: place + 1 < state.history.length })} ${button("Reset", "reset")}
+      ${button("Undo", "step", -1, { enabled: moves.length > 0 })}
+      ${button("Redo", "step", 1, { enabled: state.undone.length > 0 })} ${button("Reset", "reset")}
     </div></div>
     <div class="columns"><div class="beneath">
-      ${board(here, { notes, marked, size: rules.cols < 4 ? 112 : 92 })} ${movesMade(movesOf(state))}
+      ${board(here, { notes, marked, size: rules.cols < 4 ? 112 : 92 })} ${movesMade(moves)}
       <p class="quiet">${!here.outcome && LEGENDS[mode]}
         ${marked.length > 0 && "Yellow is the best by this measure."}</p>
     </div><div class="side">
@@ -143,13 +113,36 @@ function draw(state, { rules, positions = state.positions }, hasKernel) {
     </div></div>`;
 }
 
+function goTo(state, moves) {
+  if (`${moves}` !== `${state.moves}`) Object.assign(state, { moves, undone: [] });
+}
+
 const actions = {
-  play: (state, cell) => goTo(state, [...movesOf(state), Number(cell)]),
-  reset: (state) => goTo(state, []),
+  play: (state, cell) => goTo(state, [...state.moves, Number(cell)]),
+  step: ({ moves, undone }, by) => (by < 0 ? undone.unshift(moves.pop()) : moves.push(undone.shift())),
+  reset: (state) => Object.assign(state, { moves: [], undone: [...state.moves, ...state.undone] }),
   mode: (state, mode) => Object.assign(state, { mode }),
   games: () => {}, // the list shows for as long as this is the last action
-  step,
-  type,
+  async type(state, text, { rules }, ask) {
+    if (text.trim()) goTo(state, await movesTyped(text, rules, ask));
+  },
+  async open(state, { "": moves, "-measure": mode }, { rules }) {
+    goTo(state, await movesTyped(moves, rules));
+    if (Object.hasOwn(MODES, mode)) state.mode = mode;
+  },
+  async save(state, name, _, ask) {
+    state.message = await ask("save", { name, moves: state.moves, mode: state.mode });
+  },
 };
 
-export default widget("explorer", { actions, draw, address: (state) => movesOf(state).join(" ") });
+// On a larger board, the positions come from Python as they are reached.
+async function lookUp({ moves }, { rules, positions }, ask) {
+  if (positions[played(rules, moves).marks]?.endings) return;
+  for (const [marks, known] of Object.entries(await ask("position", { moves }))) {
+    positions[marks] = { ...positions[marks], ...known };
+  }
+}
+
+const address = ({ moves, mode }) => ({ "": moves.join(" "), "-measure": mode });
+
+export default widget("explorer", { start: { undone: [] }, actions, draw, lookUp, address });

@@ -1,7 +1,7 @@
-// A game against a player. Each position's `choices` list the moves that each player picks among.
+// A game against a player. A position's `choices` list the moves that each built-in player picks among.
 
 import { board, button, complaint, html, movesMade, played, status } from "./parts.js";
-import { widget } from "./view.js";
+import { widget } from "./hosts.js";
 
 const HABITS = new Map([
   ["random", "It plays anywhere."],
@@ -12,23 +12,52 @@ const HABITS = new Map([
   ["fastest", "It never makes a mistake, and wins as soon as it can."],
 ]);
 
-function reply(state, { rules, positions }) {
-  const here = played(rules, state.moves);
-  if (here.outcome || here.turn === state.side) return;
-  const cells = positions[here.marks].choices[state.opponent_name];
-  state.moves.push(cells[Math.floor(cells.length * (state.dice.shift() ?? Math.random()))]);
+// Picks as Python's `random.choices` does, so that a seed gives the same game in the terminal.
+function pick(cells, weights, roll) {
+  let left = roll * weights.reduce((total, weight) => total + weight);
+  for (const [n, weight] of weights.entries()) {
+    left -= weight;
+    if (left < 0) return cells[n];
+  }
+  return cells.at(-1);
 }
 
-function restart(state, side, facts) {
-  Object.assign(state, { side: side || state.side, moves: [] });
-  reply(state, facts);
+async function reply(state, _, { rules, positions }, ask) {
+  const { moves, opponent } = state;
+  const known = positions[played(rules, moves).marks]?.choices?.[opponent];
+  const [cells, weights] = known ? [known, known.map(() => 1)] : await ask("reply", { moves, opponent });
+  moves.push(pick(cells, weights, state.dice.shift() ?? Math.random()));
 }
 
-function standing(here, { side, moves }) {
+function due({ moves, side, error }, { rules }) {
+  const here = played(rules, moves);
+  return !here.outcome && here.turn !== side && !error && "reply";
+}
+
+const hintAt = (known) => known?.hint ?? known?.choices?.fastest;
+
+// On a larger board, Python gives a hint, or the values for a review, when they are wanted.
+async function lookUp({ moves, side, hinting, unreviewable }, { rules, positions }, ask) {
+  const here = played(rules, moves);
+  if (here.outcome && !unreviewable) {
+    const isKnown = positionsOf(moves, rules, positions).every((known) => known?.best_moves);
+    if (!isKnown) Object.assign(positions, await ask("review", { moves }));
+  } else if (!here.outcome && here.turn === side && hinting && !hintAt(positions[here.marks])) {
+    positions[here.marks] = await ask("hint", { moves });
+  }
+}
+
+function positionsOf(moves, rules, positions) {
+  return [...moves, null].map((_, ply) => positions[played(rules, moves.slice(0, ply)).marks]);
+}
+
+function standing(here, { side, moves, error }) {
   if (here.outcome === "draw") return "A draw.";
   if (here.outcome) return `You ${here.outcome === side ? "win" : "lose"}: ${here.lines.join(" + ")}.`;
-  if (here.turn !== side) return "The opponent failed to move. Start a new game, or choose another opponent.";
-  return `${moves.length ? `${"OX"[here.ply % 2]} played ${moves.at(-1)}. ` : ""}Your move, as ${side}.`;
+  if (here.turn === side) {
+    return `${moves.length ? `${"OX"[here.ply % 2]} played ${moves.at(-1)}. ` : ""}Your move, as ${side}.`;
+  }
+  return error ? "The opponent failed to move. Start a new game, or choose another opponent." : "The opponent is thinking…";
 }
 
 function hintWords(here, hinted, value) {
@@ -39,7 +68,7 @@ function hintWords(here, hinted, value) {
 
 // Every move that changed the result of perfect play.
 function slipsOf({ moves, side }, rules, positions) {
-  const known = [...moves, null].map((_, ply) => positions[played(rules, moves.slice(0, ply)).marks]);
+  const known = positionsOf(moves, rules, positions);
   const plies = [...moves.keys()].filter((ply) => known[ply].value !== known[ply + 1].value);
   const prospect = ({ value }) => (value ? `a win for ${value > 0 ? "X" : "O"}` : "a draw");
   return plies.map((ply) => {
@@ -57,19 +86,19 @@ function review(slips, { unreviewable }) {
     <p class="quiet">The moves of both sides are counted. The other numbers are cells.</p>`;
 }
 
-function draw(state, { rules, positions = state.positions }) {
+function draw(state, { rules, positions }) {
   const here = played(rules, state.moves);
   const enabled = !here.outcome && here.turn === state.side;
-  const hinted = enabled && state.hinting ? (state.hinted ?? positions[here.marks].choices.fastest) : [];
+  const hinted = enabled && state.hinting ? hintAt(positions[here.marks]) : [];
   const slips = here.outcome && !state.unreviewable ? slipsOf(state, rules, positions) : [];
   const notes = Object.fromEntries([...hinted.map((cell) => [cell, "hint"]), ...slips.map((s) => [s.cell, s.note])]);
   const marked = hinted.length || here.outcome ? hinted : state.moves.slice(-1);
-  const option = (name) => html`<option selected=${name === state.opponent_name || undefined}>${name}</option>`;
+  const option = (name) => html`<option selected=${name === state.opponent || undefined}>${name}</option>`;
   return html`${status(standing(here, state))}
     <div class="columns">${board(here, { notes, marked, enabled, slips: slips.map(({ cell }) => cell) })}
     <div class="side">
-      <label class="row">Opponent <select data-action="opponent">${state.opponent_names.map(option)}</select></label>
-      <p class="quiet">${HABITS.get(state.opponent_name)} Choosing another starts a new game.</p>
+      <label class="row">Opponent <select data-action="opponent">${state.opponents.map(option)}</select></label>
+      <p class="quiet">${HABITS.get(state.opponent)} Choosing another starts a new game.</p>
       <div class="row">${["X", "O"].map((side) => button(`New game as ${side}`, "restart", side))}
         ${button("Hint", "hint", "", { pressed: state.hinting })}</div>
       ${movesMade(state.moves)}
@@ -80,13 +109,11 @@ function draw(state, { rules, positions = state.positions }) {
 }
 
 const actions = {
-  play(state, cell, facts) {
-    state.moves.push(Number(cell));
-    reply(state, facts);
-  },
-  opponent: (state, name, facts) => restart(Object.assign(state, { opponent_name: name }), "", facts),
+  play: (state, cell) => state.moves.push(Number(cell)),
+  restart: (state, side) => Object.assign(state, { side, moves: [] }),
+  opponent: (state, opponent) => Object.assign(state, { opponent, moves: [] }),
   hint: (state) => Object.assign(state, { hinting: !state.hinting }),
-  restart,
+  reply,
 };
 
-export default widget("game", { actions, draw });
+export default widget("game", { actions, draw, due, lookUp });

@@ -1,7 +1,7 @@
 // Guess the size of each game's tree. `state.guessed` has the exponent that was given for each.
 
-import { button, complaint, html, picture, slider, status } from "./parts.js";
-import { widget } from "./view.js";
+import { button, html, picture, slider, status } from "./parts.js";
+import { widget } from "./hosts.js";
 
 const askedOf = ({ guessed }, { games }) => games.slice(1).find(({ name }) => !(name in guessed));
 
@@ -24,18 +24,24 @@ function feedback({ guessed }, { games, factors }) {
 
 function draw(state, facts) {
   const asked = askedOf(state, facts);
+  const { exponent } = state;
+  const most = facts.powers.length - 1;
+  const guess = `Your guess: 1 with ${exponent} ${exponent === 1 ? "zero" : "zeros"}`;
+  const controls = html`${slider(guess, "guess", exponent, 1, most)}<span class="row">
+    ${button("−", "nudge", -1, { enabled: exponent > 1, name: "one zero fewer" })}
+    ${button("+", "nudge", 1, { enabled: exponent < most, name: "one zero more" })} ${button("Reveal", "reveal")}</span>`;
   return html`<p class="feedback" role="status" data-news>${feedback(state, facts)}</p>
     ${status(asked ? `How many games of ${asked.name} are there?` : "That is all of them.")}
-    <div class="row">
-      ${slider(`Your guess: 1 with ${state.exponent} zeros`, "guess", state.exponent, 1, facts.powers.length - 1)}
-      ${button("Reveal", "reveal", "", { enabled: Boolean(asked) })} ${button("Start again", "restart")}</div>
-    ${picture(facts)}<p class="quiet">The arrow keys move the slider one zero at a time.</p>${complaint(state)}`;
+    <div class="row">${asked && controls} ${button("Start again", "restart")}</div>${picture(facts)}`;
 }
+
+const start = { guessed: {}, exponent: 10 };
 
 const actions = {
   guess: (state, exponent) => Object.assign(state, { exponent: Number(exponent) }),
+  nudge: (state, by) => Object.assign(state, { exponent: state.exponent + Number(by) }),
   reveal: (state, _, facts) => Object.assign(state.guessed, { [askedOf(state, facts).name]: state.exponent }),
-  restart: (state) => Object.assign(state, { guessed: {}, exponent: 10 }),
+  restart: (state) => Object.assign(state, start),
 };
 
-export default widget("guesses", { actions, draw, parts });
+export default widget("guesses", { start, actions, draw, parts });

@@ -1,7 +1,7 @@
 // Grow a tree by hand. `state.shown` and `state.marked` hold places in `facts.nodes`.
 
-import { board, button, complaint, html, picture, position, status } from "./parts.js";
-import { widget } from "./view.js";
+import { board, button, html, picture, position, status } from "./parts.js";
+import { widget } from "./hosts.js";
 
 function stageOf({ bet, shown, marked, picked }, { nodes, branches }) {
   if (bet === null) return "bet";
@@ -61,11 +61,13 @@ function draw(state, facts) {
   const progress = stage === "grow" ? ` ${state.shown.length} of ${facts.nodes.length} nodes.` : "";
   return html`<div class="task">${status(facts.instructions[stage] + progress)}
       <p class="feedback" role="status">${feedback(stage, state, facts)}</p></div>
-    <div class="columns"><div>${board(position(facts.rules, facts.nodes[0].marks), options)}
+    <div class=${`columns ${stage}-stage`}><div>${board(position(facts.rules, facts.nodes[0].marks), options)}
       <div class="row">${button("Start again", "restart")}</div></div>
       ${stage !== "bet" && picture(facts, facts.nodes.map((node, place) => controls(stage, state, node, place)))}
-    </div>${complaint(state)}`;
+    </div>`;
 }
+
+const start = { bet: null, shown: [0], marked: [], picked: null };
 
 const actions = {
   play: (state, cell) => Object.assign(state, { [state.bet === null ? "bet" : "picked"]: Number(cell) }),
@@ -74,7 +76,7 @@ const actions = {
     const { place, said } = lastMarking(state);
     if (said === nodes[place].outcome) state.marked.push(place);
   },
-  restart: (state) => Object.assign(state, { bet: null, shown: [0], marked: [], picked: null }),
+  restart: (state) => Object.assign(state, start),
 };
 
-export default widget("lesson", { actions, draw, parts });
+export default widget("lesson", { start, actions, draw, parts });

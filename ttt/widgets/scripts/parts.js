@@ -6,6 +6,9 @@ export * from "./markup.js";
 const TILE = "m-4.5-4.5h9v9h-9z";
 const SHAPES = { X: "m-2.5-2.5l5 5m0-5l-5 5", O: "m-2.75 0a1 1 0 0 0 5.5 0a1 1 0 0 0-5.5 0" };
 
+// An error whose message is for the user.
+export class Refusal extends Error {}
+
 // `isNext` marks where the focus goes when the control that had it is gone.
 export function button(label, action, value = "", { enabled = true, pressed, name, isNext } = {}) {
   return html`<button type="button" data-action=${action} value=${value} aria-disabled=${!enabled}
@@ -13,14 +16,14 @@ export function button(label, action, value = "", { enabled = true, pressed, nam
 }
 
 export function slider(label, action, value, low, high) {
-  return html`<label class="row"><input type="range" data-action=${action} min=${low} max=${high}
-    value=${value}><span>${label}</span></label>`;
+  return html`<label class="slider"><span>${label}</span>
+    <input type="range" data-action=${action} min=${low} max=${high} value=${value}></label>`;
 }
 
 // A frame for the picture among the facts. `over` is laid on top of it.
-export function picture({ width }, over) {
+export function picture({ width, height }, over) {
   return html`<div class="tree" tabindex="0">
-    <div style=${`--width:${width}px`}><div data-picture></div>${over}</div></div>`;
+    <div style=${`--width:${width}px;--aspect:${width / height}`}><div data-picture></div>${over}</div></div>`;
 }
 
 export const status = (words) => html`<p class="status" role="status">${words}</p>`;

@@ -73,6 +73,7 @@ def test_an_animation_is_the_same_each_time():
     with Image.open(path) as animation:
         assert (animation.n_frames, animation.size) == (6, (1280, 720))
         assert animation.info["duration"] == 1000
+        assert animation.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
     again = figures.steps([3, 5], "again.gif", algorithm="minimax", seconds=1)
     assert again.read_bytes() == path.read_bytes()
 

@@ -12,6 +12,7 @@ import pytest
 from legibility import assert_legible, drawn_texts
 from matplotlib import pyplot as plt
 from matplotlib.colors import to_hex
+from pypdf import PdfReader
 from sweeps import sampled
 
 import ttt
@@ -24,6 +25,10 @@ GERMAN |= {
     "length (moves)": "Länge (Züge)",
     "Half of all games go the full nine moves": "Neun Züge",
 }
+
+
+def page_inches(path):
+    return [np.array(page.mediabox[2:], float) / 72 for page in PdfReader(path).pages]
 
 
 def fonts_in(path):

@@ -128,6 +128,8 @@ def _gif(slides: Slides, seconds: float) -> bytes:
     # With one palette for all, a frame need hold only what has changed.
     ends = [np.asarray(_picture(slides.after(count))) for count in (1, len(slides.moments))]
     palette = Image.fromarray(np.vstack(ends)).quantize(_GIF_COLOURS, Image.Quantize.MAXCOVERAGE)
+    # Pillow matches colours only roughly, and would give the paper a shade that is nearly white.
+    palette.putpalette([255 if level > 247 else level for level in palette.getpalette() or []])
     first, *rest = [
         _picture(figure).quantize(palette=palette, dither=Image.Dither.NONE) for figure in slides
     ]

@@ -31,6 +31,8 @@ dependencies:
   - pyarrow>=18.1
   - pygments>=2.19
   - pyyaml>=6.0.2
+  - scikit-learn>=1.6.1
+  - scipy>=1.15
   - seaborn>=0.13.2
   - tabulate>=0.9
   - tqdm>=4.67

@@ -59,13 +59,25 @@ OPENINGS = {
         f"minimax visits **{MINIMAX_BY_TURN[0]:,}** nodes, then {MINIMAX_BY_TURN[1]:,} on the next "
         f"turn, and just {MINIMAX_BY_TURN[-1]} on the last"
     ],
-    "10": [f"all **{5478 - 958:,}** unfinished positions"],
-    "13": [f"to **{GAMES_OF_4X4:,}** on 4x4 with four in a line"],
-    "15": [
+    "20": [f"all **{5478 - 958:,}** unfinished positions"],
+    "15": [f"to **{GAMES_OF_4X4:,}** on 4x4 with four in a line"],
+    "10": [
         f"Leave those out and **{sum(SENSIBLE_GAMES.values()):,}** remain",
         f"draw **{percent(SENSIBLE['draw'])}** of the time",
     ],
-    "18": [
+    "12": [
+        "About **100** games give X's chance of winning to within a tenth",
+        "about **10,000** to get within a hundredth",
+        "nearly **500** games of each",
+        "exactly 737/1260",
+    ],
+    "13": [
+        f"right about **{1 - 16 / 958:.0%}** of finished boards",
+        "far harder, at **63%**",  # these two are scikit-learn's
+        "right about **93%** of all positions",
+    ],
+    "16": ["About **1.2 × 10⁸⁹**", f"draw **{percent(0.917253)}** of theirs"],
+    "17": [
         "completes a line wins | first player wins in **7** moves | the centre |",
         "completing a line loses | first player wins in **6** | the centre, or you lose |",
         "round the edges | first player wins in **7** | anywhere |",
@@ -83,7 +95,7 @@ ELSEWHERE = {
         "In 12,672 games the last move completes two lines. They end on just 22 boards",
     ],
     "04": [f"are {percent(1440, GAMES)} of the list, yet {percent(120, 1260)} of random games"],
-    "15": [
+    "10": [
         f"X wins {percent(SENSIBLE['X'])} of the time and O {percent(SENSIBLE['O'])}. "
         f"The draw, at {percent(SENSIBLE['draw'])}",
         f"X cannot win before move {FIRST_SENSIBLE_WIN['X']}, "

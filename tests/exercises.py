@@ -1,7 +1,6 @@
 """Finds the folded answers to a notebook's things to try, and runs them as a reader would."""
 
 import re
-import textwrap
 from pathlib import Path
 
 import nbformat
@@ -15,11 +14,9 @@ BLOCK = re.compile(r"(?ms)^ *```(\w+)\n(.*?)\n *```")
 
 def answers(path):
     """For each thing to try, its answer's `python`, and the `text` that this gives, if any."""
-    closing = read_notebook(path)["cells"][-1]["source"]
-    assert closing.startswith("## Things to try")
-    items = re.split(r"(?m)^- ", closing)[1:]
-    folded = [re.search(r"(?s)<details>.*</details>", item)[0] for item in items]
-    return [{kind: textwrap.dedent(text) for kind, text in BLOCK.findall(each)} for each in folded]
+    prose = "\n".join(cell["source"] for cell in read_notebook(path)["cells"])
+    folded = re.findall(r"(?s)<details>.*?</details>", prose.partition("## Things to try")[2])
+    return [dict(BLOCK.findall(each)) for each in folded]
 
 
 def results(path, codes):

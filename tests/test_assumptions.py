@@ -152,7 +152,7 @@ def test_the_printed_adapter_runs():
 
 @pytest.mark.skipif(not shutil.which("awk"), reason="needs a second language")
 def test_the_recipe_for_other_languages():
-    cells = nbformat.read(TESTS.parent / "notebooks/10_check_your_ai.ipynb", 4).cells
+    cells = nbformat.read(TESTS.parent / "notebooks/20_check_your_ai.ipynb", 4).cells
     exec(next(c.source for c in cells if "def answers_of" in c.source), names := {"ttt": ttt})
     answers = names["answers_of"](["awk", '{ print index($0, ".") - 1 }'])
     assert answers == {text: GAME.moves(text)[0] for text in GAME.positions() if GAME.moves(text)}

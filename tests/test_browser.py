@@ -161,7 +161,7 @@ def change_theme(page, name):
 
 
 def test_the_explorer_and_a_whole_game(run):
-    explorer, game = run("11_explore_and_play", 2)
+    explorer, game = run("18_explore_and_play", 2)
     page = explorer.page
     expect(explorer).to_contain_text("131,184")
     cell(explorer, 0).click()

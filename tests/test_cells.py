@@ -105,7 +105,7 @@ def test_a_title_of_ones_own_or_none():
 
 
 def test_a_figure_that_is_not_drawn_from_games_says_so(games):
-    with pytest.raises(ValueError, match=r"fig-fork in 10_\w+\.ipynb is not drawn from `games`"):
+    with pytest.raises(ValueError, match=r"fig-fork in 20_\w+\.ipynb is not drawn from `games`"):
         figures.draw("fork", games=games)
 
 
@@ -177,7 +177,7 @@ TAKE_GAMES = [*sorted({cell.notebook for cell in CELLS.values() if cell.is_about
 
 
 def test_which_notebooks_take_games():
-    assert [path.name[:2] for path in TAKE_GAMES] == ["01", "02", "03", "04", "06", "15", "my"]
+    assert [path.name[:2] for path in TAKE_GAMES] == ["01", "02", "03", "04", "06", "10", "my"]
 
 
 @pytest.mark.filterwarnings("ignore:left out")

@@ -66,8 +66,8 @@ def test_each_number_stands_in_its_own_claim(path):
 @pytest.mark.parametrize(
     ("place", "true", "false"),
     [
-        (15, "31.1% of the time and O 17.4%", "17.4% of the time and O 31.1%"),
-        (15, "before move 7", "before move 5"),
+        (10, "31.1% of the time and O 17.4%", "17.4% of the time and O 31.1%"),
+        (10, "before move 7", "before move 5"),
         (2, "52.8% and an edge with 48.1%", "48.1% and an edge with 52.8%"),
     ],
 )
@@ -76,7 +76,7 @@ def test_numbers_that_change_places_fail(place, true, false):
     assert len(unclaimed(PATHS[place], notebook)) > 0
 
 
-SLOW_ANSWERS = ("06", "07", "08", "10", "14", "16", "17", "18")
+SLOW_ANSWERS = ("06", "07", "08", "11", "12", "13", "14", "16", "17", "20", "21")
 
 
 @pytest.mark.parametrize(
@@ -119,15 +119,44 @@ def test_a_second_run_all_prints_nothing_new():
     assert [cell.outputs for cell in notebook.cells] == [[], []]
 
 
-def test_the_start_page_lists_each_theme_in_order():
-    start = PATHS[0].read_text("utf-8")
-    themes = [re.findall(r"\((\d\d)_", row) for row in start.splitlines() if "→" in row]
-    assert len(themes) == 5 and all(numbers == sorted(numbers) for numbers in themes)
+def linked(cell):
+    return re.findall(r"\]\((\S+?\.ipynb)\)", cell.source)
 
 
-def test_the_map_links_every_notebook():
-    start = PATHS[0].read_text("utf-8")
-    assert all(path.name in start for path in PATHS[1:])
+def test_the_course_is_listed_in_order_and_each_notebook_leads_to_the_next():
+    names = [path.name for path in PATHS]
+    [contents] = [cell for cell in read(PATHS[0]).cells if cell.source.startswith("## The course")]
+    assert linked(contents) == names[1:]
+    assert [linked(read(path).cells[-1]) for path in PATHS] == [[n] for n in names[1:] + names[:1]]
+
+
+def stored(number):
+    outputs = (each for cell in read(PATHS[number]).cells for each in cell.get("outputs", []))
+    texts = (each.get("text") or each.data.get("text/plain", "") for each in outputs)
+    return " ".join(" ".join(texts).split())
+
+
+@pytest.mark.parametrize(
+    ("number", "figures"),
+    [
+        (7, ["(0, 18297)"]),
+        (12, ["30 0.938 100 0.946 1000 0.950", " 0.78 "]),
+        (13, ["'X': 626, 'O': 316, 'draw': 16", "65.3%; 98.", "1: 2310, -1: 1158, 0: 1052"]),
+        (16, [f"exactly {3332811236754516255990144:,}", f"{12123953291699459229254400:,}"]),
+        (16, [f"{317158792989363996690190881249911852582400:,}", "5.5e+62", "1.2e+89"]),
+        (16, ["5x5k4 0.527991 0.406716 0.065293", "5x5k5 0.244338 0.154470 0.601191"]),
+        (16, ["6x6k6 0.122696 0.118918 0.758387", "7x7k7 0.084327 0.061082 0.854591"]),
+        (16, ["8x8k8 0.041522 0.041226 0.917253"]),
+    ],
+)
+def test_the_stored_outputs_have_the_reference_figures(number, figures):
+    """nbval shows that a run gives the stored outputs."""
+    assert [each for each in figures if each not in stored(number)] == []
+
+
+def test_a_count_past_twenty_cells_names_the_notebook_with_the_formula():
+    with pytest.raises(ttt.TooLargeError, match=PATHS[16].stem):
+        ttt.by_outcome("5x5k4")
 
 
 def test_no_notebook_runs_another():
@@ -198,7 +227,7 @@ def test_pytest_runs_from_inside_the_notebooks_folder(root):
         "pytest",
         "-p",
         "no:cacheprovider",
-        "11_explore_and_play.ipynb",
+        "18_explore_and_play.ipynb",
     ]
     report = subprocess.run(command, cwd=root / "notebooks", capture_output=True, text=True)
     assert "3 passed" in report.stdout

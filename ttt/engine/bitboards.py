@@ -30,7 +30,8 @@ def require_small(rules: Rules) -> None:
         raise TooLargeError(
             f"{rules} has {rules.cells} cells, and answers that need every position stop at "
             f"{MAX_EXHAUSTIVE_CELLS}. ttt.by_outcome and ttt.solve reach 20 empty cells; past "
-            "that, use ttt.simulate or ttt.search.alphabeta(board, depth=...)."
+            "that, use ttt.simulate, ttt.search.alphabeta(board, depth=...), or the formula in "
+            "the notebook 16_counting_by_formula."
         )
 
 

@@ -233,7 +233,8 @@ def _require_room(root: Board, sweep_bytes: int = 0) -> None:
         raise TooLargeError(
             f"this {root.rules} board has {empty} empty cells, and exact answers stop at "
             f"{MAX_EMPTY_CELLS}. Start later in the game, sample games with ttt.simulate, "
-            "or use ttt.search.alphabeta(board, depth=...)."
+            "or use ttt.search.alphabeta(board, depth=...). For the counts and the random odds "
+            "of a larger empty board, see the notebook 16_counting_by_formula."
         )
     needed = sweep_bytes + (_BYTES_PER_MASK << empty)
     if needed < _LITTLE_MEMORY:

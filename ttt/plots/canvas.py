@@ -181,7 +181,8 @@ def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -
     widths = [0.55 * len(said(label)) + handle + 1.7 for label in labels]
     columns = len(labels) if sum(widths) <= per_row else max(int(per_row // max(widths)), 1)
     # A title moves up for a top axis but not for a legend, so an empty axis holds the room.
-    spacer = ax.secondary_xaxis("top", xticks=[], frame_on=False)
+    spacer = ax.secondary_xaxis("top", frame_on=False)
+    spacer.set_ticks([])
     spacer.tick_params(which="both", top=False, labeltop=False)
     spacer.set_xlabel("\n" * (ceil(len(labels) / columns) - 1) + " ", labelpad=2)
     place: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}

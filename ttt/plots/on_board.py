@@ -19,7 +19,7 @@ from ttt.engine.bitboards import NO_MOVE
 from ttt.engine.resolver import rules_of
 from ttt.engine.schema import move_columns, moves_of
 from ttt.errors import TooLargeError
-from ttt.notation import read_opening
+from ttt.notation import read_marks, read_opening
 from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
 from ttt.plots import canvas
 from ttt.plots.canvas import (
@@ -73,29 +73,39 @@ def boards(
     """Boards side by side, wrapped into rows, each with a caption and highlighted cells.
 
     `rules` are needed for boards that are given as text, and are not 3x3. With `numbered`, each
-    empty cell shows its number.
+    empty cell shows its number. Any marks are drawn, even if no game reaches them.
 
     >>> ax = ttt.plots.boards(["X........", "....X...."], captions=["corner", "centre"])
     """
-    shown = [Board(each, rules) for each in boards]
+    given = list(boards)
+    if rules is None:
+        rules = next((each.rules for each in given if isinstance(each, Board)), STANDARD)
+    rules = as_rules(rules)
+    shown = [_marks_of(each, rules) for each in given]
     captions = [""] * len(shown) if captions is None else list(captions)
-    numbers = {"board": [str(each) for each in shown], "caption": captions}
+    highlights = highlights or [()] * len(shown)
+    numbers = {"board": shown, "caption": captions}
     with drawing(ax, numbers, height=11 * ceil(len(shown) / 6) or 4) as ax:
-        corners = _arrange(ax, shown[0].rules if shown else STANDARD, captions)
-        highlights = highlights or [()] * len(shown)
-        for each, corner, cells in zip(shown, corners, highlights, strict=True):
-            draw_board(ax, each.rules, str(each), corner, highlight=cells)
+        corners = _arrange(ax, rules, captions)
+        for marks, corner, cells in zip(shown, corners, highlights, strict=True):
+            draw_board(ax, rules, marks, corner, highlight=cells)
             if numbered:
-                _number_cells(ax, each, corner)
+                _number_cells(ax, rules, marks, corner)
         if not shown:
             ax.set_title("There are no such boards.")
     return ax
 
 
-def _number_cells(ax: Axes, board: Board, corner: tuple[float, float]) -> None:
-    for cell, mark in enumerate(str(board)):
+def _marks_of(board: BoardLike, rules: Rules) -> str:
+    if board is None:
+        return "." * rules.cells
+    return read_marks(board.to_lists() if isinstance(board, Board) else board, rules)
+
+
+def _number_cells(ax: Axes, rules: Rules, marks: str, corner: tuple[float, float]) -> None:
+    for cell, mark in enumerate(marks):
         if mark == ".":
-            row, col = divmod(cell, board.rules.cols)
+            row, col = divmod(cell, rules.cols)
             place = corner[0] + col + 0.5, corner[1] + row + 0.52
             ax.text(*place, str(cell), ha="center", va="center", color=INK, zorder=5)
 

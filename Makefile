@@ -31,9 +31,9 @@ lint: $(READY)  ## This alone needs Node
 	npx --yes @biomejs/biome@2.6.11 lint --error-on-warnings $$(git ls-files '*.js')
 
 refresh: $(READY)  ## Store fresh outputs in the notebooks
-	$(BIN)/python -m ttt.publishing
+	$(BIN)/python -m ttt.figures.refreshing
 
-report: $(READY)  ## Write the notebooks as linked HTML pages
+report: $(READY)  ## Write the notebooks and the manual as a site
 	$(BIN)/ttt report
 
 benchmark: $(READY)

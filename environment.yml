@@ -17,10 +17,11 @@ dependencies:
   - jinja2>=3.1.6
   - jupyter_client>=7.4.9
   - jupyterlab>=4.4
+  - latex2mathml>=3.77
   - lazy-loader>=0.4
   - matplotlib-base>=3.10
+  - myst-nb>=1.3
   - nbclient>=0.10.2
-  - nbconvert>=7.16.6
   - nbformat>=5.10.4
   - numpy>=2.1.3
   - openpyxl>=3.1.5
@@ -29,11 +30,12 @@ dependencies:
   - platformdirs>=4.3
   - psutil>=5.9
   - pyarrow>=18.1
-  - pygments>=2.19
   - pyyaml>=6.0.2
   - scikit-learn>=1.6.1
   - scipy>=1.15
   - seaborn>=0.13.2
+  - sphinx>=8.2
+  - sphinx-book-theme>=1.1.4
   - tabulate>=0.9
   - tqdm>=4.67
   - traitlets>=5.7.1

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nbformat
 
-from ttt.publishing import executed
+from ttt.figures.refreshing import executed
 
 VARYING = re.compile(r"<Figure \w+:|\d+\.\d{3} ms|(Measured on:|Time per search) .*")
 NUMBER = re.compile(r"(?<![a-z\d])\d+(?:[.,]\d+)*")  # not the 64 of int64

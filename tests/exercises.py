@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell
 
-from ttt import publishing
+from ttt.figures import refreshing
 from ttt.output.notebooks import read_notebook
 
 BLOCK = re.compile(r"(?ms)^ *```(\w+)\n(.*?)\n *```")
@@ -25,6 +25,6 @@ def results(path, codes):
     for code in codes:
         notebook.cells += [new_code_cell(code), new_code_cell("print(_)")]
     nbformat.write(notebook, path.name)
-    [notebook] = publishing.executed([Path(path.name).resolve()])
+    [notebook] = refreshing.executed([Path(path.name).resolve()])
     printed = [cell.outputs[0].text for cell in notebook.cells[-2 * len(codes) + 1 :: 2]]
     return ["\n".join(line.rstrip() for line in text.splitlines()) for text in printed]

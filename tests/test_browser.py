@@ -336,7 +336,7 @@ def test_the_life_of_a_notebook(run):
     expect(page.get_by_text("model not found").first).to_be_attached()
     expect(page.get_by_text("model not found").locator("visible=true")).to_have_count(0)
     expect(page.locator(".ttt-spare img").first).to_be_visible()
-    expect(page.locator(".ttt-spare").first.get_by_text("run the notebook")).to_be_visible()
+    expect(page.locator(".ttt-spare").first.get_by_text("a running notebook")).to_be_visible()
     keep_picture(page, "reopened")
 
 

@@ -17,7 +17,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from prose import NOT_PROSE, NUMBER, unsupported
 
 import ttt
-from ttt import publishing
+from ttt.figures import refreshing
 from ttt.output.notebooks import TEMPLATE, notebook_paths
 from ttt.plots.inline import describe
 
@@ -115,7 +115,7 @@ def test_other_rules_have_their_reference_values():
 
 def test_a_second_run_all_prints_nothing_new():
     nbformat.write(new_notebook(cells=[new_code_cell("%load_ext ttt") for _ in "12"]), "2.ipynb")
-    [notebook] = publishing.executed([Path("2.ipynb").resolve()])
+    [notebook] = refreshing.executed([Path("2.ipynb").resolve()])
     assert [cell.outputs for cell in notebook.cells] == [[], []]
 
 
@@ -191,9 +191,9 @@ def small_notebook(path):
 
 def test_a_changed_number_or_chart_fails_nbval(root):
     path = small_notebook("small.ipynb")
-    publishing.refresh([path])
+    refreshing.refresh([path])
     stored = path.read_text("utf-8")
-    publishing.refresh([path])
+    refreshing.refresh([path])
     assert path.read_text("utf-8") == stored
 
     changed = deepcopy(json.loads(stored))
@@ -205,19 +205,6 @@ def test_a_changed_number_or_chart_fails_nbval(root):
     report = subprocess.run([*command, *options], capture_output=True, text=True).stdout
     assert "2 failed, 3 passed" in report
     assert re.findall(r"FAILED .*Cell (\d)", report) == ["1", "3"]
-
-
-def test_the_report_is_linked_and_offline():
-    Path("source").mkdir()
-    small_notebook("source/first.ipynb")
-    nbformat.write(new_notebook(cells=[new_markdown_cell("# More")]), "source/second.ipynb")
-    index = publishing.write_report(Path("source"), Path("out"), hide_code=True, force=False)
-    page = index.read_text("utf-8")
-    assert set(re.findall(r'href="(.*?)"', page)) == {"index.html", "second.html", "#Why?"}
-    assert 'id="More"' in Path("out/second.html").read_text("utf-8")  # for links to a heading
-    assert all(source.startswith("data:") for source in re.findall(r'src="(.*?)"', page))
-    assert "255168" in page
-    assert 'id="hide-code" checked' in page
 
 
 def test_pytest_runs_from_inside_the_notebooks_folder(root):

@@ -12,8 +12,8 @@ from exhibits import notebook
 from sweeps import sampled
 
 import ttt
-from ttt import publishing
 from ttt.cli import main
+from ttt.figures import refreshing
 
 RULES = "1x3k2"  # X wins only from the middle
 PLAYER = """
@@ -197,7 +197,7 @@ print(ttt.audit(broken, **options).faults["detail"].item())
 def test_what_a_notebook_has_made_or_changed_is_what_is_audited():
     notebook("1", FROM_A_NOTEBOOK)
     Path("mine/helper.py").write_text(PLAYER)
-    [ran] = publishing.executed([Path("mine/one.ipynb").resolve()])
+    [ran] = refreshing.executed([Path("mine/one.ipynb").resolve()])
     verdicts, detail = ran.cells[1].outputs[0].text.splitlines()
     assert verdicts == "[True, True, False]"
     line = FROM_A_NOTEBOOK.splitlines().index("    return 1 / 0") + 1

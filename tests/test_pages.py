@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-import nbformat
 import pytest
 import slow
 from browsing import (
@@ -22,7 +21,7 @@ from browsing import (
 from playwright.sync_api import expect
 
 import ttt
-from ttt import publishing, widgets
+from ttt import widgets
 from ttt.players.duel import Duel
 
 pytestmark = needs_a_browser
@@ -485,31 +484,3 @@ def test_the_stepper_follows_a_clicker_and_fills_a_large_screen(show):
     page.wait_for_function("document.fullscreenElement")
     page.keyboard.press("PageDown")
     expect(stepper).to_contain_text("Step 2 of 29")
-
-
-def test_the_report_as_a_reader_with_no_python(visit):
-    code, prose = nbformat.v4.new_code_cell, nbformat.v4.new_markdown_cell
-    chart = "#| label: fig-a\n#| fig-cap: Games <b>by</b> length.\nttt.plots.lengths('3x3k3')"
-    first = [prose(f"# One\n[on](two.ipynb) and [lost](three.ipynb)\n\n`{'long' * 40}`")]
-    first += [code("%load_ext ttt\nimport ttt\n(426, 0)"), code(chart), code("ttt.explore()")]
-    first += [code("ttt.play(lambda board: 4)"), code("ttt.Board('XO.......')")]
-    first += [prose("Change that line.", metadata={"tags": ["about-code"]})]
-    for name, cells in {"one": first, "two": [prose("# Two"), code("x = 1")]}.items():
-        nbformat.write(nbformat.v4.new_notebook(cells=cells), f"{name}.ipynb")
-    page = visit(publishing.write_report(Path.cwd(), Path("out"), hide_code=False, force=False))
-    cell(page, 4).click()
-    expect(page.locator(".ttt")).to_contain_text("15,648")
-    expect(page.get_by_alt_text("Against yours")).to_have_count(2)  # the still, and its spare
-    expect(page.get_by_alt_text("XO.......")).to_be_visible()
-    expect(page.get_by_role("link", name="lost")).to_have_count(0)
-    page.get_by_label("Hide the code").check()
-    expect(page.locator(".caption")).to_have_text("Games <b>by</b> length.")
-    for words in ("Change that line", "(426, 0)", "JupyterLab allows no links"):
-        expect(page.get_by_text(words).locator("visible=true")).to_have_count(0)
-    chart = page.get_by_alt_text("Games <b>by</b> length.")
-    chart.click()
-    assert chart.bounding_box()["width"] > 2 * 390
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    page.get_by_role("link", name="on", exact=True).click()
-    expect(page.locator("h1")).to_contain_text("Two")
-    expect(page.get_by_label("Hide the code")).to_be_checked()

@@ -19,9 +19,9 @@ from matplotlib.figure import Figure
 from sweeps import sampled
 from test_proofs import is_running
 
-from ttt import figures, plots, publishing
+from ttt import figures, plots
 from ttt.cli import main
-from ttt.figures import plotted
+from ttt.figures import plotted, refreshing
 from ttt.output.language import translated
 from ttt.plots.titles import title_of
 
@@ -142,7 +142,7 @@ def test_any_number_of_workers_write_the_same_bytes_and_pass_on_warnings():
 def test_a_notebook_that_exports_itself_does_not_loop():
     exporting = "open('runs', 'a').write('.')\nttt.figures.export(out='inner')"
     notebook(SET_UP, exporting, table_cell("t", [7]))
-    publishing.executed([Path("mine/one.ipynb").resolve()])
+    refreshing.executed([Path("mine/one.ipynb").resolve()])
     assert values_in("mine/inner/t.csv") == ["7"]
     assert Path("mine/runs").read_text() == ".."  # the reader's own run, and the export's
 

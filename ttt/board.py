@@ -23,6 +23,12 @@ class Board:
     - `marks`: X, O or an empty cell for each cell, row by row.
     - `rules`: 3x3 by default, or the rules of the Board that this one is made from.
 
+    In text, either case will do, and an empty cell is ".", "-", "_", "e", a space or its own
+    number. Rows may be split by "/" or newlines, or drawn as a grid. In lists and arrays, X may be
+    +1, O may be -1, and an empty cell 0 or None.
+
+    A board is immutable and hashable, and draws itself in Jupyter.
+
     >>> board = ttt.Board("xo-/-x-/---")
     >>> str(board), board.turn, board.legal_moves
     ('XO..X....', 'O', (2, 3, 5, 6, 7, 8))

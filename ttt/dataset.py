@@ -49,6 +49,10 @@ def write_dataset(
     - `folder`: a new or empty folder, or one that holds this very dataset.
     - `executor`: any `concurrent.futures.Executor`. By default, a thread for each core.
 
+    It refuses what will not fit on the disk, and will not replace a file that you have edited. Run
+    only one call on a folder at a time. An executor's workers must all see that folder. For Dask,
+    install ttt's extra "dask" and pass `executor=client.get_executor()`.
+
     >>> folder = ttt.write_dataset("3x3k3", "all-games")
     >>> sorted(path.name for path in folder.glob("opening=*"))
     ['opening=centre', 'opening=corner', 'opening=edge']

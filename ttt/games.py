@@ -43,6 +43,9 @@ def generate_games(
       The column `how_played` names them.
     - `max_rows`: past this many games, raise TooLargeError before listing any.
 
+    With players, the probabilities add up to 1 and take `start` as given. With none, `start` only
+    filters the plain listing.
+
     >>> len(ttt.generate_games())
     255168
     >>> ttt.generate_games(start=[0, 3, 1, 4, 2])["winning_line"].tolist()
@@ -98,6 +101,10 @@ def with_chances(games: pd.DataFrame) -> pd.DataFrame:
     chance has already picked them. Listed games get their probability, given that one of them is
     played. They must be the whole listing, or some of its games in order and each once, as a
     filter leaves them. Any other table is refused. `attrs["unfinished"]` counts those left out.
+
+    The whole listing may be in any order, and so may all the plain listing's games from one
+    opening. A sample that has been put into the listing's order with no repeats cannot be told from
+    a filter. Played games of different kinds may be mixed, but a listing mixes with nothing else.
 
     >>> games = ttt.with_chances(ttt.load_games())
     >>> games.groupby("outcome")["chance"].sum().round(3).to_dict()

@@ -37,6 +37,15 @@ def odds(
     The chances are Fractions unless a player gives float weights. A player is asked only on
     the positions that the two can reach.
 
+    A player takes a Board, and returns a cell, a (row, col) or {cell: probability}. A mapping's
+    keys are read as the boards that they show, with X as +1; if yours fold symmetries or swap the
+    marks, pass a function that does the look-up. A defaultdict gives its default, and is left
+    unchanged. The names are those of `ttt.players.BUILT_IN`, and "depth-N".
+
+    A function that rolls dice should return its probabilities instead. Each position is asked at
+    least twice. A changed answer is refused, and draws from a generator that the function keeps
+    give a warning.
+
     >>> ttt.odds(ttt.players.random, ttt.players.random)
     {'X': Fraction(737, 1260), 'O': Fraction(121, 420), 'draw': Fraction(8, 63)}
     """
@@ -69,6 +78,8 @@ def best_response(
     - `safe`: play only moves that keep the value, and so never risk a loss for a win.
     - `rules`: the game to prepare for.
 
+    Like the built-in players, the response can be pickled and sent to another process.
+
     >>> hunter = ttt.best_response(ttt.players.random, "X")
     >>> ttt.odds(hunter, ttt.players.random)["X"]
     Fraction(191, 192)
@@ -99,6 +110,8 @@ def simulate(
 
     A player that returns probabilities is asked once per position. One that returns a cell may
     be rolling its own dice, so it is asked in every game; seeding those dice is up to you.
+
+    Wrap a slow one that rolls no dice in `functools.cache`.
 
     >>> played = ttt.simulate(ttt.players.perfect, ttt.players.perfect, games=500, seed=1)
     >>> ttt.by_outcome(played).to_dict()

@@ -39,6 +39,10 @@ def by_outcome(
     - `normalize`: divide by the total, or by each row's or column's, as `pandas.crosstab` does.
       A row or a column with no games then has no shares, so they are missing.
 
+    Unfinished games are left out. The summary's heading says how many, as does
+    `attrs["unfinished"]`. A table of lines or moves is refused, since a game could count twice in
+    it.
+
     >>> ttt.by_outcome(ttt.load_games()).to_dict()
     {'X': 131184, 'O': 77904, 'draw': 46080}
     >>> ttt.by_outcome("3x3k3", weights="probability").round(3).to_dict()

@@ -79,6 +79,37 @@ def audit(
     - `board`: the global in which the program keeps its position. Each position is put there, and
       the move is the one cell that the function fills, or else what it returns.
 
+    The audit finds how to call a player by trying these forms where there is a win to take or
+    block:
+
+    - the board as a `ttt.Board` ("board"), rows ("grid"), a flat "list", a list of "ten", a "dict"
+      from 1, a "string", or a NumPy "array" or "vector";
+    - the marks as X and O in either case, as 1 and -1, or as 1 and 2;
+    - an empty cell as None, a space, "_", "-", ".", "", 0 or its own number;
+    - as more arguments, its own mark; that and its opponent's; or the cells left and its own mark;
+    - the answer as a cell or (row, col), from 0 or from 1, with or without a score; or as {cell:
+      probability}.
+
+    If none fits, or two fit and it plays differently in them, there is no verdict. A program that
+    goes for the same mark's win whoever is to move is audited as that side alone. If you ask for
+    the other side, or it calls itself 1, the marks are exchanged to suit it. A program that is
+    built on its own classes needs an adapter: a function from a Board to a cell.
+
+    A CS50-style file must have the constants `X`, `O` and `EMPTY`, and these functions, none of
+    which may change its input:
+
+    - `initial_state` returns the empty board, and `winner` and `terminal` are right on every board.
+    - `player` names the side to move. On a finished board it may return anything, but not raise.
+    - `actions` returns a set of every empty (row, col) of an unfinished board.
+    - `result` returns a new board, and raises on a cell that is taken, negative or off the board.
+    - `utility` returns 1, -1 or 0 for a finished board.
+    - `minimax` returns a legal (row, col) as a tuple, or None on a finished board.
+
+    A file runs in its own folder, with its neighbours importable, and a notebook runs without its
+    magics. Each function but the player has 5 seconds. Once one has hung twice or crashed ten
+    times, it is asked no more. A player may use a pool of processes, which are ended with it. An
+    object that cannot be copied, such as an open file or a lock, gives an error.
+
     >>> report = ttt.audit(lambda board: board.legal_moves[0])
     >>> report.unbeatable, report.losing_game["O"]
     ({'X': False, 'O': False}, (0, 1, 3, 2, 6))

@@ -103,6 +103,26 @@ class Audit:
     If the player was not `called`, `reason` is "starts on import", "missing library", "python 2",
     "fails on import" or "no form fits". It is "skipped code" if the player was called, but code
     that the audit did not run would have changed it. Otherwise it is None.
+
+    - `passed`: whether there are no mistakes, no faults and no `reason`.
+    - `verdict`, `losing_game`: each side's result in words, and its shortest losing game.
+    - `mistakes`: every move that gives up value, with the `best_moves`, and whether the player's
+      own play can reach that board.
+    - `slow_wins`: the wins that it delays. These do not fail it.
+    - `faults`: a row for each function and problem, with the smallest example.
+    - `notes`: how it was called, and anything else worth knowing.
+
+    A side is proved when no game that its answers allow is lost, a fresh process gives the same
+    answers, and it is seen to draw no random numbers. The audit sees Python's and NumPy's
+    generators, `os.urandom` and `secrets`. It does not see a generator whose state is put back, a
+    seed that is taken from the clock or from earlier games, another library's dice, or draws in
+    another thread. Where an answer changes, the player is asked up to 50 more times.
+
+    Skipped code is found by the names that it sets, in the program and the neighbours that it
+    imports. The audit does not see a change that is made through another name for the same object,
+    by `exec`, or in a file. A loss is "as the audit ran it" if the audit skipped part of the
+    program, made a new instance for a method, or passed a board to a player that also reads a
+    global one.
     """
 
     name: str

@@ -17,6 +17,8 @@ __all__ = ["main", "parser"]
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # run as a program, not called by one
         gc.set_threshold(100_000)  # by default, collections spend their time on the libraries
+        # Or merely to find an older ipykernel prints advice on debugging.
+        os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words[:1] in (["solve"], ["count"]):  # a board such as --X-O---- is not a flag
         words = [

@@ -8,6 +8,7 @@ import pandas as pd
 
 import ttt
 from ttt import store
+from ttt.cli.grammar import helps
 from ttt.games import MAX_ROWS, count_games
 from ttt.output.files import data_folder, write_outputs
 from ttt.output.notebooks import REPORT_TEMPLATE, TEMPLATE, notebook_paths
@@ -159,9 +160,10 @@ def notebooks(folder: Path, template: bool, force: bool) -> None:
 
 
 def report(out: Path, notebooks: Path | None, hide_code: bool, force: bool) -> None:
-    from ttt.publishing import write_report  # nbclient is slow to import
+    from ttt.site import write_report  # nbclient is slow to import
 
-    print(f"Wrote the report. Open {write_report(notebooks, out, hide_code, force)} to read it.")
+    front_page = write_report(notebooks, out, hide_code, force, helps())
+    print(f"Wrote the report. Open {front_page} to read it.")
 
 
 def explain(error: Exception) -> str:

@@ -29,6 +29,15 @@ _BOARD_SHAPES = ("board", "grid", "list", "ten", "dict", "string", "array", "vec
 
 
 def parser() -> ArgumentParser:
+    return _parsers()["ttt"]
+
+
+def helps() -> dict[str, str]:
+    """What --help prints for each command."""
+    return {name: each.format_help() for name, each in _parsers().items()}
+
+
+def _parsers() -> dict[str, ArgumentParser]:
     root = ArgumentParser(
         prog="ttt",
         description="The reference analysis of tic-tac-toe.",
@@ -113,11 +122,11 @@ def parser() -> ArgumentParser:
     add("folder", type=Path, metavar="DIR")
     add("--template", action="store_true", help="copy just a small one, and a Quarto report")
 
-    summary = "run the notebooks and write a linked HTML report"
+    summary = "run the notebooks and write them as a site"
     add = command("report", summary, "--notebooks", "--force")
     add("--out", type=Path, default=Path("report"), metavar="DIR", help="default: report")
     add("--hide-code", action="store_true", help="start with the code hidden")
-    return root
+    return {each.prog: each for each in (root, *commands.choices.values())}
 
 
 def _starter(word: str) -> str:

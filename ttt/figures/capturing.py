@@ -34,6 +34,9 @@ class Request(NamedTuple):
     style: styles.Style
     games: pd.DataFrame | None
     title: str | None
+    keeps_outputs: bool = (
+        False  # whether the notebook also shows its charts, as it would for a reader
+    )
 
 
 class Destination(NamedTuple):
@@ -113,6 +116,16 @@ def exported(destinations: Mapping[Cell, Destination], cell: Cell) -> Exported:
     return Exported(exhibit, figure_files(figure, exhibit, stem, formats))
 
 
+def exported_if_any(destinations: Mapping[Cell, Destination], cell: Cell) -> Exported | None:
+    """Likewise for a cell that may show anything. It has files if it shows one chart or table."""
+    try:
+        return exported(destinations, cell) if cell.is_exhibit or _shown else None
+    except ValueError as error:
+        if cell.is_exhibit:
+            _warnings.append(f"{cell} has no files, because {error}")
+        return None
+
+
 def _exported_table(cell: Cell, stem: Path) -> Exported:
     _on_showing_a_figure(lambda _: None)
     value = _last_value()
@@ -184,5 +197,8 @@ def _last_value() -> Any:
 
 
 def _on_showing_a_figure(action: Any) -> None:
-    """This takes the place of the picture for the screen, which nobody would see."""
-    _shell().display_formatter.ipython_display_formatter.for_type(Figure, action)
+    formatters = _shell().display_formatter
+    if _request.keeps_outputs:
+        formatters.mimebundle_formatter.for_type(Figure, action)
+    else:  # this takes the place of the picture for the screen, which nobody would see
+        formatters.ipython_display_formatter.for_type(Figure, action)

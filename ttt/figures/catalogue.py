@@ -129,6 +129,27 @@ def export(
     - `workers`: how many notebooks run at once; by default one for each core. The files are the
       same.
 
+    A cell is labelled by `#| label: fig-NAME`, and must show one figure. With `tbl-NAME`, its last
+    line is a table, which keeps the "tbl-" in its name if a figure has that name too. A label may
+    be used only once among the notebooks that are run. If a notebook one folder down has the label,
+    the export stops and names it. An unlabelled cell that fails stops its notebook there.
+
+    A notebook runs in its own folder, where `%matplotlib` has no effect, and it may export itself.
+    A cell with `#| eval: false` is skipped. These tags can be set in JupyterLab, or by a line such
+    as `#| tags: [parameters]`:
+
+    - `parameters`: this cell sets `games`. Every exhibit below it is taken to be about them. With
+      `games`, one that has no `ttt.plots.finding` gets its name as its title.
+    - `not-about-games`: this exhibit shows something else, and is left out for other games.
+    - `needs-solving`: this cell is skipped for games on more than 16 cells.
+    - `skip-execution`: this cell is never run.
+    - `raises-exception`: this cell's error is meant.
+
+    The bytes are the same run after run in one environment. PNGs have 300 dpi, and SVGs hold their
+    text as outlines. PDFs embed their fonts as TrueType, except for an OpenType family of your own,
+    which a publisher's check may reject. The hidden file .ttt-written has the checksums by which
+    ttt knows its own files. If one file cannot be replaced, none is.
+
     >>> ttt.figures.export(["outcomes"], "figures", formats=["pdf"]).name
     'index.html'
     """

@@ -14,6 +14,8 @@ NOT_ABOUT_GAMES = "not-about-games"
 NEEDS_SOLVING = "needs-solving"
 
 _OPTION_LINE = re.compile(r"(?m)^[ \t]*# ?\| ?(.*)")
+# A formatter may have put a space after the #, as an ordinary comment has.
+_ONLY_AN_OPTION = re.compile(r"(?m)^[ \t]*(#\||# \|( [\w-]+:|  )).*\n?")
 _STORED_TITLE = re.compile(r"<Figure \w+: (.+)>")  # as `%load_ext ttt` describes a figure
 
 
@@ -28,6 +30,7 @@ class Cell:
     label: str
     tags: frozenset[str]
     is_run: bool
+    is_included: bool  # in a report
     follows_parameters: bool
     stored_title: str  # of the figure that it showed when the notebook was saved
 
@@ -64,6 +67,7 @@ def code_cells(path: Path) -> list[Cell]:
             tags = _tags(stored)
             label = str(_option(source, "label"))
             is_switched_off = str(_option(source, "eval")).lower() == "false"
+            is_private = str(_option(source, "include")).lower() == "false"
         except ValueError as error:
             raise ValueError(f"in code cell {number} of {path.name}, {error}") from None
         cell = Cell(
@@ -74,6 +78,7 @@ def code_cells(path: Path) -> list[Cell]:
             label=label,
             tags=tags,
             is_run=not is_switched_off and "skip-execution" not in tags,
+            is_included=not is_private,
             follows_parameters=follows_parameters,
             stored_title=_stored_title(stored),
         )
@@ -92,6 +97,11 @@ def caption_in(source: str) -> str:
     if text.startswith(("'", '"', ">", "|")):
         text = _option(source, f"{kind}-cap")
     return " ".join(text.split())
+
+
+def without_options(source: str) -> str:
+    """A cell's code, with none of its `#|` lines."""
+    return _ONLY_AN_OPTION.sub("", source).strip("\n")
 
 
 def _tags(stored: dict[str, Any]) -> frozenset[str]:

@@ -74,8 +74,6 @@ class Kernel:
         self._places = [n for n, cell in enumerate(self.notebook.cells) if cell.cell_type == "code"]
         # With no folders to search, the kernel is this Python, and not some other "python3".
         self._manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-        if self._manager.has_trait("transport_encryption"):  # newer kernels warn if it is off
-            self._manager.transport_encryption = "auto"
         self._client = NotebookClient(
             self.notebook,
             self._manager,
@@ -94,9 +92,19 @@ class Kernel:
         }
         environment.pop("MPLBACKEND", None)  # or the notebook would show no chart
         folder = str(self.run.notebook.parent)
-        with self._client.setup_kernel(cwd=folder, env=environment, cleanup_kc=True):
-            yield
-            self._client.set_widgets_metadata()
+        with TemporaryDirectory() as sockets:
+            self._choose_transport(Path(sockets))
+            with self._client.setup_kernel(cwd=folder, env=environment, cleanup_kc=True):
+                yield
+                self._client.set_widgets_metadata()
+
+    def _choose_transport(self, sockets: Path) -> None:
+        """Kernels that start together can be given the same port, so use files where we can."""
+        if os.name == "posix":
+            self._manager.transport = "ipc"
+            self._manager.ip = str(sockets / "k")
+        elif self._manager.has_trait("transport_encryption"):  # newer kernels warn if it is off
+            self._manager.transport_encryption = "auto"
 
     def execute(self, cell: Cell, source: str | None = None) -> None:
         """Run one of the notebook's cells, or other code in its place."""

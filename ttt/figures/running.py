@@ -4,7 +4,8 @@ import ast
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Generic, TypeVar
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 from warnings import warn
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -27,6 +28,7 @@ class Gathered(Generic[Taken]):
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     heard: dict[str, bool] = field(default_factory=dict)  # the texts that the exhibits hold
+    notebooks: dict[Path, Any] = field(default_factory=dict)  # with the outputs of this run
 
     def raise_any_failure(self, *more_words: str) -> None:
         if self.failures:
@@ -51,6 +53,7 @@ def gather(
         whole.failures += part.failures
         whole.warnings += part.warnings
         whole.heard |= part.heard
+        whole.notebooks |= part.notebooks
     for message in dict.fromkeys(whole.warnings):
         warn(message, stacklevel=3)
     return whole
@@ -74,7 +77,7 @@ def _runs(wanted: Collection[Cell], purpose: str) -> list[Run]:
 def _gather_from(
     wanted: Collection[Cell], take: Callable[[Cell], Taken], request: Request, kernel: Kernel
 ) -> Gathered[Taken]:
-    gathered = Gathered[Taken]()
+    gathered = Gathered[Taken](notebooks={kernel.run.notebook: kernel.notebook})
     kernel.call(capturing.begin, request, styles.font_settings(), fontManager.ttflist)
     for cell in kernel.run.cells:
         if is_unsolvable(cell, request):

@@ -75,6 +75,17 @@ def save(
     - `fmt`: how a table's numbers are written, such as ".1%"; or that for each column, by name.
     - `force`: replace files that ttt did not write, or that you have edited.
 
+    A chart is resized to the style's width; to keep its size, pass its own as `width`. The CSV of
+    one from `ttt.plots` is the table that it was given, and that of any other holds its bars,
+    points, slices and shaded cells. A box plot or the like gets a warning and no CSV, unless you
+    pass `data`.
+
+    A table has one header row. Whole numbers are in full, with separators from 10,000 but for years
+    and a column named id, and others get about three figures. Rows that only count from 0 get no
+    labels. A Styler gives what it shows, and nothing that it hides. pdflatex prints Latin
+    alphabets, single Greek letters and common signs of mathematics; for any other script, the first
+    line of the .tex file says to use lualatex or xelatex.
+
     >>> ax = ttt.plots.lengths(ttt.load_games())
     >>> [path.name for path in ttt.figures.save(ax, "lengths", style="column")]
     ['lengths.png', 'lengths.svg', 'lengths.pdf', 'lengths.csv', 'lengths.txt']

@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 PathLike = str | os.PathLike[str]
 PACKAGE = Path(__file__).resolve().parents[1]
 IS_INSTALLED = (PACKAGE / "notebooks").is_dir()  # a checkout keeps them beside the package
+SHIPPED = PACKAGE if IS_INSTALLED else PACKAGE.parent  # where the notebooks and the manual are
 LEDGER = ".ttt-written"
 
 

@@ -5,11 +5,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ttt.output.files import IS_INSTALLED, PACKAGE
+from ttt.output.files import SHIPPED
 
-NOTEBOOKS = (PACKAGE if IS_INSTALLED else PACKAGE.parent) / "notebooks"
+NOTEBOOKS = SHIPPED / "notebooks"
 TEMPLATE = NOTEBOOKS / "templates" / "my_analysis.ipynb"
 REPORT_TEMPLATE = TEMPLATE.with_name("report.qmd")
+LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
+ALL_WIDGETS = "application/vnd.jupyter.widget-state+json"
 
 
 def notebook_paths(place: Path = NOTEBOOKS) -> list[Path]:

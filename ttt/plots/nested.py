@@ -75,6 +75,8 @@ def strategy(
 
     It needs the width of a page. The note at the foot says how to read it, and how its games end.
 
+    At 6.5 inches its smallest numbers are like 6 pt type, and a width of 19 cm fills A4.
+
     >>> ax = ttt.plots.strategy("perfect", "X")
     >>> ttt.figures.numbers(ax).head(2).to_numpy().tolist()
     [['.........', 0], ['XO.......', 3]]

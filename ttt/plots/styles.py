@@ -161,6 +161,11 @@ def style(name: str = "report", **look: Unpack[Look]) -> Iterator[Style]:
     - `words`: your own for any phrase of a label, as in {"X wins": "X gewinnt"}.
     - `locale`: how numbers are written, such as "de".
 
+    "serif" is STIX, a Times that is always there. Letters that a font lacks come from another
+    installed one. A title, a note or a caption is translated only as a whole. A CSV always has
+    plain numbers, and those in a title of your own stay as you typed them. Like matplotlib's own
+    settings, a style holds for the whole process.
+
     >>> with ttt.figures.style("column"):
     ...     ttt.plots.outcomes("3x3k3").figure.get_figwidth().item()
     3.4

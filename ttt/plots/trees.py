@@ -48,6 +48,9 @@ def tree(
     - `whole`: also draws what lies below a pruned board.
     - `max_leaves`: a tree with more is refused.
 
+    A tree that is too wide for a style keeps its type size and comes out wider. About 16 leaves fit
+    a landscape page.
+
     >>> ax = ttt.plots.tree([[3, 12, 8], [2, 4, 6], [14, 5, 2]], algorithm="alphabeta")
     >>> "≤2" in [text.get_text() for text in ax.texts]
     True

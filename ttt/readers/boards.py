@@ -136,6 +136,11 @@ def read_boards(
     you have stated the layout in full: `columns`, and `marks` or `x`. Whole boards of X and O, in
     one column, are refused only if none is possible, or if another `first` would read them.
 
+    A board has a cell in each column or all in one field, as x/o/b, X/O/blank or numbers. Columns
+    with names such as top_left or r0c1 go by those names. A column called turn or to_move is used
+    by itself; with none, a board with as many X as O is taken as X's turn. Planes of 0s and 1s are
+    refused, and so is JSON that is keyed by board.
+
     >>> _ = Path("boards.csv").write_text("x,x,x,o,o,b,b,b,b,positive\\n")
     >>> ttt.read_boards("boards.csv").boards[["board", "outcome"]].values.tolist()
     [['XXXOO....', 'X']]

@@ -91,6 +91,28 @@ def read_games(
     - `encoding`: that of a text file, such as "shift_jis".
     - `max_bytes`: the most that the file may hold, once decompressed.
 
+    The file may be CSV, TSV, text, ARFF, JSON, JSON Lines, xlsx or parquet, and compressed by gzip,
+    bzip2, xz or zip. Its encoding is guessed from its start, which in a short file may garble a
+    name. Hidden sheets are tried last.
+
+    - A game has a move in each column, or a list in one field: "4 0 8", "4,0,8", "4-0-8", "[4, 0,
+      8]", "048" or "1. b2 2. a1". A result such as X may follow.
+    - A log has a move in each row, with a column for its game, and perhaps its number and side. A
+      column called game, match or round is used by itself. A game whose move numbers skip or repeat
+      is rejected. Each column of yours keeps the game's one value, or else all of them.
+    - A cell is 0 to 8, 1 to 9, a pair such as "(1, 2)", or a1 to c3. It may carry its mark, as in
+      X4.
+    - No move is a blank, "?", "-", "---", NaN, null or None.
+
+    Titles, repeated headers, tags and empty rows are not data, and `format` accounts for them.
+    Columns that are named after their moves go by those names. A column of yours that has the name
+    of one of ours, and other values, is kept as `file_NAME`. A table that ttt made keeps its
+    `how_played`. With `first="either"`, the column `began` has the first player's mark in the file.
+
+    These are refused: both sides' moves in one row of a log, a list of moves for each side, a
+    header with fewer names than fields, and a quote that does not close. So is a spreadsheet that
+    shows that it has lost the 0 of "048".
+
     >>> _ = Path("log.csv").write_text("who,moves\\nA,0 3 1 4 2\\nB,4 4\\n")
     >>> read = ttt.read_games("log.csv")
     >>> read.games[["who", "outcome"]].values.tolist(), read.rejected["line"].tolist()

@@ -54,6 +54,11 @@ def review(
     - `kind`: "games" or "boards", if the file could be either.
     - `options`: those of the reader.
 
+    A result may be a word such as X, draw, win or loss; 1, -1 or 0; 1, 2 or 0; or whether X won.
+    The reading that fits most rows is used, and `format` says what it was. A best move is checked
+    on a board, or on the last position of a game. Past 16 cells the game is not solved, so there
+    are no mistakes.
+
     >>> log = pd.DataFrame({"x": "Ana", "o": "Ben", "moves": ["0 1 3 2 6", "0 3 1 4 2"]})
     >>> found = ttt.review(log, players=["x", "o"])
     >>> found.players[["wins", "mistakes"]].T.to_dict("list")

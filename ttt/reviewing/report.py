@@ -33,7 +33,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Review:
-    """What `ttt.review` returns. `table` holds the games or the boards, as `kind` says."""
+    """What `ttt.review` returns. `table` holds the games or the boards, as `kind` says.
+
+    - `rejected`, `format`: as from the reader.
+    - `moves`: the table of `ttt.list_moves`, with each move's `player`.
+    - `players`: each player's games, wins, draws, losses, moves, mistakes and accuracy.
+    - `mistakes`: the different mistakes, with the commonest first.
+    - `openings`, `outcomes`: your games beside random and perfect play.
+    - `wrong`, `not_understood`: the rows whose result or best move is wrong, or says something
+      unknown.
+
+    The exported CSVs join on `line`, on `player`, and on `board` with `move`. In them, text that a
+    spreadsheet would run as a formula starts with an apostrophe.
+    """
 
     read: GamesRead | BoardsRead
     wrong: pd.DataFrame

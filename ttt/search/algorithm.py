@@ -118,6 +118,9 @@ def minimax(
     - `depth`, `evaluate`: stop that many plies down and score by `evaluate`, or by `line_score`.
     - `trace`: keep every Step. `max_nodes`: past this many, raise TooLargeError.
 
+    The root counts as a node. Scores are +1, 0 and -1, but under a depth limit a win scores `WIN`.
+    With `symmetry`, an evaluation must score mirror images alike.
+
     >>> result = ttt.search.minimax("XXOO.XO..")
     >>> result.value, result.move, result.leaves
     (1, 4, 6)

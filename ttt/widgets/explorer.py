@@ -33,6 +33,9 @@ def explore(board: BoardLike = None, rules: RulesLike | None = None) -> "Explore
 
     It starts from `board`, or the empty board of `rules`.
 
+    On 3x3 it runs in the browser, and so survives a restart of the kernel. On a larger board, each
+    click asks the kernel. A viewer that runs no scripts shows a still picture.
+
     >>> explorer = ttt.explore("X...O...X")
     >>> explorer.board, len(explorer.games)
     (Board('X...O...X'), 520)

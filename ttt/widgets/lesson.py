@@ -36,6 +36,8 @@ def quiz(seed: int = 0, questions: int = 8) -> "Quiz":
 
     There are three lives. `questions` is how many to ask, and the same `seed` gives the same ones.
 
+    After 40 questions, *New quiz* starts on the same ones again.
+
     >>> len(ttt.widgets.quiz(seed=1, questions=5).boards)
     5
     """

@@ -78,7 +78,7 @@ function preview(here, moves, total, hasKernel) {
     ${Array.from({ length: PREVIEW_ROWS }, () => games.next().value)}</table>`;
 }
 
-const entry = (action, name, example, label) => html`<div class="row entry" data-action=${action}>
+const entry = (action, name, example, label) => html`<div class="controls entry" data-action=${action}>
   <input type="text" size="17" aria-label=${name} placeholder=${example} autocapitalize="off">
   <button>${label}</button></div>`;
 
@@ -95,9 +95,9 @@ function draw(state, { rules, positions }, hasKernel) {
   const news = state.last[0] === "games" ? preview(here, moves, sum(known.games), hasKernel) : message;
   const subject = mode === "random" ? "Probabilities from here, under random play" : "The games that go on from here";
   return html`${status(verdict(here, known))}
-    <div class="row"><div class="row" role="group" aria-label="What the cells show">
+    <div class="controls"><div class="controls" role="group" aria-label="What the cells show">
       ${Object.entries(MODES).map(([name, label]) => button(label, "mode", name, { pressed: name === mode }))}
-    </div><div class="row">
+    </div><div class="controls">
       ${button("Undo", "step", -1, { enabled: moves.length > 0 })}
       ${button("Redo", "step", 1, { enabled: state.undone.length > 0 })} ${button("Reset", "reset")}
     </div></div>
@@ -106,7 +106,7 @@ function draw(state, { rules, positions }, hasKernel) {
       <p class="quiet">${!here.outcome && LEGENDS[mode]}
         ${marked.length > 0 && "Yellow is the best by this measure."}</p>
     </div><div class="side">
-      <div class="row">${entry("type", "A board or moves", "XO..X.... or 4 0 8", "Go")} ${button("Show games", "games")}
+      <div class="controls">${entry("type", "A board or moves", "XO..X.... or 4 0 8", "Go")} ${button("Show games", "games")}
         ${hasKernel && entry("save", "File name", "position.png", "Save figure")}</div>
       ${complaint(state)}<div role="status" data-news>${news}</div><p class="quiet">${subject}</p>
       ${panels(rules, JSON.parse(known.endings)[Number(mode === "random")], mode === "random")}

@@ -97,9 +97,9 @@ function draw(state, { rules, positions }) {
   return html`${status(standing(here, state))}
     <div class="columns">${board(here, { notes, marked, enabled, slips: slips.map(({ cell }) => cell) })}
     <div class="side">
-      <label class="row">Opponent <select data-action="opponent">${state.opponents.map(option)}</select></label>
+      <label class="controls">Opponent <select data-action="opponent">${state.opponents.map(option)}</select></label>
       <p class="quiet">${HABITS.get(state.opponent)} Choosing another starts a new game.</p>
-      <div class="row">${["X", "O"].map((side) => button(`New game as ${side}`, "restart", side))}
+      <div class="controls">${["X", "O"].map((side) => button(`New game as ${side}`, "restart", side))}
         ${button("Hint", "hint", "", { pressed: state.hinting })}</div>
       ${movesMade(state.moves)}
       <p class="hint">${hinted.length > 0 && hintWords(here, hinted, positions[here.marks]?.value)}</p>

@@ -27,12 +27,12 @@ function draw(state, facts) {
   const { exponent } = state;
   const most = facts.powers.length - 1;
   const guess = `Your guess: 1 with ${exponent} ${exponent === 1 ? "zero" : "zeros"}`;
-  const controls = html`${slider(guess, "guess", exponent, 1, most)}<span class="row">
+  const controls = html`${slider(guess, "guess", exponent, 1, most)}<span class="controls">
     ${button("−", "nudge", -1, { enabled: exponent > 1, name: "one zero fewer" })}
     ${button("+", "nudge", 1, { enabled: exponent < most, name: "one zero more" })} ${button("Reveal", "reveal")}</span>`;
   return html`<p class="feedback" role="status" data-news>${feedback(state, facts)}</p>
     ${status(asked ? `How many games of ${asked.name} are there?` : "That is all of them.")}
-    <div class="row">${asked && controls} ${button("Start again", "restart")}</div>${picture(facts)}`;
+    <div class="controls">${asked && controls} ${button("Start again", "restart")}</div>${picture(facts)}`;
 }
 
 const start = { guessed: {}, exponent: 10 };

@@ -62,7 +62,7 @@ function draw(state, facts) {
   return html`<div class="task">${status(facts.instructions[stage] + progress)}
       <p class="feedback" role="status">${feedback(stage, state, facts)}</p></div>
     <div class=${`columns ${stage}-stage`}><div>${board(position(facts.rules, facts.nodes[0].marks), options)}
-      <div class="row">${button("Start again", "restart")}</div></div>
+      <div class="controls">${button("Start again", "restart")}</div></div>
       ${stage !== "bet" && picture(facts, facts.nodes.map((node, place) => controls(stage, state, node, place)))}
     </div>`;
 }

@@ -32,9 +32,9 @@ function draw(state, { rules, rounds, all_lives }) {
   return html`${status(isOver ? ending : task)}
     <div class="columns">${board(here, reply ? answered(answers[place], safe) : {})}<div class="side">
       <p class="lives">Lives: ${lives} <span aria-hidden="true">${"♥".repeat(lives)}</span> · Score: ${score}</p>
-      <div class="row">${button("Next", "next", "", { enabled: Boolean(reply) && !isOver })}</div>
+      <div class="controls">${button("Next", "next", "", { enabled: Boolean(reply) && !isOver })}</div>
       <div role="status" data-news>${reply && playedOut(here, reply)}</div>
-      <div class="row">${button("Start again", "restart", state.round)}
+      <div class="controls">${button("Start again", "restart", state.round)}
         ${button("New quiz", "restart", (state.round + 1) % rounds.length)}</div>
     </div></div>`;
 }

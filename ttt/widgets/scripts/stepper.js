@@ -33,13 +33,13 @@ function draw(state, facts) {
   const now = facts.steps[place];
   const [asX, asO] = facts.on_boards ? [" (X)", " (O)"] : [];
   const windows = "Above it is its window [α, β] on entry: α is what MAX is already sure of, and β what MIN is.";
-  return html`<div class="stepper"><div class="row">
+  return html`<div class="stepper"><div class="controls">
       ${button("Start", "go", 0, { enabled: place > 0 })} ${button("Back", "step", -1, { enabled: place > 0 })}
       ${button("Forward", "step", 1, { enabled: place < last, isNext: true })}
       ${facts.has_windows && button("Next cut", "cut", "", { enabled: nextCut(state, facts) > 0 })}
       ${button("End", "go", last, { enabled: place < last })}
       ${Boolean(document.fullscreenEnabled) && button("Full screen", "fullscreen")}
-    </div><div class="row">
+    </div><div class="controls">
       ${slider(`Step ${place + 1} of ${last + 1}`, "go", place, 0, last)}<span class="now">${now.window || false}</span>
     </div>
     <p class="status feedback" role="status">${now.sentence}</p>${picture(facts)}

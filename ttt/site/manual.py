@@ -1,0 +1,83 @@
+"""The manual's pages, and a reference that Sphinx makes from the docstrings."""
+
+import inspect
+from collections.abc import Iterable
+from importlib import import_module
+from textwrap import indent
+
+from ttt.output.files import SHIPPED
+from ttt.site.pages import Site
+
+_WRITTEN = [
+    *("exploring", "figures", "teaching", "audit", "reading"),
+    *("data", "limits", "developing", "reference"),
+]
+PAGES = [*(f"docs/{name}" for name in _WRITTEN), "CHANGELOG"]
+_PUBLIC_MODULES = {
+    "ttt": "Boards, tables and tools",
+    "ttt.plots": "Charts",
+    "ttt.figures": "Exporting",
+    "ttt.players": "Players",
+    "ttt.search": "Searches",
+    "ttt.widgets": "Boards to click",
+    "ttt.cs50": "The CS50 exercise",
+}
+# Users get these from a function, and never need to name them.
+_RESULTS = [
+    "ttt.positions.Solution",
+    "ttt.auditing.verdict.Audit",
+    "ttt.readers.games.GamesRead",
+    "ttt.readers.boards.BoardsRead",
+    "ttt.reviewing.report.Review",
+    "ttt.widgets.explorer.Explorer",
+]
+
+
+def sources(site: Site, commands: dict[str, str]) -> dict[str, bytes]:
+    """The source of each page, by its path. `commands` has the help of each command."""
+    reference = {name: _module_page(name, topic) for name, topic in _PUBLIC_MODULES.items()}
+    reference["results"] = _page("What the functions give back", map(_result, _RESULTS))
+    reference["commands"] = _page("Commands", (_command(*each) for each in commands.items()))
+    pages = {f"docs/reference/{name}.rst": text for name, text in reference.items()}
+
+    for name in PAGES:
+        path = SHIPPED / f"{name}.md"
+        root = "../" if name.startswith("docs/") else "./"
+        pages[f"{name}.md"] = site.relinked(path.read_text("utf-8"), path.parent, root)
+    listed = "\n".join(f"reference/{name}" for name in reference)
+    pages["docs/reference.md"] += (
+        f"\n## Every name\n\n```{{toctree}}\n:maxdepth: 1\n\n{listed}\n```\n"
+    )
+    return {name: text.encode() for name, text in pages.items()}
+
+
+def _page(title: str, entries: Iterable[str]) -> str:
+    return "\n\n".join([f"{title}\n{'=' * len(title)}", *entries]) + "\n"
+
+
+def _module_page(name: str, topic: str) -> str:
+    module = import_module(name)
+    entries = [f".. currentmodule:: {name}"]
+    for member in sorted(module.__all__, key=str.lower):
+        value = getattr(module, member)
+        if inspect.isclass(value):
+            entries.append(f".. autoclass:: {member}\n   :members:")
+        elif inspect.isroutine(value):
+            entries.append(f".. autofunction:: {member}")
+        elif callable(value):  # a built-in player
+            entries.append(
+                f".. function:: {member}(board)\n\n{indent(inspect.getdoc(value) or '', '   ')}"
+            )
+        elif not inspect.ismodule(value):
+            shown = list(value) if member == "BUILT_IN" else value
+            entries.append(f".. data:: {member}\n   :value: {shown!r}")
+    return _page(f"{topic}: {name}", entries)
+
+
+def _result(path: str) -> str:
+    module, _, name = path.rpartition(".")
+    return f".. currentmodule:: {module}\n\n.. autoclass:: {name}()\n   :members:"
+
+
+def _command(name: str, help_text: str) -> str:
+    return f"{name}\n{'-' * len(name)}\n\n.. code-block:: text\n\n{indent(help_text, '   ')}"

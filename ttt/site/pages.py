@@ -22,6 +22,8 @@ _PARTS = macros_of("ttt.site", "parts.html")
 _LIVE = macros_of("ttt.output", "live.html")
 _LINK = re.compile(r"(!?)\[([^\]]*)\]\(<?([^)>#]+)(#[^)>]*)?>?\)")
 _CODE = re.compile(r"(?s)(```.*?```|`[^`\n]*`)")
+_PICTURE_SOURCE = re.compile(r'(?<=<img src=")[^"]+')
+_IS_ELSEWHERE = re.compile(r"[a-z]+:")
 _ENDINGS = (".png", ".svg", ".pdf", ".csv", ".tex", ".md", ".html")
 
 
@@ -68,16 +70,20 @@ class Site:
     def relinked(self, markdown: str, folder: Path, root: str = "") -> str:
         """Point links at the site's pages. `root` is the way from this page to the site's top."""
         pieces = _CODE.split(markdown)
-        pieces[::2] = [_LINK.sub(partial(self._link, folder, root), each) for each in pieces[::2]]
+        for place in range(0, len(pieces), 2):  # those between are code
+            prose = _PICTURE_SOURCE.sub(
+                lambda found: _address_of_picture(found[0], folder), pieces[place]
+            )
+            pieces[place] = _LINK.sub(partial(self._link, folder, root), prose)
         return "".join(pieces)
 
     def _link(self, folder: Path, root: str, link: re.Match[str]) -> str:
         is_picture, words, target, heading = link.groups("")
-        if re.match(r"[a-z]+:", target):
+        if is_picture:
+            return str(_PARTS.picture(_address_of_picture(target, folder), words))
+        if _IS_ELSEWHERE.match(target):
             return link[0]
         path = (folder / unquote(target)).resolve()
-        if is_picture:
-            return f"![{words}]({_data_address(path)})" if path.is_file() else words
         if path in self.names:
             # Jupyter keeps a heading's capitals and punctuation in its anchor, and MyST does not.
             anchor = re.sub(r"[^#\w-]", "", unquote(heading).lower())
@@ -152,7 +158,11 @@ def _bring_to_life(notebook: Any) -> list[Any]:
     return live
 
 
-def _data_address(path: Path) -> str:
+def _address_of_picture(address: str, folder: Path) -> str:
+    """A picture in a file goes into the page itself."""
+    path = folder / unquote(address)
+    if _IS_ELSEWHERE.match(address) or not path.is_file():
+        return address
     kind, _ = mimetypes.guess_type(path)
     return f"data:{kind};base64,{b64encode(path.read_bytes()).decode()}"
 

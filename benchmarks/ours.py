@@ -17,7 +17,6 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 import ttt
-from ttt.output.notebooks import notebook_paths
 
 Work = Callable[[], Any]
 
@@ -89,7 +88,7 @@ def figures(*names: str) -> Work:
 
 def execute(number: str = "") -> Work:
     """Jupyter's own command, on the notebook with this number or else on all."""
-    paths = [path for path in notebook_paths() if path.name.startswith(number)]
+    paths = sorted((Path(ttt.__file__).parents[1] / "notebooks").glob(f"{number}*.ipynb"))
     command = [Path(sys.executable).with_name("jupyter-execute"), *paths]
     return partial(subprocess.run, command, check=True, stderr=subprocess.DEVNULL)
 
@@ -105,8 +104,8 @@ def stream() -> Work:
 
 def pyarrow_alone() -> Work:
     """Writes ready-made row groups again and again, on every core, with the same settings."""
-    from ttt import dataset
-    from ttt.engine.parquet import WRITER_OPTIONS
+    from ttt.store import dataset
+    from ttt.store.parquet import WRITER_OPTIONS
 
     rules, folder = ttt.Rules(3, 4, 3), _new_folder()
     folder.mkdir()

@@ -20,8 +20,8 @@ from typing import NamedTuple
 HERE = Path(__file__).parent
 # This process imports nothing large, since a child starts with its parent's peak memory.
 _DESCRIBE_THE_MACHINE = """
-import pandas, ttt.selfplay
-print(f"{ttt.selfplay.machine()}, pandas {pandas.__version__}\\n", flush=True)
+import pandas, ttt.machine
+print(f"{ttt.machine.description()}, pandas {pandas.__version__}\\n", flush=True)
 """
 
 

@@ -7,7 +7,7 @@ import nbformat
 from nbformat.v4 import new_code_cell
 
 from ttt.figures import refreshing
-from ttt.output.notebooks import read_notebook
+from ttt.figures.notebooks import read_notebook
 
 BLOCK = re.compile(r"(?ms)^ *```(\w+)\n(.*?)\n *```")
 

@@ -6,7 +6,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
 from ttt.figures.choosing import chosen_exhibits
-from ttt.output.notebooks import NOTEBOOKS
+from ttt.figures.notebooks import NOTEBOOKS
 
 CELLS = chosen_exhibits([], NOTEBOOKS)
 SET_UP = "%load_ext ttt\nimport pandas as pd\nimport matplotlib.pyplot as plt\nimport ttt"

@@ -15,7 +15,7 @@ from sweeps import sampled
 import ttt
 from ttt import figures
 from ttt.cli import main
-from ttt.output.notebooks import TEMPLATE
+from ttt.figures.notebooks import TEMPLATE
 
 
 def test_the_tables_of_the_first_notebooks_have_the_reference_counts():

@@ -8,7 +8,7 @@ from exhibits import BARS, SET_UP, notebook, table_cell, values_in
 
 from ttt import figures
 from ttt.cli import main
-from ttt.output.notebooks import notebook_paths
+from ttt.figures.notebooks import notebook_paths
 
 MY_LENGTHS = "#| label: fig-lengths\n#| fig-cap: Mine."
 

@@ -11,7 +11,7 @@ import pyarrow.dataset as ds
 import pytest
 
 import ttt
-from ttt import dataset
+from ttt.store import dataset
 
 
 def outcomes(folder):

@@ -13,7 +13,7 @@ from matplotlib.patches import Rectangle
 
 import ttt
 from ttt import figures, plots
-from ttt.output.notebooks import notebook_paths, read_notebook
+from ttt.figures.notebooks import notebook_paths, read_notebook
 
 NOTEBOOKS = [read_notebook(path)["cells"] for path in notebook_paths()[2:5]]
 CODE = [cell["source"] for cells in NOTEBOOKS for cell in cells if "outputs" in cell]

@@ -10,7 +10,7 @@ from strategies import THREE_BY_THREE, played, small_rules
 
 import ttt
 from ttt.engine.replaying import replay
-from ttt.engine.schema import games_table, moves_of
+from ttt.schema.columns import games_table, moves_of
 
 
 def assert_matches(table, expected):

@@ -18,7 +18,7 @@ from sweeps import sampled
 
 import ttt
 from ttt import figures, plots
-from ttt.output.notebooks import notebook_paths
+from ttt.figures.notebooks import notebook_paths
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 START = (0, 4, 8)

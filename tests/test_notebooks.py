@@ -18,7 +18,7 @@ from prose import NOT_PROSE, NUMBER, unsupported
 
 import ttt
 from ttt.figures import refreshing
-from ttt.output.notebooks import TEMPLATE, notebook_paths
+from ttt.figures.notebooks import TEMPLATE, notebook_paths
 from ttt.plots.inline import describe
 
 PATHS = notebook_paths()

@@ -22,7 +22,7 @@ from test_proofs import is_running
 from ttt import figures, plots
 from ttt.cli import main
 from ttt.figures import plotted, refreshing
-from ttt.output.language import translated
+from ttt.plots.language import translated
 from ttt.plots.titles import title_of
 
 # Each makes `y` 10 and 20, in a cell that a reader of the code might think unneeded.

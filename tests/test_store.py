@@ -9,7 +9,7 @@ import pytest
 from sweeps import sampled
 
 import ttt
-from ttt.engine import parquet
+from ttt.store import parquet
 
 KINDS = {
     "games": (ttt.generate_games, ttt.save_games, ttt.load_games),

@@ -5,9 +5,9 @@ from functools import lru_cache, reduce
 from operator import and_
 from typing import TYPE_CHECKING, Any
 
+from ttt.display import svg
 from ttt.errors import IllegalBoardError, IllegalMoveError, is_whole
 from ttt.notation import kind_of, read_marks, read_opening, swap_marks
-from ttt.output import svg
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ import pandas as pd
 from ttt.engine import bitboards
 from ttt.engine.bitboards import NO_MOVE, WHOLE, Array
 from ttt.engine.graph import graph_of, moves_that_keep
-from ttt.engine.meaning import require_a_row_a_game
 from ttt.engine.replaying import positions_after
-from ttt.engine.resolver import rules_of
-from ttt.engine.schema import SIDE_DTYPE, categorical, lines_named, moves_of, require_columns
 from ttt.rules import Rules
+from ttt.schema.columns import SIDE_DTYPE, categorical, lines_named, moves_of, require_columns
+from ttt.schema.fit import rules_of
+from ttt.schema.meaning import require_a_row_a_game
 
 
 def list_moves(games: pd.DataFrame) -> pd.DataFrame:

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board, BoardLike, why_impossible
+from ttt.display import svg
+from ttt.display.wording import cell_words, ply_words, result_words
 from ttt.engine import bitboards, dense
 from ttt.engine.bitboards import WHOLE, Array
 from ttt.engine.graph import Graph, graph_of, is_at_hand, moves_that_keep
-from ttt.engine.schema import OUTCOME_DTYPE, SIDE_DTYPE, categorical, label
 from ttt.errors import IllegalBoardError, require_choice
 from ttt.notation import read_marks, swap_marks
-from ttt.output import svg
-from ttt.output.wording import cell_words, ply_words, result_words
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, VALUES, Rules, RulesLike, as_rules
+from ttt.schema.columns import OUTCOME_DTYPE, SIDE_DTYPE, categorical, label
 
 GAME_COLUMNS = ("x_wins", "o_wins", "draws")
 PROBABILITY_COLUMNS = ("p_x", "p_o", "p_draw")

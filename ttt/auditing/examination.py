@@ -26,14 +26,14 @@ from ttt.auditing.runner import START_UP_SECONDS, Runner
 from ttt.auditing.subject import HELPERS, Answer, Question
 from ttt.auditing.verdict import Audit, Findings, conclude
 from ttt.board import Board
-from ttt.dataset import CORES
+from ttt.display.progress import progress
 from ttt.engine.graph import UNFOLDED, graph_from, graph_of
 from ttt.errors import TooLargeError, require_choice
-from ttt.output.files import PathLike
-from ttt.output.progress import progress
+from ttt.machine import CORES
 from ttt.players.dice import Patience
 from ttt.players.policy import MAX_ASKED_POSITIONS, Policy, as_player, name_of
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
+from ttt.store.files import PathLike
 
 TIME_LIMIT = 60
 HELPER_TIME_LIMIT = 5  # nothing but the player has any thinking to do

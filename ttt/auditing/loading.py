@@ -10,8 +10,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from ttt.auditing.failures import CELLS, AskedForInput, place
-from ttt.output.files import PACKAGE
-from ttt.output.notebooks import read_notebook
+from ttt.store.files import PACKAGE
 
 HIDDEN = "hidden "  # before our modules' names, when the file has a `ttt` of its own
 _WINDOW_LOOP = re.compile(r"\bmainloop\(|\bpygame\.event\.")
@@ -78,7 +77,10 @@ def load(path: Path, may_start_a_game: bool) -> Loaded:
 def _statements(path: Path) -> list[Statement]:
     sources: dict[str, str | bytes] = {}
     if path.suffix.lower() == ".ipynb":
-        cells = [cell for cell in read_notebook(path)["cells"] if cell["cell_type"] == "code"]
+        import nbformat  # it is slow to load, and most programs are plain files
+
+        notebook = nbformat.v4.reads(path.read_text("utf-8-sig"))  # type: ignore[no-untyped-call]
+        cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
         for number, cell in enumerate(cells, 1):
             file = f"{path.name}[{number}]"
             CELLS[file] = f"code cell {number}"

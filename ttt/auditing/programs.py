@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from ttt.output.files import PACKAGE
+from ttt.store.files import PACKAGE
 
 ORDERS = "TTT_AUDIT_ORDERS"  # an environment variable: the path of the pickled Program
 _CACHED_FUNCTION = type(functools.cache(len))

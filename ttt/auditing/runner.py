@@ -17,7 +17,7 @@ from ttt.auditing.contents import Contents
 from ttt.auditing.failures import CRASHED, TIMED_OUT
 from ttt.auditing.programs import ORDERS
 from ttt.auditing.subject import Answer, Question
-from ttt.output.files import PACKAGE
+from ttt.store.files import PACKAGE
 
 START_UP_SECONDS = 60
 _MESSAGES: dict[str, Any] = {"answer": Answer, "contents": Contents}

@@ -13,11 +13,11 @@ from ttt.auditing.conventions import Convention
 from ttt.auditing.failures import TIMED_OUT, UNASKED, Obstacle
 from ttt.auditing.subject import Answer
 from ttt.board import Board
-from ttt.matches import best_response, odds
+from ttt.display.markup import render
+from ttt.display.wording import board_lines, counted, printable
 from ttt.moves import judge_moves
-from ttt.output.markup import render
-from ttt.output.wording import board_lines, counted, printable
 from ttt.players.answers import Chance
+from ttt.players.matches import best_response, odds
 from ttt.rules import SIDES, Rules
 
 _Chances = dict[Board, dict[int, Chance]]  # of the player's moves
@@ -167,7 +167,9 @@ class Audit:
         return printable("\n".join([*lines, "", *self._remarks()]))
 
     def _repr_html_(self) -> str:
-        return render("audit.html", report=self, board_of=lambda text: Board(text, self.rules))
+        return render(
+            "ttt.auditing", "audit.html", report=self, board_of=lambda text: Board(text, self.rules)
+        )
 
     def _result(self) -> str:
         if not self.called:

@@ -7,28 +7,29 @@ from typing import Any
 import pandas as pd
 
 import ttt
-from ttt import store
 from ttt.cli.grammar import helps
-from ttt.games import MAX_ROWS, count_games
-from ttt.output.files import data_folder, write_outputs
-from ttt.output.notebooks import REPORT_TEMPLATE, TEMPLATE, notebook_paths
-from ttt.output.spreadsheet import csv_bytes
-from ttt.output.wording import board_lines, cell_words, counted, ply_words, printable, result_words
+from ttt.display.wording import board_lines, cell_words, counted, ply_words, printable, result_words
+from ttt.figures.notebooks import REPORT_TEMPLATE, TEMPLATE, notebook_paths
+from ttt.games import count_games
 from ttt.players.duel import Duel
 from ttt.players.duel import hint as best_cells
 from ttt.rules import as_rules
+from ttt.schema.columns import MAX_ROWS
+from ttt.store.files import data_folder, write_outputs
+from ttt.store.spreadsheet import csv_bytes
+from ttt.store.tables import file_name, require_replaceable
 
 
 def generate(rules: str, out: Path | None, force: bool) -> None:
     chosen, folder = as_rules(rules), out or data_folder()
-    games, positions = (folder / store.file_name(kind, chosen) for kind in ("games", "positions"))
+    games, positions = (folder / file_name(kind, chosen) for kind in ("games", "positions"))
     is_streamed = count_games(ttt.Board(rules=chosen)) > MAX_ROWS
     tables = {positions: ttt.generate_positions(chosen)}
     if not is_streamed:
         tables[games] = ttt.generate_games(chosen)
     if not force:
         for path, table in tables.items():
-            store.require_replaceable(path, table)
+            require_replaceable(path, table)
     if is_streamed:
         games = ttt.write_dataset(chosen, games.with_suffix(""))
     else:

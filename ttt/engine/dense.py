@@ -19,9 +19,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ttt.board import Board
+from ttt.display.progress import progress
 from ttt.engine.bitboards import DRAW, Array, mask_images
 from ttt.errors import TooLargeError
-from ttt.output.progress import progress
 from ttt.rules import OUTCOMES, VALUES
 
 MAX_EMPTY_CELLS = 20  # int64 holds 20! games, but not 21!

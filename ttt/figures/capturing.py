@@ -20,10 +20,9 @@ from ttt.figures.plotted import figure_of
 from ttt.figures.restyling import copied, fitted, pickled, retitle
 from ttt.figures.saving import companions, figure_files
 from ttt.figures.tabular import TABLE_FORMATS, as_table, can_be_typeset, is_table, table_files
-from ttt.games import is_every_game
 from ttt.plots import inline, styles
 from ttt.plots.canvas import record
-from ttt.plots.titles import described, finding, games_shown, sentences, title_of
+from ttt.plots.titles import described, finding, games_shown, is_every_game, sentences, title_of
 
 GIVEN_GAMES = "_given_games"  # their name in the notebook
 

@@ -13,8 +13,7 @@ import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from ttt.engine import parquet
-from ttt.engine.schema import require_columns
+from ttt.display.wording import counted
 from ttt.errors import DataError, Refusal, TooLargeError, require_choice, require_whole
 from ttt.figures import capturing
 from ttt.figures.capturing import Destination, Exported, Request
@@ -24,11 +23,12 @@ from ttt.figures.gallery import ENDINGS, folder_page
 from ttt.figures.restyling import ShownFigure
 from ttt.figures.running import gather, is_unsolvable
 from ttt.figures.saving import FORMATS
-from ttt.output.files import PathLike, is_ours, write_outputs
-from ttt.output.language import phrases_in, warn_of_gaps
-from ttt.output.wording import counted
 from ttt.plots import styles
-from ttt.store import load_games
+from ttt.plots.language import phrases_in, warn_of_gaps
+from ttt.schema.columns import require_columns
+from ttt.store import parquet
+from ttt.store.files import PathLike, is_ours, write_outputs
+from ttt.store.tables import load_games
 
 Games = pd.DataFrame | PathLike | None
 

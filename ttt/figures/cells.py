@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ttt.output.notebooks import heading_of, read_notebook
+from ttt.figures.notebooks import heading_of, read_notebook
 
 PARAMETERS = "parameters"  # the tag of the cell that sets `games`
 NOT_ABOUT_GAMES = "not-about-games"
@@ -133,7 +133,7 @@ def _option(source: str, name: str) -> Any:
 
 def _stored_title(stored: dict[str, Any]) -> str:
     for output in stored.get("outputs", []):
-        text = "".join(output.get("data", {}).get("text/plain", ""))
+        text = output.get("data", {}).get("text/plain", "")
         if found := _STORED_TITLE.match(text):
             return found[1]
     return ""

@@ -8,8 +8,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from ttt.figures.cells import Cell, code_cells
-from ttt.output.files import PathLike
-from ttt.output.notebooks import NOTEBOOKS, notebook_paths, notebooks_in
+from ttt.figures.notebooks import NOTEBOOKS, notebook_paths, notebooks_in
+from ttt.store.files import PathLike
 
 Exhibits = dict[str, list[Cell]]  # by name; a label that is used twice has two cells
 

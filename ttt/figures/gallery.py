@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ttt.display.markup import render
 from ttt.figures.tabular import rounded
-from ttt.output.files import is_ours
-from ttt.output.markup import render
+from ttt.store.files import is_ours
 
 ENDINGS = ("svg", "png", "pdf", "tex", "md", "html", "csv", "txt")
 _PREVIEWS = {"svg": "image/svg+xml", "png": "image/png"}
@@ -65,7 +65,9 @@ def index_page(
             shown: dict[str, Any] = {"name": name, "exhibit": exhibit, "endings": list(own)}
             shown |= {"preview": _preview(own), "rows": _first_rows(own.get("csv", b""))}
             sections.setdefault(exhibit.section, []).append(shown)
-    return render("figures.html", title=title, sections=sections, intro=intro).encode()
+    return render(
+        "ttt.figures", "figures.html", title=title, sections=sections, intro=intro
+    ).encode()
 
 
 def _preview(files: Mapping[str, bytes]) -> str | None:

@@ -10,15 +10,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ttt import search
+from ttt.display.progress import progress
 from ttt.errors import TooLargeError, require_choice, require_whole
 from ttt.figures import pages
 from ttt.figures.saving import FORMATS, rendered
-from ttt.output.files import PathLike, write_outputs
-from ttt.output.progress import progress
 from ttt.plots import styles
 from ttt.plots.trees import TreeDrawing, least_size
 from ttt.positions import solve
 from ttt.search.traced import Tree, grow
+from ttt.store.files import PathLike, write_outputs
 
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11)}  # inches
 MAX_SHEETS, MAX_LEAVES, MAX_LEVELS = 500, 27, 5

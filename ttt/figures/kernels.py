@@ -13,7 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
 
-import nbformat
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -21,10 +20,10 @@ from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 from nbformat.v4 import new_code_cell
 
-from ttt.dataset import CORES
+from ttt.display.progress import progress
 from ttt.figures.cells import Cell
-from ttt.output.notebooks import read_notebook
-from ttt.output.progress import progress
+from ttt.figures.notebooks import read_notebook
+from ttt.machine import CORES
 
 Result = TypeVar("Result")
 
@@ -69,7 +68,7 @@ class Kernel:
 
     def __init__(self, run: Run, count_a_cell: Callable[[], object]) -> None:
         self.run = run
-        self.notebook = nbformat.from_dict(read_notebook(run.notebook))  # type: ignore[no-untyped-call]
+        self.notebook = read_notebook(run.notebook)
         self._count_a_cell = count_a_cell
         self._places = [n for n, cell in enumerate(self.notebook.cells) if cell.cell_type == "code"]
         # With no folders to search, the kernel is this Python, and not some other "python3".

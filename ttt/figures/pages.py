@@ -14,12 +14,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D
 
+from ttt.display.palette import MUTED
 from ttt.figures.restyling import turn_grey
 from ttt.figures.saving import METADATA, SAVING
-from ttt.output.files import PathLike
-from ttt.palette import MUTED
 from ttt.plots.canvas import letter, plain, record
 from ttt.plots.styles import Look, Style
+from ttt.store.files import PathLike
 
 _LETTER, _BOLD_LETTER = 0.55, 0.62  # their widths, in ems
 

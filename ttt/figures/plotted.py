@@ -23,8 +23,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Wedge
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
-from ttt.output.spreadsheet import with_named_rows, with_row_labels
 from ttt.plots.canvas import formatter_of, is_our_chart, kept, marks_on, original, record
+from ttt.store.spreadsheet import with_named_rows, with_row_labels
 
 
 def numbers(drawn: Any) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import nbformat
 
 from ttt.figures.cells import code_cells
 from ttt.figures.kernels import CellError, Kernel, Run, side_by_side
-from ttt.output.files import write_atomically
-from ttt.output.notebooks import LIVE_WIDGET, TEMPLATE, notebook_paths
+from ttt.figures.notebooks import LIVE_WIDGET, TEMPLATE, notebook_paths
+from ttt.store.files import write_atomically
 
 
 def refresh(paths: list[Path]) -> None:

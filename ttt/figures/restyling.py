@@ -17,8 +17,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
+from ttt.display.palette import FAINT
 from ttt.figures.plotted import hue_of
-from ttt.palette import FAINT
 from ttt.plots.canvas import PAPER, is_our_chart, letter, lightness, record, write_on
 from ttt.plots.styles import SANS, SMALL, STYLES, Style, family_named
 from ttt.plots.titles import head, rewrap

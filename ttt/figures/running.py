@@ -12,12 +12,12 @@ from IPython.core.inputtransformer2 import TransformerManager
 from matplotlib.font_manager import fontManager
 
 from ttt.engine.bitboards import is_small
-from ttt.engine.resolver import rules_of
 from ttt.figures import capturing
 from ttt.figures.capturing import GIVEN_GAMES, Request
 from ttt.figures.cells import NEEDS_SOLVING, PARAMETERS, Cell, code_cells
 from ttt.figures.kernels import CellError, Kernel, KernelDiedError, Run, side_by_side
 from ttt.plots import styles
+from ttt.schema.fit import rules_of
 
 Taken = TypeVar("Taken")
 

@@ -11,6 +11,8 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ttt.display import svg
+from ttt.display.wording import left_out_words
 from ttt.errors import TooLargeError, require_choice
 from ttt.figures.gallery import Exhibit
 from ttt.figures.plotted import figure_of, numbers
@@ -24,15 +26,13 @@ from ttt.figures.tabular import (
     is_table,
     table_files,
 )
-from ttt.output import svg
-from ttt.output.files import PathLike, write_outputs
-from ttt.output.spreadsheet import csv_bytes
-from ttt.output.wording import left_out_words
 from ttt.plots import styles
 from ttt.plots.canvas import record
 from ttt.plots.styles import Look
 from ttt.plots.styles import style as style  # the lazy loader takes only names of this package
 from ttt.plots.titles import games_shown, sentences, title_of
+from ttt.store.files import PathLike, write_outputs
+from ttt.store.spreadsheet import csv_bytes
 
 FORMATS = ("png", "svg", "pdf")
 DPI = 300

@@ -10,16 +10,16 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
+from ttt.display.palette import HIGHLIGHT, INK, MUTED
+from ttt.display.progress import progress
 from ttt.errors import TooLargeError, require_choice
 from ttt.figures import pages
-from ttt.output.files import PathLike, write_outputs
-from ttt.output.progress import progress
-from ttt.palette import HIGHLIGHT, INK, MUTED
 from ttt.plots import styles
 from ttt.plots.trees import TreeDrawing, least_size
 from ttt.positions import solve
 from ttt.search.narration import narrate
 from ttt.search.traced import Tree, grow
+from ttt.store.files import PathLike, write_outputs
 
 MAX_STEPS = 150
 _GIF_DPI = 128  # so that a slide has 1280 by 720 pixels

@@ -12,14 +12,14 @@ import pandas as pd
 from pandas.io.formats.style import Styler
 from tabulate import tabulate
 
+from ttt.display.markup import render
 from ttt.errors import require_choice
 from ttt.figures import latex
 from ttt.figures.stylers import caption_of, count_rows, shown_texts, shown_values
-from ttt.output.language import localised
-from ttt.output.markup import render
-from ttt.output.spreadsheet import csv_bytes, one_heading, with_named_rows, with_row_labels
 from ttt.plots.canvas import Format
+from ttt.plots.language import localised
 from ttt.plots.styles import Style
+from ttt.store.spreadsheet import csv_bytes, one_heading, with_named_rows, with_row_labels
 
 TABLE_FORMATS = ("tex", "md", "html", "csv")
 MAX_TYPESET_ROWS = 10_000
@@ -196,4 +196,12 @@ def _markdown(columns: list[_Column], caption: str, _: str) -> str:
 def _html(columns: list[_Column], caption: str, name: str) -> str:
     header, *rows = _rows(columns, str)
     sides = ["right" if each.is_numeric else "left" for each in columns]
-    return render("table.html", name=name, caption=caption, header=header, rows=rows, sides=sides)
+    return render(
+        "ttt.figures",
+        "table.html",
+        name=name,
+        caption=caption,
+        header=header,
+        rows=rows,
+        sides=sides,
+    )

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ttt.board import Board
+from ttt.display.wording import cell_words
 from ttt.engine.bitboards import MAX_EXHAUSTIVE_CELLS, is_small
 from ttt.errors import IllegalMoveError, require_choice
 from ttt.moves import judge_moves
-from ttt.output.wording import cell_words
 from ttt.players import built_in
 from ttt.players.answers import PlayerLike, ask
 from ttt.players.policy import as_player

@@ -12,12 +12,12 @@ import pandas as pd
 
 from ttt import search
 from ttt.board import Board
+from ttt.display.wording import cell_words
 from ttt.engine import bitboards
 from ttt.engine.bitboards import Array
 from ttt.engine.graph import VALUE_OF_OUTCOME, best_for_mover, graph_of
 from ttt.engine.ply import Ply
 from ttt.errors import IllegalMoveError
-from ttt.output.wording import cell_words
 from ttt.players.answers import PlayerLike
 from ttt.players.policy import Chances, Wrapped
 from ttt.search.problems import line_weight

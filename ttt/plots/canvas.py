@@ -19,10 +19,10 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import Formatter
 
-from ttt.output import svg
-from ttt.output.wording import count_words, left_out_words
-from ttt.palette import COLOURS as COLOURS
-from ttt.palette import INK, OTHER_FILLS
+from ttt.display import svg
+from ttt.display.palette import COLOURS as COLOURS
+from ttt.display.palette import INK, OTHER_FILLS
+from ttt.display.wording import count_words, left_out_words
 from ttt.plots.styles import SMALL, Style, active, current, fallbacks, style
 
 Format = str | Callable[[Any], str] | None

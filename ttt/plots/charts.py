@@ -14,11 +14,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.container import BarContainer
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from ttt import tables
-from ttt.engine import meaning
-from ttt.output.spreadsheet import with_named_rows
-from ttt.output.wording import count_words, power_of_ten
-from ttt.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
+from ttt import summaries
+from ttt.display.palette import COLOURS, MUTED, NEUTRAL, OTHER_LINES
+from ttt.display.wording import count_words, power_of_ten
 from ttt.plots import canvas
 from ttt.plots.canvas import (
     LABELS,
@@ -32,7 +30,9 @@ from ttt.plots.canvas import (
     said,
     small,
 )
-from ttt.tables import Normalize, Source, Weights
+from ttt.schema import meaning
+from ttt.store.spreadsheet import with_named_rows
+from ttt.summaries import Normalize, Source, Weights
 
 _THINNEST_LABELLED_SLICE = 0.15
 _LETTERS_ON_AN_AXIS = 32
@@ -52,7 +52,7 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
     >>> ttt.plots.outcomes(ttt.load_games()).texts[0].get_text()
     'X wins\\n131,184 (51.4%)'
     """
-    totals = tables.by_outcome(source, weights, normalize=bool(weights))
+    totals = summaries.by_outcome(source, weights, normalize=bool(weights))
     with drawing(ax, totals, summary=totals) as ax:
         shown = totals[totals > 0]
         labels = [
@@ -95,9 +95,9 @@ def first_moves(
     >>> len(ttt.plots.first_moves(ttt.load_games()).patches)
     27
     """
-    root = None if isinstance(source, pd.DataFrame) else tables.root_of(source)
+    root = None if isinstance(source, pd.DataFrame) else summaries.root_of(source)
     move = f"{root.turn}'s next move" if root and root.ply else "X's first move"
-    return _summary_bars(tables.by_first_move, f"{move} (cell)", source, weights, normalize, ax)
+    return _summary_bars(summaries.by_first_move, f"{move} (cell)", source, weights, normalize, ax)
 
 
 def lengths(
@@ -108,7 +108,7 @@ def lengths(
     >>> ttt.plots.lengths("3x3k3", weights="probability").get_ylabel()
     'probability under random play'
     """
-    return _summary_bars(tables.by_length, "length (moves)", source, weights, normalize, ax)
+    return _summary_bars(summaries.by_length, "length (moves)", source, weights, normalize, ax)
 
 
 def _summary_bars(
@@ -119,10 +119,10 @@ def _summary_bars(
     normalize: Normalize,
     ax: Axes | None,
 ) -> Axes:
-    if weights and not tables.wants_shares(normalize):
+    if weights and not summaries.wants_shares(normalize):
         normalize = True  # so the chances are among these games
     table = summary(source, weights, normalize).rename_axis(label)
-    if not tables.wants_shares(normalize):
+    if not summaries.wants_shares(normalize):
         return bars(table, unit="games", ax=ax)
     unit = fill(weight_words(source, weights), _LETTERS_ON_AN_AXIS) if weights else "share"
     return bars(table, unit=unit, fmt=PERCENT, ax=ax)

@@ -15,10 +15,10 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from ttt.board import Board
+from ttt.display.palette import COLOURS, HIGHLIGHT, INK, MUTED
+from ttt.display.wording import counted
 from ttt.engine.graph import graph_of
 from ttt.errors import TooLargeError, require_choice
-from ttt.output.wording import counted
-from ttt.palette import COLOURS, HIGHLIGHT, INK, MUTED
 from ttt.players.answers import Player, PlayerLike, ask
 from ttt.players.built_in import chosen, fastest, perfect
 from ttt.players.policy import as_player

@@ -15,12 +15,10 @@ from matplotlib.patches import Annulus, Polygon, Rectangle
 from matplotlib.ticker import FuncFormatter
 
 from ttt.board import Board, BoardLike
+from ttt.display.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
 from ttt.engine.bitboards import NO_MOVE
-from ttt.engine.resolver import rules_of
-from ttt.engine.schema import move_columns, moves_of
 from ttt.errors import TooLargeError
 from ttt.notation import read_marks, read_opening
-from ttt.palette import COLOURS, FAINT, HIGHLIGHT, INK, NEUTRAL
 from ttt.plots import canvas
 from ttt.plots.canvas import (
     LABELS,
@@ -38,7 +36,9 @@ from ttt.plots.charts import weight_words
 from ttt.plots.titles import note as write_note
 from ttt.positions import solve
 from ttt.rules import OUTCOME_OF_VALUE, SIDES, STANDARD, Rules, RulesLike, as_rules
-from ttt.tables import Source, Weights, by_outcome, by_winning_line, rules_of_source
+from ttt.schema.columns import move_columns, moves_of
+from ttt.schema.fit import rules_of
+from ttt.summaries import Source, Weights, by_outcome, by_winning_line, rules_of_source
 
 MAX_BOARDS = 100
 _MOST_SEPARATE_LINES = 48

@@ -13,9 +13,9 @@ from matplotlib.colors import is_color_like, to_hex
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.style import context
 
+from ttt.display.palette import COLOURS, FAINT, INK, MUTED, OTHER_LINES
 from ttt.errors import require_choice
-from ttt.output.language import is_covered, is_number, locale_named, translated, unwrapped
-from ttt.palette import COLOURS, FAINT, INK, MUTED, OTHER_LINES
+from ttt.plots.language import is_covered, is_number, locale_named, translated, unwrapped
 
 SMALL = 0.88  # the size of labels on marks, in ems: just over 6 pt in a column
 _PER_INCH = {"": 1, "in": 1, "cm": 2.54, "mm": 25.4, "pt": 72}

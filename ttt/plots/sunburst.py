@@ -11,16 +11,16 @@ from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
 from ttt.board import Board
+from ttt.display.palette import COLOURS, INK, MUTED
+from ttt.display.wording import count_words
 from ttt.engine.bitboards import NO_MOVE, Array
-from ttt.engine.schema import require_columns
 from ttt.errors import TooLargeError, require_whole
-from ttt.output.wording import count_words
-from ttt.palette import COLOURS, INK, MUTED
 from ttt.plots.canvas import LABELS, drawing, ems, legend_above, page_ems, shading, small
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import GAME_COLUMNS, solve
 from ttt.rules import OUTCOMES, SIDES
-from ttt.tables import Source, by_outcome, root_of, rules_of_source
+from ttt.schema.columns import require_columns
+from ttt.summaries import Source, by_outcome, root_of, rules_of_source
 
 MAX_BRANCHES = 20_000
 # Radii run from 0 to 1, and angles clockwise from the top.

@@ -1,5 +1,6 @@
 """A figure's title, and findings that stand only over the games that bear them out."""
 
+from functools import cache
 from math import ceil
 from textwrap import fill
 from typing import Any
@@ -12,15 +13,16 @@ from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from ttt.engine import meaning
-from ttt.engine.resolver import rules_of
-from ttt.games import are_the_same, is_every_game
-from ttt.output.language import unwrapped
-from ttt.output.wording import counted, left_out_words
-from ttt.palette import MUTED
+from ttt.board import Board
+from ttt.display.palette import MUTED
+from ttt.display.wording import counted, left_out_words
+from ttt.games import count_games, generate_games
 from ttt.plots.canvas import is_our_chart, kept, letter, plain, record
+from ttt.plots.language import unwrapped
 from ttt.plots.styles import SMALL, Style, current
 from ttt.rules import STANDARD
+from ttt.schema import meaning
+from ttt.schema.fit import rules_of
 
 _BOLD_LETTER = 0.7  # the width of a letter of the title, in ems of the body type
 _SMALL_LETTER = 0.51
@@ -78,6 +80,23 @@ def note(text: str, *, ax: Axes | None = None) -> None:
     >>> ttt.plots.note("Each number counts games.")
     """
     _foot(_figure(ax), note=text)
+
+
+def is_every_game(games: pd.DataFrame) -> bool:
+    """Whether a table is all the games of 3x3, in order and unedited. It may have more columns."""
+    return len(games) == count_games(Board()) and are_the_same(games, _every_game())
+
+
+def are_the_same(games: pd.DataFrame, listed: pd.DataFrame) -> bool:
+    """Whether a table is the `listed` games, in order and unedited. It may have more columns."""
+    is_stated = not meaning.says_nothing(games)
+    if is_stated and meaning.ways_played(games) != meaning.ways_played(listed):
+        return False
+    names = listed.columns.difference(["how_played"])
+    return all(name in games and games[name].equals(listed[name]) for name in names)
+
+
+_every_game = cache(generate_games)
 
 
 def title_of(figure: Figure) -> str:

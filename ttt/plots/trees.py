@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
-from ttt.palette import COLOURS, HIGHLIGHT, INK, MUTED
+from ttt.display.palette import COLOURS, HIGHLIGHT, INK, MUTED
 from ttt.plots.canvas import drawing, ems, record, small, write_on
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import solve

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board, why_impossible
+from ttt.display.wording import counted
 from ttt.engine.bitboards import Array, require_small
-from ttt.engine.schema import SIDE_DTYPE
 from ttt.errors import NotationError, Refusal, require_choice
 from ttt.notation import read_marks, swap_marks
-from ttt.output.wording import counted
 from ttt.positions import positions_table
 from ttt.readers import checking, names, rows
 from ttt.readers.cells import LETTERS, PADDING, Notation, clean
@@ -24,6 +23,7 @@ from ttt.readers.headers import Kind
 from ttt.readers.layout import Columns, Layout, NothingFound, find_layouts
 from ttt.readers.sheets import SAMPLE, Column
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
+from ttt.schema.columns import SIDE_DTYPE
 
 _MOST_LABEL_COLUMNS = 20  # before the board's own
 _EMPTY = (PADDING - {"?"}) | {".", "b", "blank", "e", "empty"}

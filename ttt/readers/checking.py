@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ttt.display.wording import counted
 from ttt.errors import NotationError, Refusal
-from ttt.output.wording import counted
 from ttt.readers.layout import Layout
 
 Options = Mapping[str, Any]

@@ -19,14 +19,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ttt.engine import parquet
-from ttt.engine.migration import migrated
 from ttt.errors import DataError, TooLargeError, require_whole
-from ttt.output.files import PathLike
 from ttt.readers import sheets
 from ttt.readers.delimited import from_arff, from_text
 from ttt.readers.json_tables import from_json
 from ttt.readers.sheets import Sheet, reading_as
+from ttt.store import parquet
+from ttt.store.files import PathLike
+from ttt.store.migration import migrated
 
 MAX_BYTES = 256_000_000
 Source = PathLike | pd.DataFrame

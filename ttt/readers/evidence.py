@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from ttt.display.wording import counted
 from ttt.engine.bitboards import Array
 from ttt.errors import DataError, NotationError
 from ttt.notation import read_marks, swap_marks
-from ttt.output.wording import counted
 from ttt.readers import cells, checking, names
 from ttt.readers.game_rows import Reading, read_rows
 from ttt.readers.layout import Layout

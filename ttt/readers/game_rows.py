@@ -10,15 +10,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ttt.engine import meaning
 from ttt.engine.bitboards import NO_MOVE, Array
 from ttt.engine.replaying import legality, replay
-from ttt.engine.schema import games_table
 from ttt.readers import cells, names, rows
 from ttt.readers.cells import RESULT_WORDS, Notation
 from ttt.readers.layout import Layout
 from ttt.readers.sheets import Column, split_at
 from ttt.rules import SIDES, Rules
+from ttt.schema import meaning
+from ttt.schema.columns import games_table
 
 _UNKNOWN = -1  # in place of a side
 _OFF_BOARD, _UNREADABLE = -2, -3  # in place of a cell, beside NO_MOVE

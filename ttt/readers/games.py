@@ -10,11 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ttt.engine import meaning
+from ttt.display.wording import counted, left_out_words
 from ttt.engine.bitboards import Array, require_table_fits
-from ttt.engine.schema import SIDE_DTYPE, categorical, same_for_all
 from ttt.errors import NotationError, require_choice
-from ttt.output.wording import counted, left_out_words
 from ttt.readers import cells, checking, evidence, names, rows
 from ttt.readers.cells import LETTERS, RESULT_WORDS
 from ttt.readers.containers import MAX_BYTES, Source, name_of, open_sheets
@@ -23,6 +21,8 @@ from ttt.readers.headers import Kind
 from ttt.readers.layout import Columns, Layout, NothingFound, find_layouts
 from ttt.readers.logs import by_game, refuse_two_moves_a_row
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
+from ttt.schema import meaning
+from ttt.schema.columns import SIDE_DTYPE, categorical, same_for_all
 
 _DATE = re.compile(r"\d{4}\W\d+\W\d|\d\W\d+\W\d{4}")
 _MOST_LETTERS_PER_MOVE = 40

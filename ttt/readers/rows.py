@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ttt.engine.bitboards import Array
-from ttt.engine.resolver import rules_of
-from ttt.engine.schema import OUTCOME_DTYPE, widened
 from ttt.errors import NotationError, Refusal
 from ttt.readers.headers import Kind
 from ttt.readers.layout import Layout
+from ttt.schema.columns import OUTCOME_DTYPE, widened
+from ttt.schema.fit import rules_of
 
 Reasons = Mapping[int, str]  # why each bad row is rejected, by its place among the rows of data
 _CHECKED = {"games": ["outcome", "final_board", "first_mistake"], "positions": ["outcome", "value"]}

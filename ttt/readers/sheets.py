@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from ttt.engine.bitboards import Array
 from ttt.errors import DataError, TooLargeError
-from ttt.games import MAX_ROWS
 from ttt.readers.names import role_of
 from ttt.rules import SIDES
+from ttt.schema.columns import MAX_ROWS
 
 MAX_COLUMNS = 1000
 MAX_FIELDS = 100_000_000

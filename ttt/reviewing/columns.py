@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ttt.engine.schema import require_columns
+from ttt.schema.columns import require_columns
 
 
 def column_named(table: pd.DataFrame, name: str) -> str:

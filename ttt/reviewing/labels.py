@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board
+from ttt.display.wording import cell_words
 from ttt.engine.bitboards import Array, cell_lists
 from ttt.engine.graph import graph_of, moves_that_keep
 from ttt.errors import NotationError, require_choice
 from ttt.notation import swap_marks
-from ttt.output.wording import cell_words
 from ttt.readers import cells
 from ttt.readers.sheets import Column
 from ttt.rules import OUTCOMES, Rules

@@ -1,25 +1,23 @@
 """A review in words, for a terminal and as a page: the class first, then each person's mistakes."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ttt.board import Board
+from ttt.display import svg
+from ttt.display.markup import render
+from ttt.display.wording import cell_words, counted, left_out_words, printable
 from ttt.engine.bitboards import is_small
 from ttt.notation import swap_marks
-from ttt.output import svg
-from ttt.output.markup import render
-from ttt.output.wording import cell_words, counted, left_out_words, printable
 from ttt.positions import BegunByO, solve
 from ttt.readers import GamesRead
 from ttt.readers.sheets import Column
 from ttt.reviewing.columns import own_columns
+from ttt.reviewing.findings import Findings
 from ttt.reviewing.people import HOW_TO_NAME, began_by_o
 from ttt.rules import SIDES
-
-if TYPE_CHECKING:
-    from ttt.reviewing.report import Review
 
 MOST_MISTAKES = 5000  # on an exported page; the CSV has them all
 _MOST_MISTAKES_AT_A_GLANCE = 30  # in a terminal or a notebook
@@ -47,7 +45,7 @@ class Section(NamedTuple):
     mistakes: list[Mistake]  # the worst of them
 
 
-def as_text(review: "Review") -> str:
+def as_text(review: Findings) -> str:
     parts = [_headline(review)]
     if (overview := _overview(review)) is not None:
         parts.append(f"{_title(review)}\n{overview.to_string(index=False)}")
@@ -62,10 +60,11 @@ def as_text(review: "Review") -> str:
     return printable("\n\n".join([*parts, review.format]))
 
 
-def as_html(review: "Review", links: list[str]) -> str:
+def as_html(review: Findings, links: list[str]) -> str:
     """With `links` to its CSVs, it is a whole page's worth. Without, it is for a notebook."""
     sections = _sections(review, MOST_MISTAKES if links else _MOST_MISTAKES_AT_A_GLANCE)
     return render(
+        "ttt.reviewing",
         "review.html",
         headline=_headline(review),
         title=_title(review),
@@ -84,7 +83,7 @@ def names_as_text(names: "pd.Index[Any]") -> list[str]:
     return [text or NO_NAME for text in Column.of(names.to_series()).at(slice(None))]
 
 
-def _headline(review: "Review") -> str:
+def _headline(review: Findings) -> str:
     table = review.table
     words = f"{counted(len(table), review.kind[:-1])} kept, {len(review.rejected):,} rejected"
     if review.kind == "games" and table["outcome"].hasnans:
@@ -96,17 +95,17 @@ def _headline(review: "Review") -> str:
     return f"{words}."
 
 
-def _is_judged(review: "Review") -> bool:
+def _is_judged(review: Findings) -> bool:
     return review.kind == "games" and len(review.table) > 0 and is_small(review.rules)
 
 
-def _title(review: "Review") -> str:
+def _title(review: Findings) -> str:
     if review.people is not None:
         return "The players"
     return "The games" if review.by is None else f"The games, by {review.by}"
 
 
-def _overview(review: "Review") -> pd.DataFrame | None:
+def _overview(review: Findings) -> pd.DataFrame | None:
     """Every player. Where the side is unknown, every group, with X's and O's moves apart."""
     if review.people is not None:
         table = review.players
@@ -120,7 +119,7 @@ def _overview(review: "Review") -> pd.DataFrame | None:
     return shown
 
 
-def _remarks(review: "Review") -> list[str]:
+def _remarks(review: Findings) -> list[str]:
     if not isinstance(review.read, GamesRead):
         return []
     remarks = []
@@ -142,7 +141,7 @@ def _remarks(review: "Review") -> list[str]:
     return remarks
 
 
-def _sections(review: "Review", most: int) -> list[Section]:
+def _sections(review: Findings, most: int) -> list[Section]:
     """Each has an equal part of the room, if there is not enough for every mistake."""
     if not _is_judged(review):
         return []
@@ -168,7 +167,7 @@ def _sections(review: "Review", most: int) -> list[Section]:
     return sections[:MOST_MISTAKES]
 
 
-def _described(review: "Review", mistakes: pd.DataFrame) -> list[Mistake]:
+def _described(review: Findings, mistakes: pd.DataFrame) -> list[Mistake]:
     """In the file's own marks, where O began."""
     read = review.read
     assert isinstance(read, GamesRead)
@@ -229,7 +228,7 @@ def _picture(mistake: Mistake) -> str:
     return svg.image(picture, label)
 
 
-def _tables(review: "Review", most_rows: int) -> dict[str, pd.DataFrame]:
+def _tables(review: Findings, most_rows: int) -> dict[str, pd.DataFrame]:
     tables = {
         "Rejected rows": review.rejected,
         "Wrong labels": review.wrong,

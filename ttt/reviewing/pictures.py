@@ -2,31 +2,29 @@
 
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ttt import plots
 from ttt.board import Board
+from ttt.display.wording import counted
 from ttt.engine.bitboards import is_small
 from ttt.errors import TooLargeError, require_choice
 from ttt.figures.gallery import Exhibit, index_page
 from ttt.figures.restyling import Painting
 from ttt.figures.saving import FORMATS, figure_files
-from ttt.output.wording import counted
 from ttt.plots import styles
+from ttt.reviewing.findings import Findings
 from ttt.reviewing.page import names_as_text
-
-if TYPE_CHECKING:
-    from ttt.reviewing.report import Review
 
 MOST_BOARDS = 6
 MOST_NAMES = 100
 _LETTERS_IN_A_NAME = 40  # on one line
 
 
-def draw(review: "Review", name: str, style: str, look: Any) -> Figure:
+def draw(review: Findings, name: str, style: str, look: Any) -> Figure:
     paintings = _paintings(review)
     if name == "accuracy" and "mistakes" in paintings and name not in paintings:
         raise TooLargeError(f"a figure has room for {MOST_NAMES} names; see the table accuracy()")
@@ -36,7 +34,7 @@ def draw(review: "Review", name: str, style: str, look: Any) -> Figure:
 
 
 def exported(
-    review: "Review", folder: Path, style: str, look: Any, intro: str
+    review: Findings, folder: Path, style: str, look: Any, intro: str
 ) -> dict[Path, bytes]:
     files: dict[Path, bytes] = {}
     exhibits = {}
@@ -48,7 +46,7 @@ def exported(
     return files | {folder / "index.html": index_page("Review", exhibits, named, intro)}
 
 
-def _paintings(review: "Review") -> dict[str, Painting]:
+def _paintings(review: Findings) -> dict[str, Painting]:
     def outcomes(fig: Figure) -> None:
         plots.shares(review.outcomes, ax=fig.subplots())
 

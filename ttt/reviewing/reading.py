@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ttt.engine.resolver import rules_of
 from ttt.errors import Refusal, TooLargeError, require_choice
-from ttt.output.files import PathLike
 from ttt.readers import BoardsRead, GamesRead, checking, read_boards, read_games
 from ttt.readers.containers import name_of
 from ttt.readers.layout import NothingFound
@@ -20,6 +18,8 @@ from ttt.reviewing.columns import column_named
 from ttt.reviewing.labels import Check, check_best_moves, check_results, from_xs_side
 from ttt.reviewing.people import people_in, sides_in
 from ttt.reviewing.report import Review
+from ttt.schema.fit import rules_of
+from ttt.store.files import PathLike
 
 Read = GamesRead | BoardsRead
 Options = Mapping[str, Any]

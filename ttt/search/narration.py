@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ttt.output.wording import result_words
+from ttt.display.wording import result_words
 from ttt.rules import VALUES
 from ttt.search.traced import Node, Tree
 from ttt.search.tracing import Step

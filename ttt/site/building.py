@@ -11,18 +11,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from warnings import warn
 
-import nbformat
-
 from ttt.figures import capturing
 from ttt.figures.capturing import Destination, Exported, Request
 from ttt.figures.cells import Cell, code_cells
 from ttt.figures.choosing import chosen_notebooks, exhibits_of
+from ttt.figures.notebooks import heading_of, notebook_paths, read_notebook
 from ttt.figures.running import gather
 from ttt.figures.saving import FORMATS
-from ttt.output.files import write_outputs
-from ttt.output.notebooks import heading_of, notebook_paths, read_notebook
 from ttt.plots import styles
 from ttt.site import manual, pages
+from ttt.store.files import write_outputs
 
 _HERE = Path(__file__).parent
 _SPHINX_PAGES = ("index", "search", "genindex")
@@ -108,7 +106,7 @@ def _run(paths: list[Path]) -> tuple[dict[Path, Any], dict[Cell, Exported]]:
     take = partial(capturing.exported_if_any, destinations)
     gathered = gather(destinations, take, request, "report")
     gathered.raise_any_failure()
-    unrun = {path: nbformat.from_dict(read_notebook(path)) for path in paths}  # type: ignore[no-untyped-call]
+    unrun = {path: read_notebook(path) for path in paths}
     exports = {cell: each for cell, each in gathered.taken.items() if each and cell.is_included}
     return unrun | gathered.notebooks, exports
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from importlib import import_module
 from textwrap import indent
 
-from ttt.output.files import SHIPPED
 from ttt.site.pages import Site
+from ttt.store.files import SHIPPED
 
 _WRITTEN = [
     *("exploring", "figures", "teaching", "audit", "reading"),
@@ -31,6 +31,7 @@ _RESULTS = [
     "ttt.reviewing.report.Review",
     "ttt.widgets.explorer.Explorer",
 ]
+_NOT_OURS = "View, AnyWidget, DOMWidget, Widget, LoggingHasTraits, HasTraits, HasDescriptors"
 
 
 def sources(site: Site, commands: dict[str, str]) -> dict[str, bytes]:
@@ -76,7 +77,7 @@ def _module_page(name: str, topic: str) -> str:
 
 def _result(path: str) -> str:
     module, _, name = path.rpartition(".")
-    return f".. currentmodule:: {module}\n\n.. autoclass:: {name}()\n   :members:"
+    return f".. currentmodule:: {module}\n\n.. autoclass:: {name}()\n   :members:\n   :inherited-members: {_NOT_OURS}"
 
 
 def _command(name: str, help_text: str) -> str:

@@ -12,14 +12,14 @@ from urllib.parse import quote, unquote
 
 from nbformat.v4 import new_markdown_cell, new_output
 
+from ttt.display import svg
+from ttt.display.markup import macros_of
 from ttt.figures.capturing import Exported
 from ttt.figures.cells import Cell, code_cells, without_options
-from ttt.output import svg
-from ttt.output.markup import macros_of
-from ttt.output.notebooks import ALL_WIDGETS, LIVE_WIDGET, heading_of, read_notebook
+from ttt.figures.notebooks import ALL_WIDGETS, LIVE_WIDGET, heading_of, read_notebook
 
 _PARTS = macros_of("ttt.site", "parts.html")
-_LIVE = macros_of("ttt.output", "live.html")
+_LIVE = macros_of("ttt.widgets", "live.html")
 _LINK = re.compile(r"(!?)\[([^\]]*)\]\(<?([^)>#]+)(#[^)>]*)?>?\)")
 _CODE = re.compile(r"(?s)(```.*?```|`[^`\n]*`)")
 _PICTURE_SOURCE = re.compile(r'(?<=<img src=")[^"]+')

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ttt.board import Board, BoardLike
+from ttt.display import svg
+from ttt.display.wording import result_words
 from ttt.engine.bitboards import require_small
 from ttt.errors import IllegalBoardError, NotationError
 from ttt.games import generate_games
 from ttt.notation import kind_of, read_opening
-from ttt.output import svg
-from ttt.output.files import PathLike
-from ttt.output.wording import result_words
 from ttt.players import BUILT_IN
 from ttt.positions import solve
 from ttt.rules import RulesLike
-from ttt.tables import by_first_move, by_outcome, by_winning_line
+from ttt.store.files import PathLike
+from ttt.summaries import by_first_move, by_outcome, by_winning_line
 from ttt.widgets import facts
 from ttt.widgets.view import View, packed
 

@@ -12,12 +12,12 @@ import pandas as pd
 from ttt.board import Board
 from ttt.engine import bitboards
 from ttt.engine.ply import Ply
-from ttt.games import MAX_ROWS
 from ttt.players.built_in import chosen
 from ttt.players.policy import as_player, weigh
 from ttt.positions import GAME_COLUMNS, PROBABILITY_COLUMNS, generate_positions, positions_table
 from ttt.rules import OUTCOMES, STANDARD, Rules
-from ttt.tables import by_length, by_winning_line
+from ttt.schema.columns import MAX_ROWS
+from ttt.summaries import by_length, by_winning_line
 from ttt.widgets.view import packed
 
 Positions = dict[str, dict[str, Any]]  # by their marks

@@ -5,9 +5,9 @@ from random import Random
 from typing import Any
 
 from ttt.board import Board
+from ttt.display import svg
 from ttt.engine.bitboards import is_small
 from ttt.errors import require_choice
-from ttt.output import svg
 from ttt.players import BUILT_IN, duel
 from ttt.players.answers import PlayerLike
 from ttt.players.built_in import chosen

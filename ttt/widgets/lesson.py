@@ -6,9 +6,9 @@ from random import Random
 from typing import Any
 
 from ttt.board import Board, BoardLike
+from ttt.display import svg
+from ttt.display.wording import result_words
 from ttt.errors import require_whole
-from ttt.output import svg
-from ttt.output.wording import result_words
 from ttt.players import fastest, win_or_block
 from ttt.positions import generate_positions, solve
 from ttt.rules import SIDES, STANDARD, VALUES

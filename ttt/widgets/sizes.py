@@ -3,10 +3,10 @@
 from math import factorial, log10
 from typing import Any
 
-from ttt.output import svg
-from ttt.output.wording import count_words, power_of_ten
+from ttt.display import svg
+from ttt.display.wording import count_words, power_of_ten
 from ttt.rules import STANDARD
-from ttt.tables import by_outcome
+from ttt.summaries import by_outcome
 from ttt.widgets.view import View, packed
 
 _WIDTH, _SPAN = 420, 380  # pixels, of the picture and of its axis

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ttt.output import svg
+from ttt.display import svg
 from ttt.search.traced import Node, Tree
 
 # All the distances here are in pixels.

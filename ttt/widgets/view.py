@@ -15,11 +15,11 @@ import anywidget
 import traitlets
 from IPython.display import display
 
+from ttt.display import svg
+from ttt.display.markup import render
+from ttt.display.wording import error_words
 from ttt.errors import Refusal, TooLargeError
-from ttt.output import svg
-from ttt.output.files import PathLike, write_outputs
-from ttt.output.markup import render
-from ttt.output.wording import error_words
+from ttt.store.files import PathLike, write_outputs
 
 SCRIPTS = Path(__file__).with_name("scripts")
 _SHARED_SCRIPTS = "markup", "parts", "typing", "view", "hosts"
@@ -49,7 +49,9 @@ class View(anywidget.AnyWidget):
 
     def still_page(self, **options: Any) -> str:
         picture, words = self.still()
-        return render("still.html", image=svg.image(picture, words), words=words, **options)
+        return render(
+            "ttt.widgets", "still.html", image=svg.image(picture, words), words=words, **options
+        )
 
     def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         try:
@@ -88,7 +90,9 @@ def save(widgets: View | Iterable[View], path: PathLike, force: bool = False) ->
         if each.needs_python:
             raise ValueError(f"this {each.script} cannot work without Python: {each.needs_python}")
     models = [each.get_state() for each in chosen]
-    page = render("widgets.html", title="Tic-tac-toe", widgets=chosen, models=models).encode()
+    page = render(
+        "ttt.widgets", "widgets.html", title="Tic-tac-toe", widgets=chosen, models=models
+    ).encode()
     if len(page) > MAX_PAGE_BYTES:
         raise TooLargeError(f"this page would take {len(page):,} bytes, over 1 MB: split it in two")
     return write_outputs({Path(path).expanduser(): page}, force)[0]

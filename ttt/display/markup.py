@@ -4,15 +4,16 @@ from functools import cache
 from hashlib import sha256
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from ttt.output.svg import board_image
+from ttt.display.svg import board_image
 
 
 @cache
 def _templates(package: str) -> Environment:
+    """Those in the package's own folder, and the shared ones beside this file."""
     templates = Environment(
-        loader=PackageLoader(package),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(__package__)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -22,9 +23,9 @@ def _templates(package: str) -> Environment:
     return templates
 
 
-def render(template: str, /, **values: Any) -> str:
-    """Fill in one of the `templates`. Every value is escaped unless the template says `safe`."""
-    return _templates("ttt.output").get_template(template).render(board_image=board_image, **values)
+def render(package: str, template: str, /, **values: Any) -> str:
+    """Fill in one of a package's templates. Every value is escaped unless that says `safe`."""
+    return _templates(package).get_template(template).render(board_image=board_image, **values)
 
 
 def macros_of(package: str, template: str) -> Any:

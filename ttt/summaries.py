@@ -1,6 +1,6 @@
-"""The summaries: outcomes in all, and by first move, length and winning line.
+"""The summaries: outcomes in all, and by first move, length and winning line; and chances.
 
-Each is a group-by over the rows of a games table or, with no rows, a count.
+Each summary is a group-by over the rows of a games table or, with no rows, a count.
 """
 
 from math import factorial
@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 
 from ttt.board import Board, starting_board
+from ttt.display.wording import left_out_words
 from ttt.engine import dense
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
-from ttt.engine.meaning import require_a_row_a_game, weights_in
-from ttt.engine.resolver import rules_of
-from ttt.engine.schema import lines_named, require_columns
 from ttt.errors import require_choice
-from ttt.output.wording import left_out_words
 from ttt.rules import OUTCOMES, SIDES, Rules
+from ttt.schema import meaning
+from ttt.schema.columns import lines_named, require_columns
+from ttt.schema.fit import rules_of
+from ttt.schema.meaning import require_a_row_a_game, weights_in
 
 Source = pd.DataFrame | Rules | Board | str
 Column = Literal["move_1", "length", "winning_line"] | None
@@ -94,6 +95,43 @@ def by_winning_line(
     rules = rules_of_source(source)
     lines = pd.Index(list(rules.line_masks), name="line")
     return _summary(source, rules, "winning_line", lines, weights, normalize).iloc[:, : len(SIDES)]
+
+
+def with_chances(games: pd.DataFrame) -> pd.DataFrame:
+    """The finished games of a table, with a column `chance` that adds up to 1.
+
+    The column `how_played` says how to weigh them. Games that were played count the same, since
+    chance has already picked them. Listed games get their probability, given that one of them is
+    played. They must be the whole listing, or some of its games in order and each once, as a
+    filter leaves them. Any other table is refused. `attrs["unfinished"]` counts those left out.
+
+    The whole listing may be in any order, and so may all the plain listing's games from one
+    opening. A sample that has been put into the listing's order with no repeats cannot be told from
+    a filter. Played games of different kinds may be mixed, but a listing mixes with nothing else.
+
+    >>> games = ttt.with_chances(ttt.load_games())
+    >>> games.groupby("outcome")["chance"].sum().round(3).to_dict()
+    {'X': 0.585, 'O': 0.288, 'draw': 0.127}
+    """
+    require_columns(games, "outcome")
+    is_listed = meaning.listed_under(games) is not None
+    finished = games.dropna(subset="outcome")
+    weights = finished["probability"].to_numpy(float) if is_listed else np.ones(len(finished))
+    finished = finished.assign(chance=weights / weights.sum())
+    finished.attrs["rules"] = str(rules_of(games))
+    finished.attrs["unfinished"] = games.attrs.get("unfinished", 0) + len(games) - len(finished)
+    return finished
+
+
+def play_of(games: pd.DataFrame) -> str:
+    """Whose play a table's chances are for, in words that can follow "under".
+
+    A table that has no chances is refused, as in `with_chances`.
+
+    >>> ttt.play_of(ttt.generate_games(x="perfect")), ttt.play_of(ttt.simulate("random", "random"))
+    ('perfect X vs random O', 'observed play')
+    """
+    return meaning.listed_under(games) or "observed play"
 
 
 def rules_of_source(source: Source) -> Rules:

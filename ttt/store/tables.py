@@ -7,16 +7,16 @@ from warnings import warn
 import pandas as pd
 
 from ttt.board import Board
-from ttt.counts import by_ply
-from ttt.engine import parquet
-from ttt.engine.migration import migrated
-from ttt.engine.resolver import rules_of
-from ttt.engine.schema import label, require_columns
 from ttt.errors import DataError
 from ttt.games import count_games, generate_games
-from ttt.output.files import PathLike, data_folder, not_ours, write_atomically
 from ttt.positions import generate_positions
 from ttt.rules import STANDARD, Rules, RulesLike, as_rules
+from ttt.schema.columns import label, require_columns
+from ttt.schema.fit import rules_of
+from ttt.sizes import by_ply
+from ttt.store import parquet
+from ttt.store.files import PathLike, data_folder, not_ours, write_atomically
+from ttt.store.migration import migrated
 
 _REQUIRED_COLUMNS = {"games": ("move_1", "outcome"), "positions": ("board", "value")}
 

@@ -1,4 +1,4 @@
-"""Two players meet: exact odds, the best reply to an opponent, and simulated games."""
+"""Two players meet: exact odds, the best reply to an opponent, and listed or simulated games."""
 
 from fractions import Fraction
 
@@ -7,19 +7,18 @@ import pandas as pd
 
 from ttt.board import Board, BoardLike, starting_board
 from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
-from ttt.engine.meaning import play_words
 from ttt.engine.ply import Ply
 from ttt.engine.replaying import replay
-from ttt.engine.schema import games_table
 from ttt.errors import TooLargeError, require_choice, require_whole
-from ttt.games import MAX_ROWS
 from ttt.notation import Opening, read_opening
 from ttt.players.answers import Chance, Player, PlayerLike
 from ttt.players.built_in import chosen
-from ttt.players.meeting import draw_moves, steps
+from ttt.players.meeting import draw_moves, games_along, steps, within
 from ttt.players.policy import Chances, Policy, as_player, is_symmetric, name_of
 from ttt.players.responses import Response
 from ttt.rules import OUTCOMES, SIDES, STANDARD, RulesLike, as_rules
+from ttt.schema.columns import MAX_ROWS, games_table
+from ttt.schema.meaning import LISTED, play_words
 
 
 def odds(
@@ -53,18 +52,23 @@ def odds(
     players = [as_player(chosen(each), board.rules) for each in (x, o)]
     if board.outcome:
         return {outcome: Fraction(outcome == board.outcome) for outcome in OUTCOMES}
+
     # A position's chance is its mass over `scale`. Whole numbers stay exact, and are much
     # faster than Fractions.
-    mass, scale = np.array([1], object), 1
-    totals: list[Chance] = [Fraction(0)] * len(OUTCOMES)
+    mass = np.array([1], object)
+    scale = 1
+    totals: dict[str, Chance] = dict.fromkeys(OUTCOMES, Fraction(0))
     for step in steps(players, board, fold=True):
         arriving, scale = _shared_out(mass[step.parents], scale, step.chances)
         mass = np.zeros(len(step.reached), arriving.dtype)
         np.add.at(mass, step.children, arriving)
-        for outcome in range(len(OUTCOMES)):
-            ended = mass[step.reached.outcomes == outcome].sum()
-            totals[outcome] += Fraction(ended, scale) if mass.dtype == object else float(ended)
-    return dict(zip(OUTCOMES, totals, strict=True))
+        for code, outcome in enumerate(OUTCOMES):
+            ended = mass[step.reached.outcomes == code].sum()
+            if mass.dtype == object:
+                totals[outcome] += Fraction(ended, scale)
+            else:
+                totals[outcome] += float(ended)
+    return totals
 
 
 def best_response(
@@ -125,17 +129,48 @@ def simulate(
     board = Board.from_moves(opening, rules)
     players = [as_player(chosen(each), board.rules) for each in (x, o)]
     require_table_fits(board.rules)
+
     random = np.random.default_rng(seed)
-    moves = np.full((board.rules.cells, games), NO_MOVE, np.int8)
-    moves[: board.ply] = np.reshape(opening, (-1, 1))
-    ply, playing = Ply.of(board, copies=games), np.arange(games)
-    while (goes_on := ply.goes_on).any():
-        ply, playing = ply.with_keys(ply.keys[goes_on]), playing[goes_on]
+    moves = _begun_with(opening, board, games)
+    ply = Ply.of(board, copies=games)
+    playing = np.arange(games)  # the games that have not yet ended
+    while ply.goes_on.any():
+        playing = playing[ply.goes_on]
+        ply = ply.with_keys(ply.keys[ply.goes_on])
         cells = draw_moves(players[ply.side], ply, random.random(len(ply)))
         moves[ply.number, playing] = cells
         ply = ply.play(cells)
     play = play_words(map(name_of, players), opening)
     return games_table(board.rules, replay(board.rules, moves), f"simulated under {play}")
+
+
+def games_between(
+    x: PlayerLike | str | None,
+    o: PlayerLike | str | None,
+    board: Board,
+    opening: list[int],
+    max_rows: int,
+) -> pd.DataFrame:
+    """Every game that two players can play from `board`. One that is None moves at random."""
+    given = ["random" if each is None else each for each in (x, o)]
+    players = [as_player(chosen(each), board.rules) for each in given]
+    all_steps = within(max_rows, steps(players, board, fold=False))
+    later_moves, probability = games_along(all_steps)
+
+    moves = _begun_with(opening, board, len(probability))
+    for ply, cells in enumerate(later_moves, board.ply):
+        moves[ply] = cells
+    play = play_words(map(name_of, players), opening)
+    games = games_table(board.rules, replay(board.rules, moves), LISTED + play)
+    games["probability"] = probability
+    return games
+
+
+def _begun_with(opening: list[int], board: Board, games: int) -> Array:
+    """Room for the moves of so many games, with a row a ply and a column a game."""
+    moves = np.full((board.rules.cells, games), NO_MOVE, np.int8)
+    moves[: board.ply] = np.reshape(opening, (-1, 1))
+    return moves
 
 
 def _shared_out(mass: Array, scale: int, chances: Chances) -> tuple[Array, int]:

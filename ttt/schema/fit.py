@@ -9,9 +9,9 @@ from ttt.engine import bitboards
 from ttt.engine.bitboards import GOES_ON, NO_MOVE, Array
 from ttt.engine.graph import graph_of
 from ttt.engine.replaying import as_segment, legality
-from ttt.engine.schema import LINE_JOINT, move_columns, moves_of, outcomes_of
 from ttt.errors import Refusal
 from ttt.rules import OUTCOMES, STANDARD, Rules, as_rules
+from ttt.schema.columns import LINE_JOINT, move_columns, moves_of, outcomes_of
 
 
 def rules_of(table: pd.DataFrame) -> Rules:

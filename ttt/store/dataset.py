@@ -13,18 +13,18 @@ from uuid import uuid4
 import pyarrow as pa
 
 from ttt.board import Board
-from ttt.engine import parquet
-from ttt.engine.schema import FORMAT_VERSION
+from ttt.display.progress import progress
 from ttt.errors import DataError, TooLargeError
 from ttt.games import count_games, generate_games
+from ttt.machine import CORES
 from ttt.notation import Opening, read_opening
-from ttt.output.files import PathLike, write_atomically
-from ttt.output.progress import progress
 from ttt.rules import Rules, RulesLike, as_rules
+from ttt.schema.columns import FORMAT_VERSION
+from ttt.store import parquet
+from ttt.store.files import PathLike, write_atomically
 
 MAX_DATASET_ROWS = 10_000_000_000
 MAX_THREADS = 16
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PART_CELLS = 10  # a file holds the games from a position with this many empty cells
 # Whole files are built fastest, but many cores must share the memory, so they work in pieces.
 GROUP_CELLS = PART_CELLS if CORES <= 4 else PART_CELLS - 1

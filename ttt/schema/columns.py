@@ -16,6 +16,7 @@ from ttt.engine.replaying import Played
 from ttt.rules import OUTCOMES, SIDES, STANDARD, Rules
 
 FORMAT_VERSION = 2
+MAX_ROWS = 20_000_000
 OUTCOME_DTYPE = pd.CategoricalDtype(list(OUTCOMES))
 SIDE_DTYPE = pd.CategoricalDtype(list(SIDES))
 LINE_JOINT = " + "  # between the names of lines that one move completes

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ttt.engine import meaning
-from ttt.engine.schema import FORMAT_VERSION, same_for_all, widened
+from ttt.schema import meaning
+from ttt.schema.columns import FORMAT_VERSION, same_for_all, widened
 
 
 def migrated(table: pd.DataFrame) -> pd.DataFrame:

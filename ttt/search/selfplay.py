@@ -1,18 +1,15 @@
 """The cost of search: a searcher plays itself, and every turn is counted and timed."""
 
-import os
-import platform
-from contextlib import suppress
-from pathlib import Path
 from random import Random
 from time import perf_counter
 from typing import Any
 
 import pandas as pd
 
+from ttt import machine
 from ttt.board import BoardLike, starting_board
+from ttt.display.progress import progress
 from ttt.errors import require_choice, require_whole
-from ttt.output.progress import progress
 from ttt.search.algorithm import SEARCHES
 
 
@@ -55,14 +52,5 @@ def self_play(
             board = board.play(found.move)
     columns = ["algorithm", "game", "turn", "board", "move", "nodes", "seconds"]
     table = pd.DataFrame(rows, columns=columns)
-    table.attrs["machine"] = machine()
+    table.attrs["machine"] = machine.description()
     return table
-
-
-def machine() -> str:
-    processor = platform.processor() or platform.machine()
-    with suppress(OSError, IndexError):  # only Linux keeps the model's name here
-        details = Path("/proc/cpuinfo").read_text(encoding="utf-8")
-        processor = details.split("model name")[1].splitlines()[0].strip(" \t:")
-    python = platform.python_version()
-    return f"{processor}, {os.cpu_count()} cores, {platform.system()}, Python {python}"

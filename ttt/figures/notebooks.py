@@ -1,11 +1,12 @@
-"""Notebooks as files: where the project's are, and the one place where any is read."""
+"""Notebooks as files: where the project's are, and how any is read."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
 
-from ttt.output.files import SHIPPED
+import nbformat
+
+from ttt.store.files import SHIPPED
 
 NOTEBOOKS = SHIPPED / "notebooks"
 TEMPLATE = NOTEBOOKS / "templates" / "my_analysis.ipynb"
@@ -26,17 +27,15 @@ def notebooks_in(folder: Path) -> list[Path]:
     return sorted(folder.glob("[!.]*.ipynb"))
 
 
-def read_notebook(path: Path) -> dict[str, Any]:
-    """Its JSON, with each source as one text. nbformat would take many times as long."""
+def read_notebook(path: Path) -> Any:
+    """As nbformat reads it, but with no validation, which refuses what Jupyter would open."""
     try:
-        notebook: dict[str, Any] = json.loads(path.read_bytes())
-        for cell in notebook["cells"]:
-            cell["source"], _ = "".join(cell["source"]), cell["cell_type"]
-    except (ValueError, KeyError, TypeError):
+        return nbformat.v4.reads(path.read_text("utf-8-sig"))  # type: ignore[no-untyped-call]
+    except (ValueError, AttributeError, TypeError):
         raise ValueError(f"{path.name} is not a notebook, or is damaged") from None
-    return notebook
 
 
-def heading_of(notebook: dict[str, Any], path: Path) -> str:
-    prose = "\n".join(cell["source"] for cell in notebook["cells"] if cell["cell_type"] != "code")
-    return found[1] if (found := re.search(r"(?m)^# (.+)", prose)) else path.stem
+def heading_of(notebook: Any, path: Path) -> str:
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type != "code")
+    heading = re.search(r"(?m)^# (.+)", prose)
+    return heading[1] if heading else path.stem

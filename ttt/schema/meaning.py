@@ -11,10 +11,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from ttt.display.wording import cell_words
 from ttt.engine.bitboards import NO_MOVE, Array
-from ttt.engine.resolver import rules_of
-from ttt.engine.schema import move_columns, moves_of, random_chances, require_columns
-from ttt.output.wording import cell_words
+from ttt.schema.columns import move_columns, moves_of, random_chances, require_columns
+from ttt.schema.fit import rules_of
 
 LISTED = "listed under "
 PLAIN = f"{LISTED}random play"

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from html import escape
 from typing import Any, Protocol
 
-from ttt.palette import COLOURS, HIGHLIGHT, INK, MUTED
+from ttt.display.palette import COLOURS, HIGHLIGHT, INK, MUTED
 from ttt.rules import Rules
 
 _MARKS = {"X": "m-2.5-2.5l5 5m0-5l-5 5", "O": "m-2.75 0a1 1 0 0 0 5.5 0a1 1 0 0 0-5.5 0"}

@@ -17,8 +17,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ttt.engine.schema import FORMAT_VERSION
 from ttt.errors import DataError
+from ttt.schema.columns import FORMAT_VERSION
 
 _UNSEALED = "0" * 64
 _SEAL = re.compile(rb"ttt-sha256:([0-9a-f]{64})")

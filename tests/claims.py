@@ -66,15 +66,15 @@ OPENINGS = {
         f"draw **{percent(SENSIBLE['draw'])}** of the time",
     ],
     "12": [
-        "About **100** games give X's chance of winning to within a tenth",
-        "about **10,000** to get within a hundredth",
+        "About **100** games give X's chance of winning to within ten percentage points",
+        "about **10,000** to get within one",
         "nearly **500** games of each",
         "exactly 737/1260",
     ],
     "13": [
         f"right about **{1 - 16 / 958:.0%}** of finished boards",
         "far harder, at **63%**",  # these two are scikit-learn's
-        "right about **93%** of all positions",
+        "right about **93%** of unfinished positions",
     ],
     "16": ["About **1.2 × 10⁸⁹**", f"draw **{percent(0.917253)}** of theirs"],
     "17": [

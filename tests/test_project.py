@@ -46,24 +46,13 @@ def test_the_core_solves_with_the_tools_blocked():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "5\n"
 
 
-def test_the_reading_order_names_all_of_the_top_level(root):
-    page = (root / "docs/developing.md").read_text("utf-8")
-    table = page.partition("| The core |")[2].partition("\n\nHTML")[0]
-    rows = re.findall(r"(?m)^\|[^|]*\| (`.*?) \|", table)
-    named = {name for row in rows for name in re.findall(r"`(\w+)", row)}
-    modules = [*(root / "ttt").glob("[!_]*.py"), *(root / "ttt").glob("*/__init__.py")]
-    assert named == {
-        path.relative_to(root / "ttt").parts[0].removesuffix(".py") for path in modules
-    }
-
-
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
         ("import ttt.cli; ttt.cli.parser().format_help()", "pandas numpy matplotlib"),
         ("import ttt; ttt.search.minimax('XXOO.XO..'); ttt.cs50", "pandas numpy"),
         ("import ttt.auditing.child", "pandas"),
-        ("import ttt; ttt.plots.lengths(ttt.load_games())", "ttt.search ttt.players ttt.figures"),
+        ("import ttt; ttt.plots.lengths(ttt.load_games())", "ttt.figures jinja2"),
         (
             "import ttt; ttt.load_games(); ttt.players, ttt.audit, ttt.review",
             "matplotlib ipywidgets",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_AS_NUMBERS = bytes.maketrans(b"XO.", b"\x01\xff\x00")
+_AS_NUMBERS = bytes.maketrans(b"XO.", b"\x01\xff\x00")  # as int8, those bytes are 1, -1 and 0
 
 
 class Board:
@@ -43,7 +43,9 @@ class Board:
 
     def __init__(self, marks: object = None, rules: RulesLike | None = None) -> None:
         if isinstance(marks, Board) and rules is None:
-            self._rules, self._key, self._outcome = marks._rules, marks._key, marks._outcome
+            self._rules = marks._rules
+            self._key = marks._key
+            self._outcome = marks._outcome
             return
         self._rules = STANDARD if rules is None else as_rules(rules)
         given = marks.to_lists() if isinstance(marks, Board) else marks
@@ -57,9 +59,10 @@ class Board:
 
     @classmethod
     def from_key(cls, key: int, rules: Rules, goes_on: bool = False) -> "Board":
-        """The position with this `key`, which is trusted to be legal, or even that it `goes_on`."""
+        """The position with this `key`, which is trusted. `goes_on` spares looking for a line."""
         board = object.__new__(cls)
-        board._key, board._rules = key, rules
+        board._key = key
+        board._rules = rules
         board._outcome = None if goes_on else _outcome(rules, key)
         return board
 
@@ -115,12 +118,13 @@ class Board:
 
     def play_unchecked(self, cell: int) -> "Board":
         """`play` for a cell that is known to be legal: the inner loop of every search."""
-        rules, ply = self._rules, self._key.bit_count()
+        rules = self._rules
+        ply = self._key.bit_count()
         shift = rules.cells if ply % 2 else 0  # O's marks lie above X's
         board = object.__new__(Board)
         board._rules = rules
-        board._key = key = self._key | 1 << (cell + shift)
-        marks = key >> shift
+        board._key = self._key | (1 << (cell + shift))
+        marks = board._key >> shift
         for line in rules.masks_through[cell]:
             if marks & line == line:  # the mover wins, or in misère loses
                 board._outcome = SIDES[(ply + rules.misere) % 2]
@@ -134,7 +138,8 @@ class Board:
 
     def to_lists(self) -> list[list[str | None]]:
         """Rows of "X", "O" or None."""
-        marks, cols = [None if mark == "." else mark for mark in str(self)], self._rules.cols
+        marks = [None if mark == "." else mark for mark in str(self)]
+        cols = self._rules.cols
         return [marks[start : start + cols] for start in range(0, len(marks), cols)]
 
     def to_numpy(self) -> "NDArray[np.int8]":
@@ -202,8 +207,11 @@ def _cells_of(side: str, text: str) -> int:
 
 @lru_cache(maxsize=8192)
 def _text(key: int, cells: int) -> str:
-    xs, os = key, key >> cells
-    return "".join("X" if xs >> n & 1 else "O" if os >> n & 1 else "." for n in range(cells))
+    marks = ["."] * cells
+    for bit in _cells_in(key):
+        side, cell = divmod(bit, cells)
+        marks[cell] = SIDES[side]
+    return "".join(marks)
 
 
 def _last_movers_marks(rules: Rules, key: int) -> int:
@@ -224,7 +232,8 @@ def _outcome(rules: Rules, key: int) -> str | None:
 
 @lru_cache(maxsize=8192)
 def _empty_cells(key: int, cells: int) -> tuple[int, ...]:
-    all_cells, taken = (1 << cells) - 1, key | key >> cells
+    all_cells = (1 << cells) - 1
+    taken = key | key >> cells
     return _cells_in(all_cells & ~taken)
 
 
@@ -236,12 +245,11 @@ def _cells_in(mask: int) -> tuple[int, ...]:
 @lru_cache(maxsize=8192)
 def _canonical(board: Board) -> Board:
     rules = board.rules
-    marks = [divmod(bit, rules.cells) for bit in _cells_in(board._key)]
-    images = (
-        sum(1 << (side * rules.cells + image[cell]) for side, cell in marks)
-        for image in rules.symmetries
-    )
-    return Board.from_key(min(images), rules)
+    marks = [divmod(bit, rules.cells) for bit in _cells_in(board.key)]  # each a side and a cell
+    keys = []
+    for image in rules.symmetries:
+        keys.append(sum(1 << (side * rules.cells + image[cell]) for side, cell in marks))
+    return Board.from_key(min(keys), rules)
 
 
 def why_impossible(text: str, rules: Rules) -> str | None:
@@ -257,7 +265,9 @@ def why_impossible(text: str, rules: Rules) -> str | None:
     waiting = _lines_in(rules, os if lead else xs)
     if last and waiting:
         return "both X and O have a line"
+    if waiting:
+        return f"play went on after a win ({waiting[0]})"
     # Lines that share no cell cannot all have been completed by the last move.
-    if waiting or not reduce(and_, (rules.line_masks[name] for name in last), -1):
-        return f"play went on after a win ({(waiting or last)[0]})"
+    if last and not reduce(and_, (rules.line_masks[name] for name in last)):
+        return f"play went on after a win ({last[0]})"
     return None

@@ -28,32 +28,28 @@ def list_moves(games: pd.DataFrame) -> pd.DataFrame:
     [[5, 'X', 'XO..X...O', 3]]
     """
     rules, moves = _taken_apart(games)
-    is_played = (moves != NO_MOVE).T.copy()
+    is_played = (moves != NO_MOVE).T.copy()  # a row a game, and a column a ply
+    lengths = (moves != NO_MOVE).sum(axis=0, dtype=np.int8)
     numbers = np.tile(np.arange(1, rules.cells + 1, dtype=WHOLE), (len(games), 1))[is_played]
+    sides = ~numbers.astype(np.int8) & 1  # 0 for the odd moves, which are X's
 
     # Games repeat each other's moves, so each different one is judged just once.
     # The hint keeps the hash table small enough for the processor's cache; it grows as needed.
     move_codes, distinct = pd.factorize(_as_numbers(rules, moves)[is_played], size_hint=2**15)
-    before, cell = distinct // rules.cells, (distinct % rules.cells).astype(int)
-    before = before.astype(bitboards.key_dtype(rules))
-    played = 1 << cell.astype(before.dtype)
+    before = (distinct // rules.cells).astype(bitboards.key_dtype(rules))
+    cells = (distinct % rules.cells).astype(int)
     board_codes, boards = pd.factorize(before)
-    is_by_o = np.bitwise_count(before).astype(int) % 2
-    facts: dict[str, Array] = {}
-    if bitboards.is_small(rules):
-        judged = judge_moves(rules, before, before | played << is_by_o * rules.cells)
-        facts |= {name: judged[name].to_numpy() for name in ("cost", "better_moves")}
-    if not rules.misere:
-        facts |= _tactics(rules, before, is_by_o, played)
     board_dtype = pd.CategoricalDtype(bitboards.texts(rules, boards))
+
     columns = {
-        "game": games.index.repeat((moves != NO_MOVE).sum(axis=0, dtype=np.int8)),
+        "game": games.index.repeat(lengths),
         "number": numbers,
-        "side": categorical(~numbers.astype(np.int8) & 1, SIDE_DTYPE),
+        "side": categorical(sides, SIDE_DTYPE),
         "board": categorical(board_codes, board_dtype).take(move_codes),
-        "move": cell.astype(WHOLE).take(move_codes),
-        **{name: values.take(move_codes) for name, values in facts.items()},
+        "move": cells.astype(WHOLE).take(move_codes),
     }
+    for name, values in _what_they_do(rules, before, cells).items():
+        columns[name] = values.take(move_codes)
     return pd.DataFrame(columns, copy=False)
 
 
@@ -68,13 +64,20 @@ def list_lines(games: pd.DataFrame) -> pd.DataFrame:
     [[0, 'main diagonal', 4], [0, 'anti-diagonal', 4]]
     """
     rules, moves = _taken_apart(games)
-    last_moves = moves[(moves != NO_MOVE).sum(axis=0) - 1, np.arange(len(games))]
+    lengths = (moves != NO_MOVE).sum(axis=0)
+    last_moves = moves[lengths - 1, np.arange(len(games))]
+
     require_columns(games, "winning_line")
     codes, names = pd.factorize(games["winning_line"])
     # A game with no line has the code -1, which is the empty row added here.
-    rows, lines = np.pad(lines_named(rules, names), ((0, 1), (0, 0)))[codes].nonzero()
-    line = categorical(lines, pd.CategoricalDtype(list(rules.line_masks)))
-    new = {"game": games.index[rows], "line": line, "last_move": last_moves[rows].astype(WHOLE)}
+    lines_of_code = np.pad(lines_named(rules, names), ((0, 1), (0, 0)))
+    rows, lines = lines_of_code[codes].nonzero()
+
+    new = {
+        "game": games.index[rows],
+        "line": categorical(lines, pd.CategoricalDtype(list(rules.line_masks))),
+        "last_move": last_moves[rows].astype(WHOLE),
+    }
     own = games.iloc[rows].rename(columns={name: f"file_{name}" for name in new})
     return own.reset_index(drop=True).assign(**new)
 
@@ -86,26 +89,46 @@ def _taken_apart(games: pd.DataFrame) -> tuple[Rules, Array]:
     if not games.index.is_unique:
         advice = "Number the games afresh with games.reset_index(drop=True)"
         warn(f"row labels repeat, so `game` does not tell the games apart. {advice}.", stacklevel=3)
-    return (rules := rules_of(games)), moves_of(games, rules)
+    rules = rules_of(games)
+    return rules, moves_of(games, rules)
 
 
 def _as_numbers(rules: Rules, moves: Array) -> Array:
     """Each move and the key before it as one number: a row a game, and a column a ply."""
-    numbers = np.empty(moves.shape[::-1], np.min_scalar_type(-rules.cells * 4**rules.cells))
+    largest = rules.cells * 4**rules.cells
+    numbers = np.empty(moves.shape[::-1], np.min_scalar_type(-largest))  # signed, for NO_MOVE
     numbers[:, 0] = moves[0]
     for ply in positions_after(rules, moves[:-1]):
         numbers[:, ply.number] = ply.keys * rules.cells + moves[ply.number]
     return numbers
 
 
+def _what_they_do(rules: Rules, before: Array, cells: Array) -> dict[str, Array]:
+    """The columns that judge each move, as far as the rules allow them."""
+    played = 1 << cells.astype(before.dtype)
+    is_by_o = np.bitwise_count(before).astype(int) % 2
+    columns = {}
+    if bitboards.is_small(rules):
+        after = before | (played << (is_by_o * rules.cells))
+        judged = judge_moves(rules, before, after)
+        columns["cost"] = judged["cost"].to_numpy()
+        columns["better_moves"] = judged["better_moves"].to_numpy()
+    if not rules.misere:
+        columns |= _tactics(rules, before, is_by_o, played)
+    return columns
+
+
 def _tactics(rules: Rules, before: Array, is_by_o: Array, played: Array) -> dict[str, Array]:
-    """What each move does. `played` is its cell as a mask."""
-    xs, os = bitboards.marks(rules, before, 0), bitboards.marks(rules, before, 1)
-    own, theirs = np.where(is_by_o, os, xs), np.where(is_by_o, xs, os)
+    """`played` is each move's cell as a mask, as are the chances and the threats."""
+    xs = bitboards.marks(rules, before, 0)
+    os = bitboards.marks(rules, before, 1)
+    own = np.where(is_by_o, os, xs)
+    theirs = np.where(is_by_o, xs, os)
     chances = bitboards.winning_cells(rules, own, theirs)
     threats = bitboards.winning_cells(rules, theirs, own)
-    wins, blocks = chances & played != 0, threats & played != 0
     next_chances = bitboards.winning_cells(rules, own | played, theirs)
+    wins = (chances & played) != 0
+    blocks = (threats & played) != 0
     return {
         "wins": wins,
         "blocks": blocks,
@@ -124,10 +147,13 @@ def judge_moves(rules: Rules, before: Array, after: Array) -> pd.DataFrame:
     - `faster_moves`: if it keeps a win but delays it, the moves that do not.
     """
     graph = graph_of(rules)
-    parents, children = graph.locate(before), graph.locate(after)
-    value, value_after = graph.values.take(parents), graph.values.take(children)
+    parents = graph.locate(before)
+    children = graph.locate(after)
+    value = graph.values.take(parents)
+    value_after = graph.values.take(children)
     cost = abs(value - value_after)
-    plies, fewest_plies = graph.plies_left(children) + 1, graph.plies_left(parents)
+    plies = graph.plies_left(children) + 1
+    fewest_plies = graph.plies_left(parents)
     is_winning = value == np.where(graph.plies.take(parents) % 2, -1, 1)
     is_slow = is_winning & (cost == 0) & (plies > fewest_plies)
 

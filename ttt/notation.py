@@ -155,7 +155,8 @@ def _split_row(row: str, width: int) -> list[str]:
     if "|" in row:
         inside = row.strip().removeprefix("|").removesuffix("|")
         ways = [row.split("|"), inside.split("|"), list(inside.replace("|", ""))]
-        if bordered := re.fullmatch(r"\s*\|\|(.*)\|\|\s*", row):
+        bordered = re.fullmatch(r"\s*\|\|(.*)\|\|\s*", row)
+        if bordered:
             ways += [bordered[1].split("|"), bordered[1].split("||")]
         ways += [inside.split("||"), row.split("||")]
     elif "," in row:

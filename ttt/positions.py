@@ -87,7 +87,13 @@ class BegunByO:
 
 @dataclass(frozen=True)
 class Solution:
-    """What `solve` found. In `moves`, `plies_left` counts the move itself."""
+    """What `solve` found.
+
+    - `value`: +1 if X can force a win, -1 if O can, and 0 for a draw.
+    - `plies_left`: how long perfect play lasts.
+    - `best_moves`: those that keep the value. The `fastest_moves` also win soonest, or lose latest.
+    - `moves`: a row for each legal move. There, `plies_left` counts the move itself.
+    """
 
     board: Board | BegunByO
     value: int
@@ -122,7 +128,9 @@ class Solution:
         }
 
     def _repr_html_(self) -> str:
-        board, best, notes = self.board, self.best_moves, self.notes()
+        board = self.board
+        best = self.best_moves
+        notes = self.notes()
         return svg.board_image(board, cell_size=52, notes=notes, highlight=best) + f"<p>{self}</p>"
 
 
@@ -142,20 +150,40 @@ def solve(board: BoardLike = None, rules: RulesLike | None = None, *, first: str
     if first == "O":
         return _solve_begun_by_o(board, as_rules(rules or getattr(board, "rules", STANDARD)))
     board = Board(board, rules)
-    cells, sign = np.array(board.legal_moves, int), -1 if board.turn == "O" else 1
-    scores, columns = (_moves_on_the_graph if is_at_hand(board.rules) else _moves_by_sweep)(board)
-    scores = scores.astype(WHOLE)
-    best = sign * int((sign * scores).max()) if len(cells) else 0
-    value = VALUES[board.outcome] if board.outcome else int(np.sign(best))
+    if is_at_hand(board.rules):
+        scores, counts = _moves_on_the_graph(board)
+    else:
+        scores, counts = _moves_by_sweep(board)
+
     # A score is the value, times one more than the cells that the game leaves empty.
-    plies_left = len(cells) - np.maximum(abs(scores) - 1, 0)
-    is_best, is_fastest = np.sign(scores) == value, scores == best
-    results = {"value": np.sign(scores), "plies_left": plies_left}
-    results |= {"best": is_best, "fastest": is_fastest}
-    moves = pd.DataFrame(results | columns, index=pd.Index(cells, name="cell"))
+    scores = scores.astype(WHOLE)
+    cells = np.array(board.legal_moves, int)
+    if board.outcome:
+        best_score = VALUES[board.outcome]
+    else:
+        best_score = int(scores.max() if board.turn == "X" else scores.min())
+    value = int(np.sign(best_score))
+    left_empty = np.maximum(abs(scores) - 1, 0)
+    is_best = np.sign(scores) == value
+    is_fastest = scores == best_score
+
+    columns = {
+        "value": np.sign(scores),
+        "plies_left": len(cells) - left_empty,
+        "best": is_best,
+        "fastest": is_fastest,
+        **counts,
+    }
+    moves = pd.DataFrame(columns, index=pd.Index(cells, name="cell"))
     moves.attrs["rules"] = str(board.rules)
-    best_moves, fastest = (tuple(cells[chosen].tolist()) for chosen in (is_best, is_fastest))
-    return Solution(board, value, len(cells) - max(abs(best) - 1, 0), best_moves, fastest, moves)
+    return Solution(
+        board=board,
+        value=value,
+        plies_left=len(cells) - max(abs(best_score) - 1, 0),
+        best_moves=tuple(cells[is_best].tolist()),
+        fastest_moves=tuple(cells[is_fastest].tolist()),
+        moves=moves,
+    )
 
 
 def _moves_on_the_graph(board: Board) -> tuple[Array, dict[str, Array]]:
@@ -166,13 +194,17 @@ def _moves_on_the_graph(board: Board) -> tuple[Array, dict[str, Array]]:
 
 
 def _moves_by_sweep(board: Board) -> tuple[Array, dict[str, Array]]:
-    scores, cells = dense.move_scores(board), list(board.legal_moves)
-    games, orders = (dense.totals(board, "move_1", as_orders)[cells] for as_orders in (False, True))
-    columns = [*games.T, *(orders / orders.sum(axis=1, keepdims=True)).T]
-    return scores, dict(zip(GAME_COLUMNS + PROBABILITY_COLUMNS, columns, strict=True))
+    """The same, for a board whose graph would take too long to build."""
+    scores = dense.move_scores(board)
+    cells = list(board.legal_moves)
+    games = dense.totals(board, "move_1", as_orders=False)[cells]
+    orders = dense.totals(board, "move_1", as_orders=True)[cells]
+    chances = orders / orders.sum(axis=1, keepdims=True)
+    return scores, _named(games, chances)
 
 
 def _solve_begun_by_o(board: BoardLike, rules: Rules) -> Solution:
+    """Exchange the marks, solve that game, and exchange them back."""
     given = str(board) if isinstance(board, Board | BegunByO) else board
     text = swap_marks("." * rules.cells if given is None else read_marks(given, rules))
     if cause := why_impossible(text, rules):
@@ -185,6 +217,11 @@ def _solve_begun_by_o(board: BoardLike, rules: Rules) -> Solution:
 
 
 def _counts_and_chances(graph: Graph, nodes: Array) -> dict[str, Array]:
-    columns = [*graph.games.take(nodes, axis=0).T, *graph.probabilities(nodes).T]
+    return _named(graph.games.take(nodes, axis=0), graph.probabilities(nodes))
+
+
+def _named(games: Array, chances: Array) -> dict[str, Array]:
+    """Both have a column for each outcome."""
     names = GAME_COLUMNS + PROBABILITY_COLUMNS
+    columns = [*games.T, *chances.T]
     return {name: column.copy() for name, column in zip(names, columns, strict=True)}

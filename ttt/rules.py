@@ -15,10 +15,16 @@ OUTCOME_OF_VALUE = {value: outcome for outcome, value in VALUES.items()}
 
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))  # as (down, right)
 _LINE_NAMES = (
-    *("top row", "middle row", "bottom row"),
-    *("left column", "middle column", "right column"),
-    *("main diagonal", "anti-diagonal"),
+    "top row",
+    "middle row",
+    "bottom row",
+    "left column",
+    "middle column",
+    "right column",
+    "main diagonal",
+    "anti-diagonal",
 )
+_TEXT_FORM = r"(?P<rows>\d{1,9})[x×](?P<cols>\d{1,9})(k(?P<k>\d{1,9}))?(?P<misere>-mis[eè]re)?"
 _OPENING_NAMES = {0: "corner", 1: "edge", 4: "centre"}
 
 
@@ -41,6 +47,7 @@ class Rules:
     misere: bool = False
 
     def __post_init__(self) -> None:
+        # NumPy's numbers become Python's, which a frozen dataclass allows only by this route.
         for name in ("rows", "cols", "k"):
             require_whole(name, getattr(self, name), 1)
             object.__setattr__(self, name, int(getattr(self, name)))
@@ -69,10 +76,10 @@ class Rules:
         found = []
         for down, right in _DIRECTIONS:
             for row, col in product(range(self.rows), range(self.cols)):
-                last_row, last_col = row + (self.k - 1) * down, col + (self.k - 1) * right
+                places = [(row + n * down, col + n * right) for n in range(self.k)]
+                last_row, last_col = places[-1]
                 if last_row < self.rows and 0 <= last_col < self.cols:
-                    first, step = row * self.cols + col, down * self.cols + right
-                    found.append(tuple(first + n * step for n in range(self.k)))
+                    found.append(tuple(self._cell(*place) for place in places))
         if (self.rows, self.cols, self.k) == (3, 3, 3):
             return dict(zip(_LINE_NAMES, found, strict=True))
         return {"-".join(map(str, line)): line for line in found}
@@ -80,18 +87,27 @@ class Rules:
     @property
     def diagonals(self) -> list[str]:
         """The names of the lines that are in no one row or column."""
-        rows = {name: {cell // self.cols for cell in line} for name, line in self.lines.items()}
-        cols = {name: {cell % self.cols for cell in line} for name, line in self.lines.items()}
-        return [name for name in rows if len(rows[name]) > 1 and len(cols[name]) > 1]
+        names = []
+        for name, line in self.lines.items():
+            rows = {cell // self.cols for cell in line}
+            cols = {cell % self.cols for cell in line}
+            if len(rows) > 1 and len(cols) > 1:
+                names.append(name)
+        return names
 
     @cached_property
     def symmetries(self) -> tuple[tuple[int, ...], ...]:
         """Where each rotation or reflection sends each cell. The identity comes first."""
-        rows, cols = range(self.rows), range(self.cols)
-        flips = [(r, c) for r in (rows, rows[::-1]) for c in (cols, cols[::-1])]
-        images = [tuple(row * self.cols + col for row in r for col in c) for r, c in flips]
-        if self.rows == self.cols:
-            images += [tuple(row * self.cols + col for col in c for row in r) for r, c in flips]
+        downwards = range(self.rows)
+        rightwards = range(self.cols)
+        # Read the rows from either end, and the columns from either end.
+        flips = list(product([downwards, downwards[::-1]], [rightwards, rightwards[::-1]]))
+        images = []
+        for rows, cols in flips:
+            images.append(tuple(self._cell(row, col) for row in rows for col in cols))
+        if self.rows == self.cols:  # a square can also be read column by column
+            for rows, cols in flips:
+                images.append(tuple(self._cell(row, col) for col in cols for row in rows))
         return tuple(dict.fromkeys(images))  # on a single row, some of them coincide
 
     @cached_property
@@ -113,6 +129,9 @@ class Rules:
         lines = self.line_masks.values()
         return [[line for line in lines if line >> cell & 1] for cell in range(self.cells)]
 
+    def _cell(self, row: int, col: int) -> int:
+        return row * self.cols + col
+
 
 STANDARD = Rules()
 RulesLike = Rules | str
@@ -125,12 +144,15 @@ def as_rules(rules: RulesLike) -> Rules:
 
 @lru_cache(maxsize=64)
 def _parse(text: str) -> Rules:
-    pattern = r"(\d{1,9})[x×](\d{1,9})(?:k(\d{1,9}))?(-mis[eè]re)?"
-    if match := re.fullmatch(pattern, text.strip().lower()):
-        rows, cols = int(match[1]), int(match[2])
-        rules = Rules(rows, cols, int(match[3] or min(3, max(rows, cols))), bool(match[4]))
-        if match[3] or (rows, cols) == (3, 3):  # elsewhere the line length is not obvious
-            return rules
+    match = re.fullmatch(_TEXT_FORM, text.strip().lower())
+    if match:
+        rows = int(match["rows"])
+        cols = int(match["cols"])
+        is_misere = bool(match["misere"])
+        if match["k"]:
+            return Rules(rows, cols, int(match["k"]), is_misere)
+        if (rows, cols) == (3, 3):  # elsewhere the line length is not obvious
+            return Rules(misere=is_misere)
     raise NotationError(
         f"cannot read {text!r} as rules: give rows, columns and line length, "
         "as in 3x3k3 or 4x4k4-misere"

@@ -18,23 +18,34 @@ def census(rules: RulesLike = STANDARD) -> pd.DataFrame:
     [549946, 255168, 31896, 26830, 23129, 5478, 765, 958, 138]
     """
     graph = graph_of(as_rules(rules))
-    finished, sizes = graph.outcomes != GOES_ON, _images_per_node(graph)
-    decided = np.count_nonzero(graph.games, axis=1) == 1
-    nodes, unlike = by_ply(rules)["nodes"].sum(), _games_up_to_symmetry(graph)
-    merged, cut = _merged_games(graph, finished), _merged_games(graph, decided)
-    related = "counting those that one rotation or reflection relates as one"
-    early = "stopping once every continuation ends alike"
-    folded = "rotations and reflections as one"
+    is_finished = graph.outcomes != GOES_ON
+    is_decided = np.count_nonzero(graph.games, axis=1) == 1  # only one outcome is left
+    images = _images_per_node(graph)
     rows = {
-        "tree nodes": (nodes, "move sequences, finished or not, the empty one too"),
+        "tree nodes": (
+            by_ply(rules)["nodes"].sum(),
+            "move sequences, finished or not, the empty one too",
+        ),
         "games": (graph.games[0].sum(), "move sequences that end in a line or a full board"),
-        "games up to symmetry": (unlike, f"games, {related}"),
-        "merged games": (merged, "games, merging symmetric positions after every move"),
-        "merged games, cut short": (cut, f"merged games, {early}"),
-        "positions": (sizes.sum(), "boards that some game passes through"),
-        "positions up to symmetry": (len(graph), f"positions, {folded}"),
-        "final positions": (sizes[finished].sum(), "boards on which some game ends"),
-        "final positions up to symmetry": (finished.sum(), f"final positions, {folded}"),
+        "games up to symmetry": (
+            _games_up_to_symmetry(graph),
+            "games, counting those that one rotation or reflection relates as one",
+        ),
+        "merged games": (
+            _merged_games(graph, is_finished),
+            "games, merging symmetric positions after every move",
+        ),
+        "merged games, cut short": (
+            _merged_games(graph, is_decided),
+            "merged games, stopping once every continuation ends alike",
+        ),
+        "positions": (images.sum(), "boards that some game passes through"),
+        "positions up to symmetry": (len(graph), "positions, rotations and reflections as one"),
+        "final positions": (images[is_finished].sum(), "boards on which some game ends"),
+        "final positions up to symmetry": (
+            is_finished.sum(),
+            "final positions, rotations and reflections as one",
+        ),
     }
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["count", "definition"])
     return table.astype({"count": np.int64}).rename_axis("what")
@@ -53,8 +64,10 @@ def by_ply(rules: RulesLike = STANDARD) -> pd.DataFrame:
 
 def _images_per_node(graph: Graph) -> Array:
     """How many positions each folded node stands for."""
-    images = (bitboards.images(graph.rules, each, graph.keys) for each in graph.symmetries)
-    return len(graph.symmetries) // np.sum([each == graph.keys for each in images], axis=0)  # type: ignore[no-any-return]
+    unmoved_by = np.zeros(len(graph), int)  # so many symmetries leave each one as it is
+    for symmetry in graph.symmetries:
+        unmoved_by += bitboards.images(graph.rules, symmetry, graph.keys) == graph.keys
+    return len(graph.symmetries) // unmoved_by
 
 
 def _games_up_to_symmetry(graph: Graph) -> int:
@@ -65,7 +78,7 @@ def _games_up_to_symmetry(graph: Graph) -> int:
         axis = sum(1 << cell for cell, target in enumerate(image) if target == cell)
         ply = Ply.of(Board(rules=graph.rules))
         while len(ply):
-            reached = ply.followed_by(ply.after[ply.bits & axis != 0])
+            reached = ply.followed_by(ply.after[(ply.bits & axis) != 0])
             ply = reached.with_keys(reached.keys[reached.goes_on])
             unmoved += len(reached) - len(ply)
     return unmoved // len(graph.symmetries)

@@ -78,7 +78,9 @@ def by_length(
     rules = rules_of_source(source)
     lengths = pd.RangeIndex(rules.cells + 1, name="length")
     table = _summary(source, rules, "length", lengths, weights, normalize)
-    shortest = min([2 * rules.k - 1, rules.cells, *np.flatnonzero(table.sum(axis=1))])
+    quickest_win = 2 * rules.k - 1
+    occurring = np.flatnonzero(table.sum(axis=1))  # a user may have scored a shorter game
+    shortest = min([quickest_win, rules.cells, *occurring])
     return table.iloc[shortest:]
 
 
@@ -94,7 +96,8 @@ def by_winning_line(
     """
     rules = rules_of_source(source)
     lines = pd.Index(list(rules.line_masks), name="line")
-    return _summary(source, rules, "winning_line", lines, weights, normalize).iloc[:, : len(SIDES)]
+    table = _summary(source, rules, "winning_line", lines, weights, normalize)
+    return table.iloc[:, : len(SIDES)]  # a draw has no line
 
 
 def with_chances(games: pd.DataFrame) -> pd.DataFrame:
@@ -172,9 +175,7 @@ def _summary(
         if weights:  # whole numbers add up exactly, so they are divided only at the end
             totals = totals / factorial(len(root.legal_moves))
     if as_shares:
-        axis = {"index": 1, "0": 1, "columns": 0, "1": 0}.get(str(normalize))
-        sums = totals.sum(axis=axis, keepdims=True)
-        totals = totals / np.where(sums, sums, 1 if axis is None else np.nan)
+        totals = _normalized(totals, normalize)
 
     heading = f"outcome ({left_out_words(unfinished)})" if unfinished else "outcome"
     table = pd.DataFrame(totals, index=groups, columns=pd.Index(OUTCOMES, name=heading))
@@ -182,29 +183,50 @@ def _summary(
     return table
 
 
+def _normalized(totals: Array, normalize: Normalize) -> Array:
+    axis = {"index": 1, "0": 1, "columns": 0, "1": 0}.get(str(normalize))
+    if axis is None:
+        return totals / (totals.sum() or 1)
+    sums = totals.sum(axis=axis, keepdims=True)
+    return totals / np.where(sums, sums, np.nan)
+
+
 def _listed_totals(
     games: pd.DataFrame, rules: Rules, column: Column, size: int, weights: Weights
 ) -> Array:
     """The group-by. Unfinished games are left out."""
     require_a_row_a_game(games)
-    require_columns(games, "outcome", column or "outcome")
+    require_columns(games, "outcome")
+    outcomes = _outcome_codes(games)
+    amounts = np.ones(len(games), int) if weights is None else weights_in(games, weights)
+    if column is None:
+        return _added_up(amounts, outcomes, np.zeros(len(games), int), size)
+
+    require_columns(games, column)
+    if column == "winning_line":
+        groups, names = pd.factorize(games[column])
+        by_name = _added_up(amounts, outcomes, groups, len(names))
+        # A name such as "top row + left column" gives its games to both lines.
+        return lines_named(rules, names).T @ by_name
+    groups = games[column].to_numpy(int, na_value=NO_MOVE)
+    if groups.max(initial=0) >= size:
+        raise ValueError(f"no game of {rules} has {groups.max()} as its {column}")
+    return _added_up(amounts, outcomes, groups, size)
+
+
+def _outcome_codes(games: pd.DataFrame) -> Array:
     codes, names = pd.factorize(games["outcome"])
     for name in names.tolist():
         require_choice("outcome", name, OUTCOMES)
-    outcomes = np.array([*map(OUTCOMES.index, names.tolist()), GOES_ON]).take(codes)
-    each = np.ones(len(games), int) if weights is None else weights_in(games, weights)
+    places = [OUTCOMES.index(name) for name in names.tolist()]
+    return np.array([*places, GOES_ON]).take(codes)  # a missing one has the code -1
 
-    def add_up(groups: Array, size: int) -> Array:
-        counted, width = (outcomes != GOES_ON) & (groups >= 0), len(OUTCOMES)
-        places = groups * width + outcomes
-        # pandas sums floats with compensation, where bincount would lose the last digits.
-        sums = pd.Series(each[counted]).groupby(places[counted]).sum()
-        return sums.reindex(range(size * width), fill_value=0).to_numpy().reshape(size, width)
 
-    if column == "winning_line":  # a game that completes two lines counts under both
-        groups, names = pd.factorize(games[column])
-        return lines_named(rules, names).T @ add_up(groups, len(names))
-    groups = games[column].to_numpy(int, na_value=NO_MOVE) if column else np.zeros(len(games), int)
-    if groups.max(initial=0) >= size:
-        raise ValueError(f"no game of {rules} has {groups.max()} as its {column}")
-    return add_up(groups, size)
+def _added_up(amounts: Array, outcomes: Array, groups: Array, size: int) -> Array:
+    """A row for each of `size` groups, and a column for each outcome."""
+    width = len(OUTCOMES)
+    is_counted = (outcomes != GOES_ON) & (groups >= 0)
+    places = groups * width + outcomes
+    # pandas sums floats with compensation, where bincount would lose the last digits.
+    sums = pd.Series(amounts[is_counted]).groupby(places[is_counted]).sum()
+    return sums.reindex(range(size * width), fill_value=0).to_numpy().reshape(size, width)

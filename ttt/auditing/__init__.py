@@ -1,8 +1,8 @@
 """Proves a player unbeatable, or shows the game that beats it.
 
-`child` imports the player's file, `subject` calls its code, and `runners` hold that to a time
-limit. `conventions` are the ways to call a player, and `fitting` finds which it uses.
-`examination` decides what to ask, and `verdict` draws the conclusions.
+`examination` decides what to ask. A `runner` puts each question to a `child` process, where
+`loading` has imported the program and `subject` calls it. `fitting` finds which of the
+`conventions` it uses. The answers gather in `findings`, and `verdict` makes the `report` of them.
 """
 
 import lazy_loader

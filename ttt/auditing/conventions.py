@@ -153,7 +153,8 @@ def cells_in(board: Any) -> Any:
 
 
 def _empties(shape: str, marks: tuple[Any, Any]) -> list[Any]:
-    are_letters, digits = isinstance(marks[0], str), [n for n in _NUMBERED if n.kind is str]
+    are_letters = isinstance(marks[0], str)
+    digits = [n for n in _NUMBERED if n.kind is str]
     match shape:
         case "board":
             return [None] if marks == SIDES else []
@@ -199,7 +200,8 @@ def spying(found: set[Any]) -> Iterator[Callable[[Any], Any]]:
             if left is not None:
                 if type(other) in (str, int, type(None)):
                     found.add(other)
-                if (left := left - 1) < 0:
+                left = left - 1
+                if left < 0:
                     raise _SeenEnough
             return kind.__eq__(spy, other) is True  # type: ignore[call-arg]
 

@@ -20,11 +20,13 @@ import pandas as pd
 from ttt.auditing.contents import INSTANCE, Contents
 from ttt.auditing.conventions import SHAPES, Convention, conventions
 from ttt.auditing.failures import CRASHED, TIMED_OUT, UNASKED, Obstacle, stall_on_import
+from ttt.auditing.findings import Findings
 from ttt.auditing.fitting import CannotCall, Fitting
 from ttt.auditing.programs import Program, packed
+from ttt.auditing.report import Audit
 from ttt.auditing.runner import START_UP_SECONDS, Runner
 from ttt.auditing.subject import HELPERS, Answer, Question
-from ttt.auditing.verdict import Audit, Findings, conclude
+from ttt.auditing.verdict import conclude
 from ttt.board import Board
 from ttt.display.progress import progress
 from ttt.engine.graph import UNFOLDED, graph_from, graph_of
@@ -165,10 +167,9 @@ def _note_failure_to_load(findings: Findings, failure: Answer, is_exercise: bool
 
 def _is_like_the_exercise(contents: Contents) -> bool:
     """Other programs have a `minimax` or a `winner` too."""
-    helpers = set(filter(contents.names.get, HELPERS))
-    if "initial_state" in helpers or len(helpers) > len(HELPERS) / 2:
-        return True
-    return bool(helpers) if contents.arities is None else 1 in contents.arities
+    helpers = [name for name in HELPERS if contents.names.get(name)]
+    has_its_minimax = 1 in (contents.arities or ())  # one that takes just a board
+    return "initial_state" in helpers or len(helpers) > len(HELPERS) / 2 or has_its_minimax
 
 
 def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
@@ -220,9 +221,11 @@ def _name_and_source(given: Any, rules: Rules) -> tuple[str, Path | bytes]:
 def _runners(program: Program, rules: Rules, time_limit: float) -> Iterator[list[Runner]]:
     worthwhile = 1 + len(graph_of(rules)) // _POSITIONS_WORTH_A_PROCESS
     if isinstance(program.source, Path):
-        folder, seconds_to_load = program.source.parent, time_limit
+        folder = program.source.parent
+        seconds_to_load = time_limit
     else:
-        folder, seconds_to_load = Path.cwd(), START_UP_SECONDS
+        folder = Path.cwd()
+        seconds_to_load = START_UP_SECONDS
     with TemporaryDirectory() as scratch:
         orders = Path(scratch, "program.pickle")
         orders.write_bytes(pickle.dumps(program))
@@ -251,7 +254,8 @@ class _Examination:
         self.over = [board for board in self.boards if board.outcome]
 
     def run_the_exercise(self, is_function: dict[str, bool]) -> None:
-        boards, findings = self.boards, self.findings
+        boards = self.boards
+        findings = self.findings
         # Where the exercise defines each function, or its runner calls it.
         domains = dict.fromkeys(HELPERS, boards) | {"initial_state": boards[:1]}
         domains |= {"utility": self.over, "actions": self.going, "result": self.going}
@@ -311,15 +315,26 @@ class _Examination:
 
     def ask_in_own_play(self, opening: Sequence[Patience], later: Sequence[Patience]) -> set[Board]:
         """Ask wherever an opponent can lead it, and give those positions."""
-        empty, asked, patience = self.going[0], set[Board](), opening
-        reached = [empty, *(empty.play(cell) for cell in empty.legal_moves)]
-        reached = [board for board in reached if board.turn in self.findings.sides]
-        while fresh := [b for b in dict.fromkeys(reached) if not b.outcome and b not in asked]:
+        empty = self.going[0]
+        starts = [empty, *map(empty.play, empty.legal_moves)]
+        fresh = [board for board in starts if board.turn in self.findings.sides]
+        asked = set[Board]()
+        patience = opening
+        while True:
+            fresh = [
+                board for board in dict.fromkeys(fresh) if not board.outcome and board not in asked
+            ]
+            if not fresh:
+                return asked
             asked.update(fresh)
-            self.ask("move", [b for b in fresh if b not in self.findings.failed], patience)
-            replied = [b.play(cell) for b in fresh for cell in self.findings.chances(b)]
-            reached, patience = [b.play(cell) for b in replied for cell in b.legal_moves], later
-        return asked
+            self.ask(
+                "move", [board for board in fresh if board not in self.findings.failed], patience
+            )
+            after_its_move = [
+                board.play(cell) for board in fresh for cell in self.findings.chances(board)
+            ]
+            fresh = [board.play(cell) for board in after_its_move for cell in board.legal_moves]
+            patience = later
 
     def ask(self, function: str, boards: list[Board], patience: Sequence[Patience] = ()) -> None:
         name = self.findings.function if function == "move" else function
@@ -328,7 +343,8 @@ class _Examination:
 
         def put(chunk: list[Board]) -> list[Answer]:
             questions = [Question(function, board, self.convention, *patience) for board in chunk]
-            runner, answers = idle.pop(), list[Answer]()
+            runner = idle.pop()
+            answers = list[Answer]()
             while len(answers) < len(chunk) and not self.has_given_up(name):
                 answers += runner.ask(questions[len(answers) :], seconds)
                 self.stalls.update((name, problem) for problem in answers[-1].problems)

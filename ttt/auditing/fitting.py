@@ -108,12 +108,15 @@ class Fitting:
         has_some_moves = len(first.failures()) <= MOSTLY * len(first.answers)
         if first.convention.shape == "board" and (has_some_moves or has_only_hung):
             return Fit(first.convention, (self.side,) if self.side else SIDES)
-        for reason, words in (answer.obstacle for answer in answers if answer.obstacle):
+        obstacles = [answer.obstacle for answer in answers if answer.obstacle]
+        if obstacles:
+            reason, words = obstacles[0]
             raise CannotCall(words, reason=reason)
 
         examples: dict[str, str] = {}  # one of each problem, from the likeliest conventions
         for trial in sorted(self.tried, key=lambda each: each.convention.shape == "board"):
-            for board in trial.failures()[:1]:
+            if trial.failures():
+                board = trial.failures()[0]
                 examples.setdefault("".join(trial.answers[board].problems), trial.example(board))
         shown = list(examples.values())[:_EXAMPLES_SHOWN]
         raise CannotCall("None of the usual forms got legal moves from it.", *shown)

@@ -62,8 +62,10 @@ class Runner:
         """The answers, up to and including the first hang or crash."""
         if self.is_closed:
             return [Answer({})] * len(questions)
-        if self.child is None and isinstance(failure := self.start(), Answer):
-            return [failure]
+        if self.child is None:
+            started = self.start()
+            if isinstance(started, Answer):  # which says why it could not start
+                return [started]
         assert self.child is not None and self.child.stdin is not None
         with suppress(OSError):  # if the child is dead, the reply says so
             self.child.stdin.write(pickle.dumps(questions))

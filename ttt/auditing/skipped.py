@@ -44,7 +44,8 @@ class Reader:
         needed = self.reads - self.own_variables - boards
         for statement in self.loaded.skipped:
             for code in self._reached_from(statement.code, but=self.own_code):
-                if changed := needed.intersection(self._changes(code, code is statement.code)):
+                changed = needed.intersection(self._changes(code, code is statement.code))
+                if changed:
                     return statement.place, min(changed).lstrip(".")
         return None
 

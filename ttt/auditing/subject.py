@@ -143,11 +143,15 @@ class Subject:
 
     def read(self, answer: Any, question: Question) -> object:
         """Note the move in an answer, which must be a legal one."""
-        board, convention, move = question.board, question.convention, answer
+        board = question.board
+        convention = question.convention
+        move = answer
         reading = convention.reading if convention else None
         try:
-            if reading and (move := reading.cell(parts_of(answer), board.rules)) is None:
-                raise IllegalMoveError(f"that is not {reading}")
+            if reading:
+                move = reading.cell(parts_of(answer), board.rules)
+                if move is None:
+                    raise IllegalMoveError(f"that is not {reading}")
             self.moves.append(distribution(move, board))
         except IllegalMoveError as error:
             raise _Problem("plays an illegal move", f"returned {_shown(answer)}: {error}") from None
@@ -183,7 +187,8 @@ class Subject:
 
     def constants(self) -> None:
         """The exercise's runner reads all three, and writes X and O on the screen."""
-        if missing := [name for name in _USUAL_MARKS if not hasattr(self.module, name)]:
+        missing = [name for name in _USUAL_MARKS if not hasattr(self.module, name)]
+        if missing:
             self.problems["lacks a constant"] = f"the runner needs {', '.join(missing)}"
         elif not all(isinstance(self.marks[side], str) for side in "XO"):
             self.problems["has marks that are not text"] = "the runner cannot draw them"

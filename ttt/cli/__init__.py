@@ -20,12 +20,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Or merely to find an older ipykernel prints advice on debugging.
         os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
     words = list(sys.argv[1:] if arguments is None else arguments)
-    if words[:1] in (["solve"], ["count"]):  # a board such as --X-O---- is not a flag
-        words = [
-            w.replace("-", ".") if len(w) > 2 and set(w.upper()) <= set("XO-_./ ") else w
-            for w in words
-        ]
-    words = [f" {word}" if re.match(r"-\d+=", word) else word for word in words]  # nor is -1=O
+    if words[:1] in (["solve"], ["count"]):
+        words = [_with_dots(word) for word in words]
+    # A space in front keeps a pair such as -1=O from being taken for a flag.
+    words = [f" {word}" if re.match(r"-\d+=", word) else word for word in words]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             # A terminal may not be UTF-8, and Windows would not choose it for a file or a pipe.
@@ -49,6 +47,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _with_dots(word: str) -> str:
+    """A board such as --X-O---- would be taken for a flag."""
+    is_a_board = len(word) > 2 and set(word.upper()) <= set("XO-_./ ")
+    return word.replace("-", ".") if is_a_board else word
 
 
 def _show_warning(message: object, *_: object, **__: object) -> None:

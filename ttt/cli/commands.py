@@ -21,15 +21,18 @@ from ttt.store.tables import file_name, require_replaceable
 
 
 def generate(rules: str, out: Path | None, force: bool) -> None:
-    chosen, folder = as_rules(rules), out or data_folder()
-    games, positions = (folder / file_name(kind, chosen) for kind in ("games", "positions"))
+    chosen = as_rules(rules)
+    folder = out or data_folder()
+    games = folder / file_name("games", chosen)
+    positions = folder / file_name("positions", chosen)
     is_streamed = count_games(ttt.Board(rules=chosen)) > MAX_ROWS
     tables = {positions: ttt.generate_positions(chosen)}
     if not is_streamed:
         tables[games] = ttt.generate_games(chosen)
-    if not force:
+    if not force:  # check both, before either is replaced
         for path, table in tables.items():
             require_replaceable(path, table)
+
     if is_streamed:
         games = ttt.write_dataset(chosen, games.with_suffix(""))
     else:
@@ -66,17 +69,20 @@ def figures(names: list[str], list: bool, phrases: bool, format: str, **options:
 def solve(board: str | None, rules: str, first: str) -> None:
     solution = ttt.solve(board, rules, first=first)
     print(*board_lines([solution.board], numbered=True), "", solution, sep="\n")
-    if len(moves := solution.moves):
-        table = moves[["value", "plies_left"]].assign(result=moves["value"].map(result_words))
-        notes = {0: "", 1: "keeps the value", 2: solution.pace()}
-        table["note"] = (moves["best"].astype(int) + moves["fastest"]).map(notes)
-        print("", table.reset_index().to_string(index=False), sep="\n")
+    moves = solution.moves
+    if moves.empty:
+        return
+    table = moves[["value", "plies_left"]].assign(result=moves["value"].map(result_words), note="")
+    table.loc[moves["best"], "note"] = "keeps the value"
+    table.loc[moves["fastest"], "note"] = solution.pace()
+    print("", table.reset_index().to_string(index=False), sep="\n")
 
 
 def count(rules: str, probability: bool, board: str | None = None, first: str = "X") -> None:
     solution = ttt.solve(board, rules, first=first)
     root: Any = getattr(solution.board, "swapped", solution.board)  # in which X begins
-    games, marks = ttt.by_outcome(root), {"X": "O", "O": "X"} if first == "O" else {}
+    games = ttt.by_outcome(root)
+    marks = {"X": "O", "O": "X"} if first == "O" else {}
     heading = f"{root.rules}: {counted(games.sum(), 'game')}"
     if root.ply:
         print(f"{heading} from {solution.board}.")
@@ -98,11 +104,15 @@ def audit(path: Path, json: bool, out: Path | None, force: bool, **options: Any)
     if path.is_dir():
         table = ttt.audit_folder(path, **options)
         shown = table.to_json(orient="index", indent=2) if json else printable(table.to_string())
-        status, saved = int(not table["passed"].all()), csv_bytes(table)
+        saved = csv_bytes(table)
+        status = 0 if table["passed"].all() else 1
     else:
         report = ttt.audit(path, **options)
         shown = report.to_json() if json else str(report)
-        status, saved = int(not report.passed) if report.called else 2, report.to_json().encode()
+        saved = report.to_json().encode()
+        status = 0 if report.passed else 1
+        if not report.called:
+            status = 2
     print(shown)
     if out:
         write_outputs({out: saved}, force)
@@ -174,8 +184,12 @@ def explain(error: Exception) -> str:
     flags = []
     for name, values in getattr(error, "options", {}).items():
         flag = f"--{name.replace('_', '-')}"
-        spelled = [("yes" if each else "no") if isinstance(each, bool) else each for each in values]
-        flags += [f"{flag} {each}" for each in spelled] or [flag]
+        if not values:
+            flags.append(flag)
+        for value in values:
+            if isinstance(value, bool):
+                value = "yes" if value else "no"
+            flags.append(f"{flag} {value}")
     return printable(f"{error} (here: {' or '.join(flags)})" if flags else str(error))
 
 
@@ -188,13 +202,14 @@ def _pairs(flag: str, words: list[str]) -> dict[str, str]:
     """From KEY=VALUE, or from a JSON file of such pairs."""
     pairs: dict[str, str] = {}
     for word in words:
-        is_file = word.lower().endswith(".json")
         if "=" in word:
-            pairs.update([word.rpartition("=")[::2]])
-        elif is_file and isinstance(read := json.loads(Path(word).read_bytes()), dict):
-            pairs |= read
-        else:
+            key, _, value = word.rpartition("=")
+            pairs[key] = value
+            continue
+        read = json.loads(Path(word).read_bytes()) if word.lower().endswith(".json") else None
+        if not isinstance(read, dict):
             raise ValueError(f"--{flag} takes pairs like A=B, or a JSON file of them, not {word!r}")
+        pairs |= read
     return pairs
 
 

@@ -30,7 +30,8 @@ def picture(
     body = shapes(board, highlight)
     for cell, note in (notes or {}).items():
         body += text(*centre(board.rules, cell), note, size=2.6)
-    width, height = 10 * board.rules.cols, 10 * board.rules.rows
+    width = 10 * board.rules.cols
+    height = 10 * board.rules.rows
     return document(body, width, height, scale=cell_size / 10, label=f"board {board}")
 
 
@@ -61,7 +62,8 @@ def board_image(board: Position, **options: Any) -> str:
 
 def shapes(board: Position, highlight: Collection[int] = ()) -> str:
     """The grid, the marks and any completed line."""
-    rules, marks = board.rules, str(board)
+    rules = board.rules
+    marks = str(board)
     parts = []
     for cell in highlight:
         x, y = centre(rules, cell)

@@ -55,13 +55,16 @@ def board_lines(boards: Sequence[Position], numbered: bool = False) -> list[str]
     rules = boards[0].rules
     width = len(str(rules.cells - 1)) if numbered else 1
 
-    def cells(board: Position) -> list[str]:
-        marks = (str(n) if numbered and mark == "." else mark for n, mark in enumerate(str(board)))
-        return [each.rjust(width) for each in marks]
+    def row_of(board: Position, row: int) -> str:
+        marks = []
+        for cell in range(row * rules.cols, (row + 1) * rules.cols):
+            mark = str(board)[cell]
+            if numbered and mark == ".":
+                mark = str(cell)
+            marks.append(mark.rjust(width))
+        return " ".join(marks)
 
-    starts, marks = range(0, rules.cells, rules.cols), [*map(cells, boards)]
-    rows = ([" ".join(each[start : start + rules.cols]) for each in marks] for start in starts)
-    return ["  " + "    ".join(row) for row in rows]
+    return ["  " + "    ".join(row_of(board, row) for board in boards) for row in range(rules.rows)]
 
 
 def printable(text: str) -> str:

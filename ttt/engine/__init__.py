@@ -18,8 +18,6 @@ sweep   One pass over the layers, from the last back to the first.
 orders  Ways to fill all the empty cells, ignoring that a line ends the game. Under random play
         each is equally likely, so counting them keeps chances in whole numbers.
 
-Read `bitboards`, `ply` and `graph` first. `replaying` is built on those, `schema`
-makes the games table, `resolver` finds a table's rules, `meaning` how its games were played,
-`parquet` stores it, and `migration` brings an old one up to date. `dense` stands alone: it counts
-and solves from one position with no graph.
+Read `bitboards`, `ply` and `graph` first. `replaying` is built on those. `dense` stands alone: it
+counts and solves from one position with no graph.
 """

@@ -64,7 +64,7 @@ def unpacked(masks: Array, width: int) -> Array:
 
 def marks(rules: Rules, keys: Array, side: int) -> Array:
     """The mask of one side's cells."""
-    return keys >> rules.cells if side else keys & (1 << rules.cells) - 1
+    return keys >> rules.cells if side else keys & ((1 << rules.cells) - 1)
 
 
 def has_line(rules: Rules, masks: Array) -> Array:

@@ -57,7 +57,8 @@ class _Level(NamedTuple):
 
 class _Tables:
     def __init__(self, root: Board) -> None:
-        self.root, self.cells = root, root.legal_moves
+        self.root = root
+        self.cells = root.legal_moves
         self.size = len(self.cells)
         self.masks = np.arange(1 << self.size)
         self.counts = np.bitwise_count(self.masks)
@@ -94,7 +95,8 @@ class _Tables:
 
     def _open_lines(self, mover: int) -> dict[int, int]:
         """What the mover still lacks of each line that is not blocked, by the line's number."""
-        rules, side = self.root.rules, (self.root.ply + mover) % 2
+        rules = self.root.rules
+        side = (self.root.ply + mover) % 2
         blocked = self.root.key >> (1 - side) * rules.cells
         return {
             number: sum(1 << bit for bit, cell in enumerate(self.cells) if line >> cell & 1)
@@ -125,7 +127,9 @@ def tally(root: Board) -> Tally:
 
 
 def _add_endings(found: Tally, tables: _Tables, level: _Level, ends: Array, outcome: int) -> None:
-    own, lasts, partners = level.own[ends], level.lasts[ends], level.partners[ends]
+    own = level.own[ends]
+    lasts = level.lasts[ends]
+    partners = level.partners[ends]
     choices = np.bitwise_count(lasts)
     ways = choices * partners
     found.in_all[level.moves, 0, outcome] = ways.sum() * level.orders()
@@ -146,7 +150,8 @@ def _add_endings(found: Tally, tables: _Tables, level: _Level, ends: Array, outc
 def level_sizes(root: Board) -> Array:
     """A row for each ply of an empty board's game: nodes, positions, and those up to symmetry."""
     _require_room(root)
-    tables, symmetries = _Tables(root), root.rules.symmetries
+    tables = _Tables(root)
+    symmetries = root.rules.symmetries
     nodes = [np.bitwise_count(ply.lasts) @ ply.partners * ply.orders() for ply in tables.levels()]
     unmoved = [
         [each.partners @ (each.lasts != 0) for each in tables.levels(images == tables.masks)]
@@ -163,7 +168,8 @@ def move_scores(root: Board) -> Array:
     size = len(root.legal_moves)
     positions = [comb(size, moves) * comb(moves, moves // 2) for moves in range(size + 1)]
     _require_room(root, sweep_bytes=2 * max(positions))
-    tables, later = _Tables(root), np.empty((0, 0), np.int8)
+    tables = _Tables(root)
+    later = np.empty((0, 0), np.int8)
     places = np.empty(len(tables.masks), np.intp)  # each mask's place among those of its count
     for count in range(size + 1):
         places[tables.counts == count] = np.arange(comb(size, count))
@@ -175,7 +181,8 @@ def move_scores(root: Board) -> Array:
             scores = np.zeros((len(taken), len(columns)), np.int8)
             step = _BLOCK // len(columns) + 1
             for start in range(0, len(taken), step):
-                rows, block = taken[start : start + step], scores[start : start + step]
+                rows = taken[start : start + step]
+                block = scores[start : start + step]
                 if moves < size:
                     _back_up(block, rows, columns, later, places, tables)
                 _score_lines(block, rows, columns, tables)
@@ -190,14 +197,18 @@ def _back_up(
     """Give each position the best score that a move reaches in the `later` ply."""
     moves = int(tables.counts[rows[0]])
     is_x = (tables.root.ply + moves) % 2 == 0
-    best_of, block[:] = (np.maximum, -127) if is_x else (np.minimum, 127)
+    best_of = np.maximum if is_x else np.minimum
+    block[:] = -127 if is_x else 127  # worse for the mover than any score
     empty = np.nonzero(1 - tables.bits(rows))[1].reshape(len(rows), -1)
     for rank in range(moves + 1):  # how many taken cells come before the one that is played
-        below = columns & (1 << rank) - 1
-        new_columns = places.take((columns - below) << 1 | (1 - moves % 2) << rank | below)
+        below = columns & ((1 << rank) - 1)
+        # The new mark's bit goes in at that rank, and the bits above it move up.
+        above = (columns - below) << 1
+        new_mark = (1 - moves % 2) << rank
+        new_columns = places.take(above | new_mark | below)
         for nth, cells in enumerate(empty.T):
             movers = np.flatnonzero(cells == rank + nth)
-            reached = later.take(places.take(rows[movers] | 1 << rank + nth), axis=0)
+            reached = later.take(places.take(rows[movers] | (1 << (rank + nth))), axis=0)
             block[movers] = best_of(block[movers], reached.take(new_columns, axis=1))
 
 
@@ -241,7 +252,8 @@ def _require_room(root: Board, sweep_bytes: int = 0) -> None:
         return
     from psutil import virtual_memory  # some hosts lack it, and only the largest boards need it
 
-    if needed > (free := virtual_memory().available):
+    free = virtual_memory().available
+    if needed > free:
         raise TooLargeError(
             f"{empty} empty cells need {needed / 1e6:,.0f} MB of memory, "
             f"and only {free / 1e6:,.0f} MB are free"
@@ -254,9 +266,14 @@ def totals(root: Board, column: str | None, as_orders: bool) -> Array:
     Its next move stands for "move_1". With `as_orders`, a game counts once for every order of the
     cells that it leaves empty, which is in proportion to its chance in random play.
     """
-    found, empty = tally(root), len(root.legal_moves)
+    found = tally(root)
+    empty = len(root.legal_moves)
     games = {"move_1": found.by_move, "winning_line": found.by_line}.get(str(column), found.in_all)
     if as_orders:
-        games = games * np.array([factorial(left) for left in range(empty, -1, -1)])[:, None, None]
-    lengths_ruled_out = root.ply, root.rules.cells - root.ply - empty
-    return np.pad(games[:, 0], [lengths_ruled_out, (0, 0)]) if column == "length" else games.sum(0)
+        orders_left = np.array([factorial(left) for left in range(empty, -1, -1)])
+        games = games * orders_left[:, None, None]
+    if column != "length":
+        return games.sum(axis=0)  # type: ignore[no-any-return]
+    too_short = root.ply
+    too_long = root.rules.cells - root.ply - empty  # only if the game is already over
+    return np.pad(games[:, 0], [(too_short, too_long), (0, 0)])

@@ -49,8 +49,10 @@ class Graph:
         self.rules = root.rules
         self.symmetries = _symmetries_of(root) if fold else [root.rules.symmetries[0]]
         self.layers: list[Layer] = []
-        keys, outcomes = [], []
-        ply, start = Ply.of(root), 0
+        keys = []
+        outcomes = []
+        ply = Ply.of(root)
+        start = 0
         while len(ply):
             stop = start + len(ply)
             live = np.flatnonzero(ply.goes_on)
@@ -60,7 +62,8 @@ class Graph:
             self.layers.append(Layer(ply.number, nodes, start + live, parents.cells, children))
             keys.append(ply.keys)
             outcomes.append(ply.outcomes)
-            ply, start = ply.followed_by(following), stop
+            ply = ply.followed_by(following)
+            start = stop
         self.keys: Array = np.concatenate(keys)
         self.outcomes: Array = np.concatenate(outcomes)
 
@@ -182,7 +185,8 @@ def moves_that_keep(graph: Graph, measure: Array, keys: Array) -> Array:
     for start in range(0, len(keys), _CHUNK):
         chunk = keys[start : start + _CHUNK]
         nodes = graph.locate(chunk)
-        plies, goes_on = graph.plies.take(nodes), graph.outcomes.take(nodes) == GOES_ON
+        plies = graph.plies.take(nodes)
+        goes_on = graph.outcomes.take(nodes) == GOES_ON
         for number in pd.unique(plies[goes_on]).tolist():
             rows = np.flatnonzero(goes_on & (plies == number))
             ply = Ply(graph.rules, chunk[rows], number)

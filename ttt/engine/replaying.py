@@ -78,7 +78,8 @@ class Segment(NamedTuple):
 @lru_cache(maxsize=16)
 def _symmetry_bits(rules: Rules) -> tuple[Array, Array]:
     """`earlier` and `same` for NO_MOVE, and then for a move in each cell."""
-    images, cells = np.array(rules.symmetries), np.arange(rules.cells)
+    images = np.array(rules.symmetries)
+    cells = np.arange(rules.cells)
     earlier = np.packbits(images < cells, axis=0, bitorder="little").view(np.int8)
     same = np.packbits(images == cells, axis=0, bitorder="little").view(np.int8)
     return np.insert(earlier, 0, 0), np.insert(same, 0, _ALL_SYMMETRIES)
@@ -97,16 +98,19 @@ def replay(rules: Rules, moves: Array, wanted: Array | None = None) -> Played:
     games, keys = as_segment(rules, moves)
     endings, final_keys = pd.factorize(keys)
     if wanted is not None:
-        games, endings = games.take(wanted), endings.take(wanted)
+        games = games.take(wanted)
+        endings = endings.take(wanted)
     return games.ending_on(endings, final_keys)
 
 
 def as_segment(rules: Rules, moves: Array) -> tuple[Segment, Array]:
     """Legal moves from the empty board, and the keys that they reach."""
-    games, keys = Segment.empty(moves.shape[1]), np.zeros(moves.shape[1], np.int64)
+    games = Segment.empty(moves.shape[1])
+    keys = np.zeros(moves.shape[1], np.int64)
     for cells, ply in zip(moves, positions_after(rules, moves), strict=True):
         mistakes = _has_left_the_value(ply) * np.int8(ply.number)
-        games, keys = games.then(Segment.of_one_ply(rules, cells, mistakes)), ply.keys
+        games = games.then(Segment.of_one_ply(rules, cells, mistakes))
+        keys = ply.keys
     return games, keys
 
 
@@ -153,7 +157,8 @@ def list_games(root: Board, opening: Sequence[int]) -> Played:
     the same position, so both lists are short, and each full-length array is written just once.
     """
     graph = graph_from(root, UNFOLDED)
-    edges, remaining = _edges(graph), root.rules.cells - root.ply
+    edges = _edges(graph)
+    remaining = root.rules.cells - root.ply
     opened, _ = as_segment(root.rules, np.array(opening, np.int8).reshape(-1, 1))
     heads = _extend(edges, opened, np.array([0]), (remaining + 1) // 2)
     middles = np.flatnonzero(np.bincount(heads.nodes))
@@ -172,7 +177,8 @@ def _extend(edges: Edges, games: Segment, nodes: Array, plies: int) -> Paths:
         counts, taken = _members(edges.counts, nodes)
         parents = np.arange(len(nodes)).repeat(counts)
         games = games.take(parents).then(edges.moves.take(taken))
-        nodes, origins = edges.children.take(taken), origins.take(parents)
+        nodes = edges.children.take(taken)
+        origins = origins.take(parents)
     return Paths(games, nodes, origins)
 
 
@@ -182,7 +188,8 @@ def _edges(graph: Graph) -> Edges:
     counts = np.where(goes_on, graph.rules.cells - graph.plies.astype(int), 1)
     parents = np.arange(len(graph)).repeat(counts)
     is_move = goes_on.take(parents)
-    children, cells = parents.copy(), np.full(len(parents), NO_MOVE, np.int8)
+    children = parents.copy()
+    cells = np.full(len(parents), NO_MOVE, np.int8)
     children[is_move] = np.concatenate([layer.children.T.ravel() for layer in graph.layers])
     cells[is_move] = np.concatenate([layer.moves.T.ravel() for layer in graph.layers])
     is_mistake = graph.values.take(parents) != graph.values.take(children)

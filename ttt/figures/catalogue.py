@@ -212,8 +212,8 @@ def _games_table(games: Games) -> pd.DataFrame | None:
         return games
     from ttt.readers import read_games
 
-    if isinstance(games, str | Path) and parquet.is_ours(path := Path(games).expanduser()):
-        return load_games(path)
+    if isinstance(games, str | Path) and parquet.is_ours(Path(games).expanduser()):
+        return load_games(games)
     try:
         read = read_games(games)
     except Refusal as error:

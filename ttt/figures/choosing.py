@@ -24,7 +24,8 @@ def chosen_exhibits(names: Sequence[str], notebooks: PathLike | None) -> dict[st
         known = exhibits_of(chosen_notebooks(notebooks))
     else:
         known = exhibits_of(_here())
-        if elsewhere := [name for name in names if name not in known]:
+        elsewhere = [name for name in names if name not in known]
+        if elsewhere:
             _refuse_if_one_folder_down(elsewhere)
             known = exhibits_of(notebook_paths()) | known
     return {name: _named(name, known) for name in names}

@@ -21,7 +21,9 @@ from ttt.search.traced import Tree, grow
 from ttt.store.files import PathLike, write_outputs
 
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11)}  # inches
-MAX_SHEETS, MAX_LEAVES, MAX_LEVELS = 500, 27, 5
+MAX_SHEETS = 500
+MAX_LEAVES = 27
+MAX_LEVELS = 5
 _FONT_SIZE, _SMALLEST_FONT_SIZE = 11, 7
 _SCORES = range(1, 21)
 _TRIES_PER_SHEET = 200

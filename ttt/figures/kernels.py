@@ -136,7 +136,8 @@ class Kernel:
 
     def kill(self) -> None:
         """End the kernel at once, with every process that a cell has started."""
-        if process := getattr(self._manager.provisioner, "process", None):
+        process = getattr(self._manager.provisioner, "process", None)
+        if process:
             with suppress(psutil.NoSuchProcess):
                 kernel = psutil.Process(process.pid)
                 family = [kernel, *kernel.children(recursive=True)]

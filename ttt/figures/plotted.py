@@ -40,8 +40,10 @@ def numbers(drawn: Any) -> pd.DataFrame:
         return pd.DataFrame(record(axes[0]).table)
     panels = {}
     try:
-        for index, ax in enumerate((ax for ax in axes if ax.get_label() != "<colorbar>"), 1):
-            if not (table := _numbers_on(ax)).empty:
+        charts = [ax for ax in axes if ax.get_label() != "<colorbar>"]
+        for index, ax in enumerate(charts, 1):
+            table = _numbers_on(ax)
+            if not table.empty:
                 name = original(ax.title).replace("\n", " ") or str(index)
                 panels[f"{name} ({index})" if name in panels else name] = table
     except Unknown as cause:
@@ -55,7 +57,8 @@ def figure_of(drawn: Any) -> Figure:
     part = drawn
     if isinstance(drawn, np.ndarray | list | tuple | dict):
         parts = list(drawn.values()) if isinstance(drawn, dict) else np.ravel(drawn)
-        if len(figures := {figure_of(each) for each in parts}) != 1:
+        figures = {figure_of(each) for each in parts}
+        if len(figures) != 1:
             raise ValueError(f"expected the Axes of one figure, not of {len(figures)}")
         return figures.pop()
     if type(drawn).__module__.startswith("seaborn._core"):  # a Plot, or the result of its plot()
@@ -76,7 +79,8 @@ def _are_columns_of_one_table(axes: list[Axes]) -> bool:
 def _numbers_on(ax: Axes) -> pd.DataFrame:
     if not is_our_chart(ax):
         return read_back(ax)
-    if (table := kept(ax)) is None:
+    table = kept(ax)
+    if table is None:
         raise Unknown("two plots share one Axes")
     return table
 
@@ -101,12 +105,15 @@ class Unknown(Exception):
 def read_back(ax: Axes) -> pd.DataFrame:
     chart = _Chart(ax)
     x, y = chart.x.label() or "x", chart.y.label() or "y"
-    if shaded := [each for each in chart.marks if isinstance(each, QuadMesh) or each in ax.images]:
+    shaded = [each for each in chart.marks if isinstance(each, QuadMesh) or each in ax.images]
+    if shaded:
         if len(chart.marks) > 1:
             raise Unknown("more is drawn over its heat map")
-        rows, names = list(chart.cells(shaded[0])), [y, x, "value"]
+        rows = list(chart.cells(shaded[0]))
+        names = [y, x, "value"]
     else:
-        rows, names = list(chart.points()), ["series", x, y]
+        rows = list(chart.points())
+        names = ["series", x, y]
     return pd.DataFrame(rows, columns=names if len(set(names)) == 3 else [names[0], "x", "y"])
 
 
@@ -114,7 +121,8 @@ class _Scale:
     """What a place along one axis stands for: a number, a date or a category."""
 
     def __init__(self, axis: Any) -> None:
-        self.axis, converter = axis, axis.get_converter()
+        self.axis = axis
+        converter = axis.get_converter()
         formatter = formatter_of(axis)
         is_by_pandas = type(formatter).__module__.startswith("pandas")
         self.is_pandas_time = is_by_pandas and not isinstance(formatter, dates.AutoDateFormatter)
@@ -128,7 +136,8 @@ class _Scale:
 
     def label(self) -> str:
         """A grid labels only its outer panels."""
-        kind, ax = f"{self.axis.axis_name}axis", self.axis.axes
+        kind = f"{self.axis.axis_name}axis"
+        ax = self.axis.axes
         shared = getattr(ax, f"get_shared_{self.axis.axis_name}_axes")().get_siblings(ax)
         return next(filter(None, (original(getattr(n, kind).label) for n in (ax, *shared))), "")
 
@@ -148,11 +157,14 @@ class _Scale:
 
 class _Chart:
     def __init__(self, ax: Axes) -> None:
-        self.ax, self.x, self.y = ax, _Scale(ax.xaxis), _Scale(ax.yaxis)
+        self.ax = ax
+        self.x = _Scale(ax.xaxis)
+        self.y = _Scale(ax.yaxis)
         self.bars = [each for each in ax.containers if isinstance(each, BarContainer)]
         errors = [each for each in ax.containers if isinstance(each, ErrorbarContainer)]
-        known = {*(part for each in errors for part in (*each[1], *each[2]))}
-        known |= {bar for group in self.bars for bar in group}
+        known = {bar for group in self.bars for bar in group}
+        for _, caps, whiskers in errors:
+            known.update(caps, whiskers)
         self.marks = [each for each in marks_on(ax) if each not in known and _has_size(each)]
         self.lines = [each for each in self.marks if isinstance(each, Line2D)]
         legend = ax.get_legend() or next(iter(ax.figure.legends), None)
@@ -188,13 +200,15 @@ class _Chart:
             raise Unknown("it is a picture")
         if isinstance(shaded, QuadMesh):
             corners = np.asarray(shaded.get_coordinates())
-            x_edges, y_edges = corners[0, :, 0], corners[:, 0, 1]
+            x_edges = corners[0, :, 0]
+            y_edges = corners[:, 0, 1]
         else:
             left, right, bottom, top = shaded.get_extent()
             first, last = (top, bottom) if shaded.origin == "upper" else (bottom, top)
             x_edges = np.linspace(left, right, values.shape[1] + 1)
             y_edges = np.linspace(first, last, values.shape[0] + 1)
-        rows, columns = _cell_names(self.y, y_edges), _cell_names(self.x, x_edges)
+        rows = _cell_names(self.y, y_edges)
+        columns = _cell_names(self.x, x_edges)
         for (row, column), value in np.ma.ndenumerate(values):  # type: ignore[no-untyped-call]
             yield rows[row], columns[column], value
 

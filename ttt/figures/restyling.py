@@ -144,7 +144,8 @@ def turn_grey(figure: Figure) -> None:
         if not is_our_chart(ax):
             _spread_lightness([ax, *figure.legends])
         for image in ax.images:
-            if np.ndim(picture := np.asarray(image.get_array())) == 3:
+            picture = np.asarray(image.get_array())
+            if picture.ndim == 3:
                 image.set(data=lightness(picture), cmap="gray")
 
     def grey(colours: Any) -> Any:

@@ -158,7 +158,8 @@ def _restyled_files(
     with styles.using(style):
         copy = restyled(figure, style)
         files = rendered(copy, stem, formats)
-    if (width := copy.get_figwidth()) > max(style.width, _LANDSCAPE_PAGE):
+    width = copy.get_figwidth()
+    if width > max(style.width, _LANDSCAPE_PAGE):
         message = f"{stem.name} is {width:.0f} inches wide; a tree with fewer leaves fits a page"
         warnings.warn(message, stacklevel=3)
     return copy, files

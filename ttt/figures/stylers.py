@@ -42,7 +42,8 @@ def shown_texts(styler: Styler) -> pd.DataFrame:
     label_names = []
     for row in _ROW.findall(head):
         cells = _CELL.findall(row)
-        if headings := [_label(text) for _, kind, text in cells if "col_heading" in kind]:
+        headings = [_label(text) for _, kind, text in cells if "col_heading" in kind]
+        if headings:
             levels.append(headings)
         else:
             label_names = [_label(text) or None for _, _, text in cells]

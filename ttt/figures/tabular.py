@@ -28,6 +28,7 @@ Formats = Format | Mapping[Any, Format]
 _MOST_DECIMALS = 6
 _LEAST_GROUPED = 10_000  # a table with no larger number separates no thousands
 _MINUS = re.compile(r"(?<!\d)-")  # and not the hyphen of a range
+_ID = re.compile(r"(?i)(\b|_)id\b")
 _YEARS = 1900, 2100
 # With each dot or hyphen of a run, as in a board, which Pandoc would make an ellipsis or a dash.
 _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]|$~^@]|\.(?=\.)|(?<=\.)\.|-(?=-)|(?<=-)-")
@@ -92,31 +93,46 @@ def _columns(
     table: pd.DataFrame, style: Style, fmt: Formats, shown: pd.DataFrame | None
 ) -> list[_Column]:
     """`shown` has a Styler's texts, which take the place of any format of ours."""
-    flat, words = with_row_labels(table).infer_objects(), style.look.get("words") or {}
-    labels = flat.shape[1] - table.shape[1]
-    for name in fmt if isinstance(fmt, Mapping) else ():
-        require_choice("each column in fmt", name, flat.columns)
+    flat = with_row_labels(table).infer_objects()
+    label_count = flat.shape[1] - table.shape[1]  # the first columns are the rows' labels
+    if isinstance(fmt, Mapping):
+        for name in fmt:
+            require_choice("each column in fmt", name, flat.columns)
     is_large = any(abs(n) >= _LEAST_GROUPED for n in table.to_numpy(object).flat if _is_number(n))
+
     columns = []
     for place, (name, values) in enumerate(flat.items()):
         heading = one_heading(name)
-        own = fmt.get(name) if isinstance(fmt, Mapping) else fmt if place >= labels else None
-        is_label = place < labels or bool(re.search(r"(?i)(\b|_)id\b", heading))
-        write = _number_format(values, own, is_large and not is_label)
-        styled = None if shown is None or place < labels else shown.iloc[:, place - labels].tolist()
-        texts = []
-        for row, value in enumerate(values.tolist()):
-            if pd.isna(value) is True and not (styled and styled[row] != str(value)):
-                texts.append("")
-            elif _is_number(value):
-                text = _one_line(styled[row]) if styled else write(value)
-                texts.append(_MINUS.sub("−", localised(text, style.look.get("locale"))))
-            else:
-                style.hear(text := _text(styled[row] if styled else value), is_sentence=True)
-                texts.append(words.get(text, text))
+        is_label = place < label_count
+        if isinstance(fmt, Mapping):
+            own_format = fmt.get(name)
+        elif is_label:
+            own_format = None
+        else:
+            own_format = fmt
+        is_grouped = is_large and not is_label and not _ID.search(heading)
+        write = _number_format(values, own_format, is_grouped)
+
+        styled: list[Any] = [None] * len(values)
+        if shown is not None and not is_label:
+            styled = shown.iloc[:, place - label_count].tolist()
+        pairs = zip(values.tolist(), styled, strict=True)
+        texts = [_cell_text(value, as_styled, write, style) for value, as_styled in pairs]
         is_numeric = all(map(_is_number, values.dropna())) and values.notna().any()
         columns.append(_Column(_one_line(style.say(heading, False)), texts, bool(is_numeric)))
     return columns
+
+
+def _cell_text(value: Any, styled: str | None, write: Callable[[Any], str], style: Style) -> str:
+    if pd.isna(value) is True and styled in (None, str(value)):  # a Styler may have a word for it
+        return ""
+    if _is_number(value):
+        text = write(value) if styled is None else _one_line(styled)
+        return _MINUS.sub("−", localised(text, style.look.get("locale")))
+    text = _text(value if styled is None else styled)
+    style.hear(text, is_sentence=True)
+    words = style.look.get("words") or {}
+    return words.get(text, text)
 
 
 def _is_number(value: Any) -> bool:
@@ -168,6 +184,7 @@ def _latex(columns: list[_Column], caption: str, name: str) -> str:
     alignments = "".join("r" if each.is_numeric else "l" for each in columns)
     label = re.sub(r"[^A-Za-z0-9]+", "-", name)
     captioned = [f"  \\caption{{{latex.escaped(caption)}}}", f"  \\label{{tab:{label}}}"]
+    captioned.append("  \\medskip")  # or the top rule would touch it
     lines = [
         "% Needs \\usepackage{booktabs}",
         "\\begin{table}[htbp]",

@@ -1,7 +1,7 @@
 """Players: any function from a Board to a cell, or to {cell: probability}.
 
 `built_in` has the package's own, which are instances of `policy.Policy`. `answers` checks what
-anyone else's returns, and `duel` lets a person play one.
+anyone else's returns. `matches` lets two players meet, and `duel` lets a person play one.
 """
 
 import lazy_loader

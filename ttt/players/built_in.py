@@ -102,7 +102,8 @@ def chosen(player: PlayerLike | str) -> PlayerLike:
     if not isinstance(player, str):
         return player
     name = player.replace("_", "-")
-    if name.startswith("depth-") and (depth := name.removeprefix("depth-")).isdecimal():
+    depth = name.removeprefix("depth-")
+    if name.startswith("depth-") and depth.isdecimal():
         return depth_limited(int(depth))
     require_choice("player", name, BUILT_IN)
     return BUILT_IN[name]
@@ -110,11 +111,13 @@ def chosen(player: PlayerLike | str) -> PlayerLike:
 
 class _Noise:
     def __init__(self, player: PlayerLike, epsilon: Chance) -> None:
-        self.player, self.epsilon = Wrapped(player), epsilon
+        self.player = Wrapped(player)
+        self.epsilon = epsilon
 
     def __call__(self, ply: Ply) -> Chances:
         own = weigh(self.player.under(ply.rules), ply)
-        moves, epsilon = ply.empty_cells, self.epsilon
+        moves = ply.empty_cells
+        epsilon = self.epsilon
         if not (own.exact and isinstance(epsilon, Rational)):
             return Chances(own.as_floats() * float(1 - epsilon) + float(epsilon) / moves, 1)
         slips, tries = map(int, Fraction(epsilon).as_integer_ratio())

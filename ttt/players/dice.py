@@ -4,7 +4,6 @@ import pickle
 import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import compress
 from time import perf_counter
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -51,16 +50,17 @@ def states_of(generators: set[Any]) -> list[Any]:
 def generators_among(things: list[Any]) -> set[Any]:
     """And the global ones. The system's has no state to watch."""
     kinds = {kind for kind in set(map(type, things)) if issubclass(kind, _GENERATORS)}
-    kinds = {kind for kind in kinds if not issubclass(kind, random.SystemRandom)}
-    return {*_GLOBAL, *compress(things, map(kinds.__contains__, map(type, things)))}
+    watchable = {kind for kind in kinds if not issubclass(kind, random.SystemRandom)}
+    return {*_GLOBAL, *(thing for thing in things if type(thing) in watchable)}
 
 
 def near(player: object) -> list[Any]:
     """What a player holds, in its variables or its attributes, and what those hold."""
-    things = [player]
+    by_id = {id(player): player}  # they need not be hashable
     for _ in range(_STEPS):
-        things = [*{id(it): it for each in things for it in (each, *_held_by(each))}.values()]
-    return things
+        for thing in list(by_id.values()):
+            by_id |= {id(held): held for held in _held_by(thing)}
+    return list(by_id.values())
 
 
 def _state_of(generator: Any) -> Any:

@@ -38,7 +38,8 @@ class Duel:
     def __init__(
         self, opponent: PlayerLike | str, side: str, rules: RulesLike, seed: int | None
     ) -> None:
-        self.rules, self.side = as_rules(rules), str(side).upper()
+        self.rules = as_rules(rules)
+        self.side = str(side).upper()
         require_choice("side", self.side, SIDES)
         self.opponent = as_player(built_in.chosen(opponent), self.rules)
         self.random = Random(seed)

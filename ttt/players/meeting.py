@@ -34,21 +34,28 @@ def steps(players: Sequence[Player], root: Board, fold: bool) -> Iterator[Step]:
     if not (fold and all(map(is_symmetric, players))):
         symmetries = symmetries[:1]
     ply = Ply.of(root)
-    while len(places := np.flatnonzero(ply.goes_on)):
+    while ply.goes_on.any():
+        places = np.flatnonzero(ply.goes_on)
         live = ply.with_keys(ply.keys[places])
         numerators, denominator = weigh(players[ply.side], live)
         columns, rows = (numerators > 0).T.nonzero()
         children, keys = pd.factorize(live.folded_after(symmetries)[rows, columns])
-        chances, ply = Chances(numerators[rows, columns], denominator), ply.followed_by(keys)
+        chances = Chances(numerators[rows, columns], denominator)
+        ply = ply.followed_by(keys)
         yield Step(places[columns], live.cells[rows, columns], chances, children, ply)
 
 
 def within(max_rows: int, all_steps: Iterable[Step]) -> list[Step]:
     """The steps, if they make at most so many games."""
-    kept, paths, ended, games, bound = [], np.ones(1, np.int64), 0, 1, ""
+    kept = []
+    paths = np.ones(1, np.int64)  # how many lead to each position that the last step reached
+    ended = 0
+    games = 1
+    bound = ""
     for step in all_steps:
         kept.append(step)
-        arriving, paths = paths[step.parents], np.zeros(len(step.reached), np.int64)
+        arriving = paths[step.parents]
+        paths = np.zeros(len(step.reached), np.int64)
         np.add.at(paths, step.children, arriving)
         games = ended + int(paths.sum())
         ended += int(paths[~step.reached.goes_on].sum())
@@ -67,19 +74,28 @@ def within(max_rows: int, all_steps: Iterable[Step]) -> list[Step]:
 def games_along(all_steps: Iterable[Step]) -> tuple[list[Array], Array]:
     """Every game, in order: its moves as an array a ply, and its probability."""
     moves: list[Array] = []
+    places = np.zeros(1, np.intp)  # where each game has got to
     # Numerators and denominators are multiplied apart, so that a fraction is rounded only once.
-    places, fractions = np.zeros(1, np.intp), np.ones((2, 1))
+    fractions = np.ones((2, 1))
     for step in all_steps:
-        first, stop = (np.searchsorted(step.parents, places, side) for side in ("left", "right"))
+        # A game's moves lie from `first` up to `stop` among the step's. It branches for each.
+        first = np.searchsorted(step.parents, places, "left")
+        stop = np.searchsorted(step.parents, places, "right")
         branches = np.maximum(stop - first, 1)
         games = np.arange(len(places)).repeat(branches)
-        taken = (first - branches.cumsum() + branches)[games] + np.arange(len(games))
+        nth_branch = np.arange(len(games)) - (branches.cumsum() - branches)[games]
+        taken = first[games] + nth_branch
+
         # A finished game takes one more move, added last: NO_MOVE, for certain, to nowhere.
         taken[(first == stop)[games]] = -1
-        moves = [cells[games] for cells in moves]
-        moves.append(np.append(step.cells, np.int8(NO_MOVE))[taken])
-        fractions = fractions[:, games] * np.c_[_lowest_terms(step.chances), [1, 1]][:, taken]
-        places = np.append(step.children, -1)[taken]
+        cells = np.append(step.cells, np.int8(NO_MOVE))
+        chances = np.column_stack([_lowest_terms(step.chances), [1, 1]])
+        children = np.append(step.children, -1)
+
+        moves = [earlier[games] for earlier in moves]
+        moves.append(cells[taken])
+        fractions = fractions[:, games] * chances[:, taken]
+        places = children[taken]
     return moves, fractions[0] / fractions[1]
 
 
@@ -97,9 +113,11 @@ def draw_moves(player: Player, games: Ply, dice: Array) -> Array:
     positions, keys = pd.factorize(games.keys)
     distinct = games.with_keys(keys)
     if isinstance(player, Policy):
-        chances, columns = player.weigh(distinct).as_floats(), positions
+        chances = player.weigh(distinct).as_floats()
+        columns = positions
     else:
-        chances, columns = _ask_for_each_game(player, distinct, positions), np.arange(len(games))
+        chances = _ask_for_each_game(player, distinct, positions)
+        columns = np.arange(len(games))
     thresholds = chances.cumsum(axis=0)
     picks = np.zeros(len(games), np.int8)
     for threshold in thresholds[:-1] / thresholds[-1]:
@@ -112,7 +130,8 @@ def _ask_for_each_game(player: Player, distinct: Ply, positions: Array) -> Array
     chances = np.zeros((distinct.empty_cells, len(positions)))
     games_in = pd.Series(positions).groupby(positions).indices
     for position, board in enumerate(distinct.boards()):
-        games, first = games_in[position], player(board)
+        games = games_in[position]
+        first = player(board)
         groups: Any = [games] if isinstance(first, Mapping) else games
         for number, game in enumerate(groups):
             answer = ask(player, board) if number else distribution(first, board)

@@ -19,8 +19,9 @@ from ttt.players.dice import Patience, ask_again, generators_among, near, states
 from ttt.rules import Rules
 
 MAX_ASKED_POSITIONS = 200_000
-# How many answers to collect at one ply, and for how many seconds at most: as a rule, and with dice
-_PATIENCE = Patience(300, 0.05), Patience(10_000, 1)
+# How many answers to collect at one ply, and for how many seconds at most
+_USUAL_PATIENCE = Patience(300, 0.05)
+_PATIENCE_WITH_DICE = Patience(10_000, 1)
 _WRAP_IT = "Pass a function that looks a board up your way: lambda board: table[...]."
 
 
@@ -58,7 +59,8 @@ class Policy:
     ) -> None:
         self.__name__ = self.__qualname__ = name
         self.__doc__ = doc
-        self.weigh, self.symmetric = weigh, symmetric
+        self.weigh = weigh
+        self.symmetric = symmetric
 
     def __call__(self, board: BoardLike) -> dict[int, Chance]:
         """The chance of each move that it might play on `board`."""
@@ -89,7 +91,8 @@ class Lookup:
     __name__ = "mapping"
 
     def __init__(self, moves: Mapping[Any, Any], rules: Rules) -> None:
-        self.moves, self.rules = moves, rules
+        self.moves = moves
+        self.rules = rules
         self.spellings: dict[str, Any] = {}
         self.keys_read = 0
 
@@ -201,9 +204,13 @@ def _fixed_answers(player: Player, boards: list[Board]) -> list[dict[int, Chance
                     "results return {cell: probability}; or sample its games with ttt.simulate."
                 )
 
-    rounds = (Patience(times // max(len(boards), 1), seconds) for times, seconds in _PATIENCE)
+    def in_rounds(patience: Patience) -> Patience:
+        return patience._replace(times=patience.times // max(len(boards), 1))
+
+    usual = in_rounds(_USUAL_PATIENCE)
+    with_dice = in_rounds(_PATIENCE_WITH_DICE)
     generators = generators_among(near(player))
-    if ask_again(compare, lambda: states_of(generators), *rounds):
+    if ask_again(compare, lambda: states_of(generators), usual, with_dice):
         warn(
             f"{name_of(player)} draws random numbers. No answer changed when it was asked again, "
             "but the result is exact only if none can; return {cell: probability} to be sure.",

@@ -102,9 +102,10 @@ def _search_on_the_graph(depth: int, ply: Ply) -> Array:
     scores = VALUE_OF_OUTCOME.astype(int).take(graph.outcomes) * search.WIN
     *inner, horizon = graph.layers[ply.number + 1 : ply.number + depth + 1]
     leaves = Ply(ply.rules, graph.keys[horizon.live], horizon.ply)
+    sign = -1 if ply.rules.misere else 1
     for line in ply.rules.line_masks.values():
         xs, os = (np.bitwise_count(leaves.marks(side) & line).astype(int) for side in (0, 1))
-        scores[horizon.live] += -line_weight(xs, os) if ply.rules.misere else line_weight(xs, os)
+        scores[horizon.live] += sign * line_weight(xs, os)
     for layer in reversed(inner):
         scores[layer.live] = best_for_mover(layer, scores[layer.children])
     return scores[graph.locate(ply.after)]  # type: ignore[no-any-return]
@@ -112,15 +113,19 @@ def _search_on_the_graph(depth: int, ply: Ply) -> Array:
 
 class ByScores:
     def __init__(self, scores: PlayerLike, temperature: float) -> None:
-        self.scores, self.temperature = Wrapped(scores), temperature
+        self.scores = Wrapped(scores)
+        self.temperature = temperature
 
     def __call__(self, ply: Ply) -> Chances:
-        scores_on, boards = self.scores.under(ply.rules), ply.boards()
+        scores_on = self.scores.under(ply.rules)
+        boards = ply.boards()
         table = np.empty((len(ply), ply.rules.cells))
         for row, board in zip(table, boards, strict=True):
             _fill(row, scores_on(board), board)
         scores = table[np.arange(len(ply)), ply.cells]
-        for place in np.flatnonzero(np.isnan(scores).any(axis=0))[:1]:
+        lacks_a_score = np.isnan(scores).any(axis=0)
+        if lacks_a_score.any():
+            place = lacks_a_score.argmax()
             raise _no_scores(table[place].tolist(), boards[place])
         best = scores.max(axis=0)
         if not self.temperature:

@@ -24,6 +24,15 @@ class Plan(NamedTuple):
     prospects: Array  # the chance of a win and of a loss, as numerators on one scale for each ply
 
 
+class _Visit(NamedTuple):
+    """As much of one layer as the two players can reach."""
+
+    nodes: slice
+    live: Array
+    children: Array
+    chances: Chances | None  # the rival's; None where the response moves
+
+
 class Response:
     """Weighs the moves of `side` by how often they win against `rival`, and then lose.
 
@@ -31,7 +40,9 @@ class Response:
     """
 
     def __init__(self, rival: Player, side: int, safe: bool, rules: Rules) -> None:
-        self.rival, self.side, self.safe = rival, side, safe
+        self.rival = rival
+        self.side = side
+        self.safe = safe
         self.plans = {rules: self._plan(self._graph(rules), everywhere=False)}
 
     def __call__(self, ply: Ply) -> Chances:
@@ -51,22 +62,29 @@ class Response:
 
     def _plan(self, graph: Graph, everywhere: bool) -> Plan:
         """Forwards to ask the rival where it can get to, and then backwards to choose."""
-        is_known, visits = np.full(len(graph), everywhere), []
+        is_known = np.full(len(graph), everywhere)
         is_known[0] = True
+        visits = []
         for layer in graph.layers[:-1]:
             wanted = is_known[layer.live]
-            live, children = layer.live[wanted], layer.children[:, wanted]
-            ply, chances = Ply(graph.rules, graph.keys[live], layer.ply), None
+            live = layer.live[wanted]
+            children = layer.children[:, wanted]
+            ply = Ply(graph.rules, graph.keys[live], layer.ply)
+            chances = None
             if ply.side == self.side:
                 keeps_value = graph.values[children] == graph.values[live]
                 is_known[children[keeps_value] if self.safe else children] = True
             elif len(ply):
                 chances = self._guess(ply) if everywhere else weigh(self.rival, ply)
                 is_known[children[chances.numerators > 0]] = True
-            visits.append((layer.nodes, live, children, chances))
+            visits.append(_Visit(layer.nodes, live, children, chances))
+        return Plan(is_known, self._prospects(graph, visits))
 
-        won, lost = graph.outcomes == self.side, graph.outcomes == 1 - self.side
-        prospects, scale = np.column_stack([won, lost]).astype(int).astype(object), 1
+    def _prospects(self, graph: Graph, visits: list[_Visit]) -> Array:
+        is_won = graph.outcomes == self.side
+        is_lost = graph.outcomes == 1 - self.side
+        prospects = np.column_stack([is_won, is_lost]).astype(int).astype(object)
+        scale = 1
         for nodes, live, children, chances in reversed(visits):
             if chances is None:
                 choice = self._most_promising(graph, prospects, children).argmax(axis=0)
@@ -74,9 +92,9 @@ class Response:
             else:
                 backed_up = (prospects[children] * chances.numerators[..., None]).sum(axis=0)
                 scale *= chances.denominator
-            prospects[nodes] *= scale
+            prospects[nodes] *= scale  # the games that end here join the others' scale
             prospects[live] = backed_up
-        return Plan(is_known, prospects)
+        return prospects
 
     def _guess(self, ply: Ply) -> Chances:
         """Where the rival never gets to, it may have no move. It is then taken to play any."""

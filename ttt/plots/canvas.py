@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -35,16 +35,30 @@ _LARGEST_PANEL = 18  # ems
 _TITLE_HEIGHT = 3
 
 
+class Title(NamedTuple):
+    given: str = ""
+    is_ours: bool = False
+    shown: str | None = None  # once translated and wrapped
+
+
+class Chart(NamedTuple):
+    """What one of `ttt.plots` drew on an Axes."""
+
+    table: pd.DataFrame | None  # None if the Axes held another plot already
+    marks: list[Any]
+    first_text: list[Text]  # a board has no marks, and is known again by this
+
+
 @dataclass
 class Record:
     """All that is known of a figure beyond what matplotlib keeps. A copy has it too."""
 
     style: Style | None = None  # that it was drawn in
-    title: tuple[str, bool, str | None] = "", False, None  # as given, whether ours, and as shown
+    title: Title = field(default_factory=Title)
     has_finding: bool = False  # so its title is fit for any games
     foot: dict[str, str] = field(default_factory=dict)  # the user's "note", and which "games"
     least_width: float = 0  # in ems: a tree needs room for each leaf
-    charts: dict[Axes, Any] = field(default_factory=dict)  # each one's table, marks and first text
+    charts: dict[Axes, Chart] = field(default_factory=dict)
     table: pd.DataFrame | None = None  # where each of its charts is a column of one table
     fills: dict[Text, Any] = field(default_factory=dict)  # the colour behind a label
     wordings: dict[Text, Any] = field(default_factory=dict)  # a text before and after translation
@@ -67,9 +81,11 @@ def drawing(
     """
     with style() if ax is None and not active else nullcontext():
         ax = new_figure(height, width).subplots() if ax is None else ax
-        was_empty, earlier = not marks_on(ax), set(ax.texts)
+        was_empty = not marks_on(ax)
+        earlier = set(ax.texts)
         yield ax
-        if unfinished := getattr(summary, "attrs", {}).get("unfinished"):
+        unfinished = getattr(summary, "attrs", {}).get("unfinished")
+        if unfinished:
             label = ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip())
             record(ax).own.add(label)
         keep(ax, pd.DataFrame(numbers, copy=True), was_empty)
@@ -117,7 +133,8 @@ def panels(count: int, *, rows: int = 1, height: float | None = None) -> list[Ax
 def ems(ax: Axes) -> tuple[float, float]:
     """About how wide and high the Axes will be, in ems. The layout is settled only later."""
     width, height = np.array(ax.figure.bbox.size) / ax.figure.dpi * 72 / mpl.rcParams["font.size"]
-    if (spec := ax.get_subplotspec()) is None:  # placed by hand, so its size is final
+    spec = ax.get_subplotspec()
+    if spec is None:  # placed by hand, so its size is final
         box = ax.get_position(original=True)
         return width * box.width, height * box.height
     rows, cols = spec.get_geometry()[:2]
@@ -192,21 +209,24 @@ def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -
 
 def keep(ax: Axes, table: pd.DataFrame, was_empty: bool) -> None:
     """If the Axes held another plot already, no one table is what it shows."""
-    record(ax).charts[ax] = table if was_empty else None, marks_on(ax), list(ax.texts[:1])
+    record(ax).charts[ax] = Chart(table if was_empty else None, marks_on(ax), list(ax.texts[:1]))
 
 
 def is_our_chart(ax: Axes) -> bool:
     """Whether it still shows a chart of `ttt.plots`, and has not been cleared since."""
-    _, marks, texts = record(ax).charts.get(ax, (None, None, None))
-    if marks is None:
+    chart = record(ax).charts.get(ax)
+    if chart is None:
         return False
-    return set(marks[:1] + texts) <= set(ax.get_children()) if marks or texts else not marks_on(ax)
+    samples = chart.marks[:1] + chart.first_text
+    if not samples:  # it was drawn from an empty table
+        return not marks_on(ax)
+    return set(samples) <= set(ax.get_children())
 
 
 def kept(ax: Axes) -> pd.DataFrame | None:
     """None if more has been plotted on the same Axes."""
-    table, marks, _ = record(ax).charts[ax]
-    return table if set(marks) == set(marks_on(ax)) else None
+    chart = record(ax).charts[ax]
+    return chart.table if set(chart.marks) == set(marks_on(ax)) else None
 
 
 def marks_on(ax: Axes) -> list[Any]:
@@ -226,7 +246,8 @@ def letter(root: Artist, style: Style) -> None:
     texts = root.findobj(Text)
     axes: list[Any] = root.findobj(Axis)
     for axis in axes:
-        texts += axis.get_majorticklabels() if axis.get_units() is not None else []
+        if axis.get_units() is not None:  # its ticks are names, in any script
+            texts += axis.get_majorticklabels()
     letters = {letter for text in texts for letter in text.get_text()}
     families = {tuple(text.get_fontfamily()) for text in texts}
     more = {each: fallbacks(letters, list(each)) for each in families}
@@ -267,7 +288,8 @@ class Reworded(Formatter):
     """Tick labels are made afresh at each drawing, so it is their formatter that must change."""
 
     def __init__(self, inner: Formatter, style: Style) -> None:
-        self.inner, self.style = inner, style
+        self.inner = inner
+        self.style = style
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         return _said(self.inner(x, pos), self.style, False)

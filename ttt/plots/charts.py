@@ -55,11 +55,11 @@ def outcomes(source: Source, *, weights: Weights = None, ax: Axes | None = None)
     totals = summaries.by_outcome(source, weights, normalize=bool(weights))
     with drawing(ax, totals, summary=totals) as ax:
         shown = totals[totals > 0]
-        labels = [
-            f"{LABELS[str(name)]}\n"
-            + (f"{n / shown.sum():.1%}" if weights else f"{count_words(n)} ({n / shown.sum():.1%})")
-            for name, n in shown.items()
-        ]
+        labels = []
+        for name, amount in shown.items():
+            share = f"{amount / shown.sum():.1%}"
+            number = share if weights else f"{count_words(amount)} ({share})"
+            labels.append(f"{LABELS[str(name)]}\n{number}")
         if not labels:
             ax.text(0, 0, "no finished games", ha="center")
             ax.set(xlim=(-1, 1), ylim=(-1, 1), xticks=[], yticks=[], frame_on=False)
@@ -189,17 +189,23 @@ def _has_default_colours(ax: Axes) -> bool:
 def _heights(ax: Axes) -> pd.DataFrame:
     """A column for each series that has bars. The others leave the Axes."""
     series: list[Any] = list(ax.containers)
-    names = [n.get_text() for n in key.texts] if (key := ax.get_legend()) else [ax.get_ylabel()]
+    key = ax.get_legend()
+    names = [text.get_text() for text in key.texts] if key else [ax.get_ylabel()]
     has_lines = any(np.isfinite(line.get_ydata()).any() for line in ax.lines)
-    if has_lines or len(names) < len(series) or any(b.get_y() for each in series for b in each):
+    are_raised = any(bar.get_y() for drawn in series for bar in drawn)  # stacked, or level
+    if has_lines or are_raised or len(names) < len(series):
         advice = "For others, leave it out; ax.bar_label(ax.containers[0]) writes their numbers"
         raise ValueError(f"label_bars takes upright bars side by side, no error bars. {advice}.")
-    ax.containers[:] = filter(None, series)
+
+    ax.containers[:] = [drawn for drawn in series if drawn]
     for patch in {each for each in ax.patches if not each.get_window_extent().width}:
         patch.remove()  # seaborn's stand-ins for its key
-    named = {name: bars for name, bars in zip(names, series, strict=False) if bars}
-    heights = {name: {_group_of(bar): bar.get_height() for bar in named[name]} for name in named}
-    groups = [each.get_text() for each in ax.get_xticklabels() if named]
+    heights = {}
+    for name, drawn in zip(names, series, strict=False):
+        if drawn:
+            heights[name] = {_group_of(bar): bar.get_height() for bar in drawn}
+
+    groups = [each.get_text() for each in ax.get_xticklabels()] if heights else []
     are_numbers = all(each.isdecimal() and str(int(each)) == each for each in groups)  # unlike 007
     labels: list[Any] = [int(each) for each in groups] if are_numbers else groups
     return pd.DataFrame(heights, range(len(groups))).set_axis(labels)
@@ -207,13 +213,17 @@ def _heights(ax: Axes) -> pd.DataFrame:
 
 def _finish_bars(ax: Axes, frame: pd.DataFrame, is_shown: Any, unit: str, fmt: Format) -> None:
     """The Axes' last bars are those of `frame`."""
-    label, present = formatter(fmt), np.asarray(is_shown, bool)
+    label = formatter(fmt)
+    present = np.asarray(is_shown, bool)
     series: list[Any] = ax.containers[len(ax.containers) - frame.shape[1] :]
     # Empty bars take no room, so that each group stays centred on its label.
-    slots = (present.cumsum(axis=1) - (present.sum(axis=1, keepdims=True) + 1) / 2) * present
+    middle = (present.sum(axis=1, keepdims=True) + 1) / 2
+    slots = (present.cumsum(axis=1) - middle) * present  # in bars, from the group's middle
     width = 0.84 / present.sum(axis=1).max(initial=1)
-    for index, bar in ((index, bar) for index, drawn in enumerate(series) for bar in drawn):
-        bar.set(x=_group_of(bar) + (slots[_group_of(bar), index] - 0.5) * width, width=width)
+    for index, drawn in enumerate(series):
+        for bar in drawn:
+            group = _group_of(bar)
+            bar.set(x=group + (slots[group, index] - 0.5) * width, width=width)
     _value_axis(ax, frame, label, unit)
     ax.tick_params(axis="x", length=0, labelrotation=0)
     group_ems = (ems(ax)[0] - 6) / max(len(frame), 1)
@@ -313,7 +323,8 @@ def ranking(
     numbers = values.tolist()
     words = ["" if pd.isna(each) else label(each) for each in numbers]
     with drawing(ax, values, height=4 + 1.8 * len(values) + 1.5 * log) as ax:
-        names, rows = [plain(name) for name in values.index], np.arange(len(values))
+        names = [plain(name) for name in values.index]
+        rows = np.arange(len(values))
         room = ems(ax)[0] - 0.55 * longest(names)
         spare = 0.62 * longest(words) + 1.5
         _row_labels(ax, rows, names)
@@ -395,7 +406,8 @@ def heatmap(
     '1,440'
     """
     table = pd.DataFrame(table)
-    label, values = formatter(fmt), table.to_numpy(float, na_value=np.nan)
+    label = formatter(fmt)
+    values = table.to_numpy(float, na_value=np.nan)
     with drawing(ax, with_named_rows(table), height=6 + 2.2 * len(table)) as ax:
         palest = np.nanmin(values, initial=0)
         shades = canvas.shading(colour)
@@ -403,11 +415,12 @@ def heatmap(
         room = ems(ax)[0] - 2 - _DIGIT * longest(map(str, table.index))
         words = {place: label(n) for place, n in np.ndenumerate(values) if not np.isnan(n)}
         needed = _DIGIT * longest(words.values())
-        for (row, col), each in words.items() if needed * table.shape[1] < room else ():
-            middle = col + 0.5, row + 0.5
-            text = ax.text(*middle, each, size=small(), ha="center", va="center_baseline")
-            canvas.write_on(mesh.cmap(mesh.norm(values[row, col])), text)
-        if needed * table.shape[1] >= room:  # the shades alone have to do
+        if needed * table.shape[1] < room:
+            for (row, col), each in words.items():
+                middle = col + 0.5, row + 0.5
+                text = ax.text(*middle, each, size=small(), ha="center", va="center_baseline")
+                canvas.write_on(mesh.cmap(mesh.norm(values[row, col])), text)
+        else:  # the shades alone have to do
             ax.figure.colorbar(mesh, ax=ax, format=FuncFormatter(lambda n, _: label(n)))
         letters = max(int(room / max(table.shape[1], 1) / 0.55), 1)
         names = [fill(plain(name), letters, break_long_words=False) for name in table.columns]
@@ -457,7 +470,10 @@ def _write_values(ax: Axes, words: list[list[str]], group_ems: float, width: flo
                 ax.annotate(text, (group, 0), (0, drop), _ALONG_THE_AXIS, ha="center", **below)
         ax.tick_params(axis="x", pad=(1.2 + 1.25 * len(words)) * small())
     elif needed < bar_ems or (bar_ems > 1.05 and np.count_nonzero(words) <= _MOST_TURNED_LABELS):
-        turn, headroom = (0, headroom) if needed < bar_ems else (90, 1.1 * needed + 0.5)
+        turn = 0
+        if needed >= bar_ems:
+            turn = 90
+            headroom = 1.1 * needed + 0.5
         for drawn, texts in zip(series, words, strict=True):
             labels = [texts[_group_of(bar)] for bar in drawn]
             ax.bar_label(drawn, labels, padding=2, size=small(), rotation=turn)

@@ -20,6 +20,7 @@ def translated(text: str, words: Mapping[str, str], locale: str | None = None) -
     """
     spaced, pattern = _prepared(tuple(words.items()))
     parts = pattern.split(text) if spaced else [text]
+    # The split leaves the phrases in the odd places, and the rest in the even ones.
     parts[::2] = [localised(rest, locale) for rest in parts[::2]]
     parts[1::2] = [spaced[unwrapped(phrase)] for phrase in parts[1::2]]
     return "".join(parts)
@@ -46,8 +47,11 @@ def phrases_in(heard: Mapping[str, bool]) -> list[str]:
     """Each sentence whole, and of each label the runs of words between its numbers."""
     found = []
     for text, is_sentence in heard.items():
-        runs = groupby(text.split(), lambda token: any(map(str.isalpha, token)))
-        found += [text] if is_sentence else [" ".join(tokens) for _, tokens in runs]
+        if is_sentence:
+            found.append(text)
+            continue
+        for _, tokens in groupby(text.split(), lambda token: any(map(str.isalpha, token))):
+            found.append(" ".join(tokens))
     return list(dict.fromkeys(filter(_WORD.search, found)))
 
 
@@ -69,7 +73,9 @@ def localised(text: str, locale: str | None) -> str:
     conventions = locale_named(locale)
 
     def rewrite(found: re.Match[str]) -> str:
-        whole, fraction, percent = found[1], found[2] or "", found[3]
+        whole = found[1]
+        fraction = found[2] or ""
+        percent = found[3]
         if not (fraction or percent or "," in whole):
             return whole
         formats = conventions.percent_formats if percent else conventions.decimal_formats

@@ -88,7 +88,8 @@ def strategy(
     sketch = _Sketch(as_player(chosen(player), empty.rules), side)
     sketch.visit(empty, Box(0.5, 0.5, 1), depth=0)
     table = pd.DataFrame({"board": map(str, sketch.moves), "move": sketch.moves.values()})
-    is_own_page, height = ax is None, sketch.add_key(empty)
+    is_own_page = ax is None
+    height = sketch.add_key(empty)
     with drawing(ax, table, height=page_ems() * height) as ax:
         for order, (name, colour) in enumerate(_LAYERS.items()):
             joined = Path.make_compound_path(*sketch.layers[name])  # far quicker to save
@@ -105,7 +106,8 @@ class _Sketch:
     """Plays the strategy against every reply, and collects the shapes that show it."""
 
     def __init__(self, player: Player, side: str) -> None:
-        self.player, self.side = player, side
+        self.player = player
+        self.side = side
         self.moves: dict[Board, int] = {}
         self.layers: dict[str, list[Path]] = defaultdict(list)
         self.outcomes: list[str] = []
@@ -138,7 +140,8 @@ class _Sketch:
 
     def legend(self) -> str:
         start = "Play" if self.side == "X" else "Start inside the cell that X took, and play"
-        won, drawn = self.outcomes.count(self.side), self.outcomes.count("draw")
+        won = self.outcomes.count(self.side)
+        drawn = self.outcomes.count("draw")
         lost = len(self.outcomes) - won - drawn
         words = (
             f"You are {self.side}. {start} the black mark. Then look inside the cell that your "
@@ -164,7 +167,8 @@ class _Sketch:
         size = box.size / max(rows, cols)
         xs = box.x + (np.arange(cols) - (cols - 1) / 2) * size
         ys = box.y + (np.arange(rows) - (rows - 1) / 2) * size
-        grid, width = "grid" if depth < _DEEPEST - 1 else "fine grid", _LINE_WIDTHS[depth]
+        grid = "grid" if depth < _DEEPEST - 1 else "fine grid"
+        width = _LINE_WIDTHS[depth]
         for x in xs[1:] - size / 2:
             self._stroke(grid, (x, ys[0] - size / 2), (x, ys[-1] + size / 2), width)
         for y in ys[1:] - size / 2:

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import Normalize
 from matplotlib.patches import Annulus, Polygon, Rectangle
 from matplotlib.ticker import FuncFormatter
 
@@ -168,15 +167,22 @@ def cell_map(
     board = _board_for(set(series.index), getattr(values, "attrs", {}).get("rules"), board)
     given = series[[str(board)[cell] == "." for cell in series.index]]
     series = given.dropna()
-    label, shade = formatter(fmt), shading(colour)
-    scale = Normalize(*(limits or _from_zero(series)))
-    # Equal sums may differ in their last digits, and must not fall either side of a shade's edge.
-    fills = {cell: shade(round(scale(float(value)), 9)) for cell, value in series.items()}
+    label = formatter(fmt)
+    shade = shading(colour)
+    palest, darkest = limits or _from_zero(series)
+
+    def shade_of(value: float) -> Any:
+        strength = (float(value) - palest) / ((darkest - palest) or 1)
+        # Equal sums may differ in their last digits, and must not fall either side of an edge.
+        return shade(round(strength, 9))
+
+    fills = {cell: shade_of(value) for cell, value in series.items()}
     labels = {cell: label(value) for cell, value in series.items()}
-    if best and len(series) and (top := series.max()) > 0:
-        highlight = [*highlight, *series.index[np.isclose(series, top, rtol=1e-12, atol=0)]]
+    if best and len(series) and series.max() > 0:
+        is_highest = np.isclose(series, series.max(), rtol=1e-12, atol=0)
+        highlight = [*highlight, *series.index[is_highest]]
     ends = series.agg(["max", "min"]).dropna()
-    swatches = {label(value): shade(round(scale(float(value)), 9)) for value in ends}
+    swatches = {label(value): shade_of(value) for value in ends}
     return _tiles(board, given, fills, labels, highlight, ax, Key(key, swatches) if key else None)
 
 
@@ -201,7 +207,8 @@ def cell_maps(
     >>> [(ax.get_title(), ax.texts[4].get_text()) for ax in axes]
     [('X wins', '60.5%'), ('O wins', '21.7%'), ('draw', '17.8%')]
     """
-    axes, rules = canvas.panels(table.shape[1]), rules or table.attrs.get("rules")
+    axes = canvas.panels(table.shape[1])
+    rules = rules or table.attrs.get("rules")
     numbers = table.to_numpy(float, na_value=np.nan)
     options = {"limits": _from_zero(numbers[~np.isnan(numbers)]), **options}
     openings: Any = [[]] * len(axes) if after is None else after
@@ -278,7 +285,8 @@ def draw_board(
     alpha: float = 1,
 ) -> None:
     """A board with its top left at `corner`, on Axes whose y runs downwards."""
-    centres = (np.indices((rules.rows, rules.cols))[::-1].reshape(2, -1).T + 0.5) * cell + corner
+    rows, cols = np.divmod(np.arange(rules.cells), rules.cols)
+    centres = (np.column_stack([cols, rows]) + 0.5) * cell + corner
     stroke = mpl.rcParams["font.size"] / 9
     look: dict[str, Any] = {"linewidth": 0, "alpha": alpha, "zorder": 3}
     for index, (mark, centre) in enumerate(zip(marks, centres, strict=True)):
@@ -385,7 +393,8 @@ def _draw_key(ax: Axes, key: Key, left: float, width_ems: float) -> None:
 
 def _arrange(ax: Axes, rules: Rules, captions: Sequence[str]) -> list[tuple[float, float]]:
     """Choose the grid that makes the boards largest, write the captions, and give the corners."""
-    count, (width, height) = max(len(captions), 1), ems(ax)
+    count = max(len(captions), 1)
+    (width, height) = ems(ax)
     if count > MAX_BOARDS:
         raise TooLargeError(f"{count:,} boards are too many to read; the limit is {MAX_BOARDS}")
     caption_width = 0.58 * canvas.longest(captions) + 0.5

@@ -122,7 +122,9 @@ def style_named(name: str, look: Look | None = None, base: Style | None = None) 
     name = "grey" if name == "gray" else name
     require_choice("style", name, STYLES)
     chosen = STYLES[name]
-    if unknown := set(look or ()) - set(options := Look.__annotations__):
+    options = Look.__annotations__
+    unknown = set(look or ()) - set(options)
+    if unknown:
         raise TypeError(f"there is no option {min(unknown)!r}; try {', '.join(options)}")
     given: Any = {}
     for earlier in filter(None, (base, *active[-1:])):
@@ -229,7 +231,8 @@ def _colours(given: Mapping[str, Any]) -> dict[str, str]:
 def family_named(name: str) -> str:
     family = _GENERIC.get(name, name)
     for families in (_known_families, _all_families):
-        if found := [each for each in families() if each.lower() == str(family).lower()]:
+        found = [each for each in families() if each.lower() == str(family).lower()]
+        if found:
             return found[0]
     raise ValueError(f"the font {name!r} is not installed; 'serif' and 'sans' always are")
 
@@ -237,11 +240,16 @@ def family_named(name: str) -> str:
 def fallbacks(letters: Iterable[str], families: list[str]) -> list[str]:
     """Installed families that have those of the letters that `families` lack."""
     missing = {each for each in letters if each.isprintable() and not each.isascii()}
+    if not missing:  # as usual, and it spares opening any font
+        return []
     for family in families:
-        missing -= _letters_of(family) if missing else set()
-    found = []
+        missing -= _letters_of(family)
+    if not missing:
+        return []
     # Computer Modern keeps symbols where Unicode has letters.
-    for family in [SANS, *(n for n in _all_families() if n[:2] != "cm")] if missing else ():
+    installed = [name for name in _all_families() if not name.startswith("cm")]
+    found = []
+    for family in [SANS, *installed]:
         if missing & _letters_of(family):
             found.append(family)
             missing -= _letters_of(family)

@@ -116,9 +116,12 @@ def _piece(start: float, end: float, inner: float, outer: float) -> Array:
 def _draw_moves(
     ax: Axes, root: Board, ring: int, totals: "pd.Series[int]", inner: float, outer: float
 ) -> None:
-    angles, cells = _angles(totals), totals.index.get_level_values(-1)
-    middle, em = (inner + outer) / 2, 2 / (min(ems(ax)) - 2)
-    pieces, widest = [], 0.0
+    angles = _angles(totals)
+    cells = totals.index.get_level_values(-1)
+    middle = (inner + outer) / 2
+    em = 2 / (min(ems(ax)) - 2)
+    pieces = []
+    widest = 0.0
     # Where most pieces are too thin for a number, a few scattered ones would only puzzle.
     digit = _DIGIT * em
     if len(totals) and np.median(np.diff(angles)) * middle < digit:
@@ -127,8 +130,10 @@ def _draw_moves(
         if cell == NO_MOVE:
             continue
         pieces.append(_piece(start, end, inner, outer))
-        x, y = middle * np.sin((start + end) / 2), -middle * np.cos((start + end) / 2)
-        room, longest = (end - start) * middle, max(root.rules.rows, root.rules.cols)
+        x = middle * np.sin((start + end) / 2)
+        y = -middle * np.cos((start + end) / 2)
+        room = (end - start) * middle
+        longest = max(root.rules.rows, root.rules.cols)
         widest = max(widest, room)
         size = 0.66 * min(outer - inner, room)
         if ring == 0 and size > 0.6 * em * longest:
@@ -149,7 +154,8 @@ def _draw_moves(
 
 
 def _draw_outcomes(ax: Axes, counts: pd.DataFrame) -> None:
-    totals, start = counts.sum(axis="columns"), _MOVES_END + 0.008
+    totals = counts.sum(axis="columns")
+    start = _MOVES_END + 0.008
     shares = np.pad(counts.cumsum(axis="columns").div(totals, axis="index"), ((0, 0), (1, 0)))
     # Area grows as radius squared.
     radii = np.sqrt(start**2 + (1 - start**2) * shares.astype(float))

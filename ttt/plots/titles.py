@@ -17,7 +17,7 @@ from ttt.board import Board
 from ttt.display.palette import MUTED
 from ttt.display.wording import counted, left_out_words
 from ttt.games import count_games, generate_games
-from ttt.plots.canvas import is_our_chart, kept, letter, plain, record
+from ttt.plots.canvas import Title, is_our_chart, kept, letter, plain, record
 from ttt.plots.language import unwrapped
 from ttt.plots.styles import SMALL, Style, current
 from ttt.rules import STANDARD
@@ -61,7 +61,8 @@ def finding(
     """
     figure = _figure(ax)
     record(figure).has_finding = True
-    if is_every_game(games) if about is None else are_the_same(games, about):
+    holds = is_every_game(games) if about is None else are_the_same(games, about)
+    if holds:
         head(figure, text, is_ours=True)
         return
     if otherwise is not None:
@@ -112,7 +113,8 @@ def _foot(figure: Figure, **parts: str) -> None:
     say = _style_of(figure).say_whole
     text = f"{say(parts.get('note', ''), is_ours=False)} {say(parts.get('games', ''))}".strip()
     size = _body_size(figure)
-    width, before = figure.get_figwidth() * 72 / size, figure.get_supxlabel()
+    width = figure.get_figwidth() * 72 / size
+    before = figure.get_supxlabel()
     wrapped = fill(text, int(width / _SMALL_LETTER))
     look: dict[str, Any] = {"size": SMALL * size, "color": MUTED, "weight": "normal"}
     _finish(figure.supxlabel(plain(wrapped), x=0.5 / width, ha="left", **look), figure)
@@ -124,14 +126,17 @@ def head(figure: Figure, text: str, is_ours: bool = False) -> None:
     """Set the title, or with no text remove it."""
     size = _body_size(figure)
     width = figure.get_figwidth() * 72 / size
-    most_letters, source = int(width / _BOLD_LETTER), text
+    most_letters = int(width / _BOLD_LETTER)
+    source = text
     text = _style_of(figure).say_whole(source, is_ours)
-    even_letters = len(text) // max(ceil(len(text) / most_letters), 1) + 8
-    wrapped, before = fill(text, min(even_letters, most_letters)), figure.get_suptitle()
+    lines = max(ceil(len(text) / most_letters), 1)
+    even_letters = len(text) // lines + 8  # so that the last line is not one lone word
+    wrapped = fill(text, min(even_letters, most_letters))
+    before = figure.get_suptitle()
     heading = figure.suptitle(plain(wrapped), x=0.5 / width, ha="left", weight="bold")
     heading.set(size=1.15 * size, visible=bool(text))
     _finish(heading, figure)
-    record(figure).title = source, is_ours, heading.get_text()
+    record(figure).title = Title(source, is_ours, heading.get_text())
     more_lines = len(wrapped.splitlines()) - len(before.splitlines())
     _grow(figure, 1.15 * size * (more_lines + 0.7 * (bool(text) - bool(before))))
 

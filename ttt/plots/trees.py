@@ -196,7 +196,7 @@ class TreeDrawing:
             return
         x, y = self._place(node)
         if self.is_blank:
-            gap = " " * (10 if len(node.children) > 1 and self.column > 3.5 else 5)
+            gap = " " * (8 if len(node.children) > 1 and self.column > 3.5 else 5)
             self._text(x, y - _WINDOW / 2, f"[{gap},{gap}]", color=MUTED)
         else:
             self._text(x, y - _WINDOW / 2, self.tree.entry_window(node))

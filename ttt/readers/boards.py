@@ -83,6 +83,12 @@ class _Asked(NamedTuple):
     turn: str | int | None
 
 
+class _Positions(NamedTuple):
+    keys: Array  # each row's
+    places: Array  # each row's place in `found`
+    found: list[Position]  # the different ones
+
+
 class _Reading(NamedTuple):
     coding: Coding
     first: str
@@ -171,32 +177,58 @@ def read_boards(
     reading = _read_rows(layout, asked)
     reasons = reading.reasons | dict.fromkeys(too_long, f"it has more than {rules.cells} cells")
     reading = reading._replace(reasons=reasons)
-    are_letters = reading.coding == _LETTERS and not stated
-    in_full: dict[str, Any] = {"columns": layout.chosen_names}
-    if not stated:
-        in_full["marks"] = {"x": "X", "o": "O"} if are_letters else reading.coding.as_marks()
     is_stated = columns is not None and bool(stated or x)
-    fault = checking.rejects_most(len(reasons), len(layout.rows))
-    if fault and not is_stated:
-        cures = _cures(layout.sample(), asked)
-        # Whole boards of X and O can hardly be misread, so they may simply be impossible.
-        are_plain = are_letters and len(layout.chosen) == 1 and len(reasons) < len(layout.rows)
-        if cures or not are_plain:
-            raise _refusal(layout, reading, fault, asked, cures, in_full)
+    if not is_stated:
+        _refuse_if_misread(layout, reading, asked)
 
     kept = rows.kept_places(layout, reasons)
     table = positions_table(rules, reading.keys[kept])
     notes = [*reading.notes, rows.FIRSTS[reading.first]]
     if reading.first == "either":
-        found, places = reading.found, reading.places[kept]
-        table["began"] = pd.array([each.began for each in found], SIDE_DTYPE)[places]
-        if assumed := int(np.take([each.is_assumed for each in found], places).sum()):
-            notes.append(
-                f"Either side could be to move on {counted(assumed, 'board')}, and X is assumed "
-                "(turn= names a column that says)."
-            )
-    handed_back = rows.hand_back(layout, table, reasons, notes, are_rules_assumed)
-    return BoardsRead(*handed_back, reading.first, None if is_stated else in_full)
+        notes += _add_who_began(table, reading.found, reading.places[kept])
+    return BoardsRead(
+        *rows.hand_back(layout, table, reasons, notes, are_rules_assumed),
+        first=reading.first,
+        unstated=None if is_stated else _in_full(layout, reading, asked),
+    )
+
+
+def _has_plain_letters(reading: _Reading, asked: _Asked) -> bool:
+    return reading.coding == _LETTERS and not asked.marks
+
+
+def _in_full(layout: Layout, reading: _Reading, asked: _Asked) -> checking.Options:
+    """The options that would state this very reading."""
+    options: dict[str, Any] = {"columns": layout.chosen_names}
+    if _has_plain_letters(reading, asked):
+        options["marks"] = {"x": "X", "o": "O"}
+    elif not asked.marks:
+        options["marks"] = reading.coding.as_marks()
+    return options
+
+
+def _refuse_if_misread(layout: Layout, reading: _Reading, asked: _Asked) -> None:
+    fault = checking.rejects_most(len(reading.reasons), len(layout.rows))
+    if not fault:
+        return
+    cures = _cures(layout.sample(), asked)
+    # Whole boards of X and O can hardly be misread, so they may simply be impossible.
+    are_whole = _has_plain_letters(reading, asked) and len(layout.chosen) == 1
+    are_some_possible = len(reading.reasons) < len(layout.rows)
+    if cures or not (are_whole and are_some_possible):
+        raise _refusal(layout, reading, fault, asked, cures, _in_full(layout, reading, asked))
+
+
+def _add_who_began(table: pd.DataFrame, found: list[Position], places: Array) -> list[str]:
+    """Give the table its column `began`. Returns a note, if that had to be assumed anywhere."""
+    table["began"] = pd.array([each.began for each in found], SIDE_DTYPE)[places]
+    assumed = int(np.take([each.is_assumed for each in found], places).sum())
+    if not assumed:
+        return []
+    return [
+        f"Either side could be to move on {counted(assumed, 'board')}, and X is assumed "
+        "(turn= names a column that says)."
+    ]
 
 
 def _read_rows(layout: Layout, asked: _Asked) -> _Reading:
@@ -210,12 +242,15 @@ def _read_rows(layout: Layout, asked: _Asked) -> _Reading:
     if side in SIDES and side not in map(str.upper, layout.names):
         keys, places, found = _positions(symbols, f"to move: {side}", coding, rules)
         notes.append(f"{side} is to move on every board.")
-    elif (index := _turn_column(layout) if turn is None else layout.find(turn)) is not None:
-        by_turn = _positions(symbols, _turns(layout.column(index), coding, stated), coding, rules)
-        if turn is not None or _is_needed(by_turn[0], keys):
-            keys, places, found = by_turn
-            first = "either"
-            notes.append(f"The side to move is in {layout.names[index]!r}.")
+    else:
+        index = _turn_column(layout) if turn is None else layout.find(turn)
+        if index is not None:
+            turns = _turns(layout.column(index), coding, stated)
+            by_turn = _positions(symbols, turns, coding, rules)
+            if turn is not None or _is_needed(by_turn.keys, keys):
+                keys, places, found = by_turn
+                first = "either"
+                notes.append(f"The side to move is in {layout.names[index]!r}.")
     reasons = {row: _reason(found[places[row]], first) for row in np.flatnonzero(keys < 0).tolist()}
     return _Reading(coding, first, keys, places, found, reasons, notes)
 
@@ -257,22 +292,24 @@ def settle(bad_rows: Mapping[Way, int], doubt: NotationError) -> Way:
     return best
 
 
-def _positions(
-    symbols: Column, firsts: Array | str, coding: Coding, rules: Rules
-) -> tuple[Array, Array, list[Position]]:
-    """Each row's key, its place among the different positions, and those positions.
-
-    `firsts` is as in `_position`: one for each row, or one for all.
-    """
+def _positions(symbols: Column, firsts: Array | str, coding: Coding, rules: Rules) -> _Positions:
+    """`firsts` is as in `_position`: one for each row, or one for all."""
     first_codes, distinct_firsts = pd.factorize(np.atleast_1d(firsts))
+    # Rows repeat each other, so each different pair of symbols and `first` is read once.
     places, pairs = pd.factorize(symbols.codes.astype(int) * len(distinct_firsts) + first_codes)
-    texts, cases = symbols.texts, [divmod(pair, len(distinct_firsts)) for pair in pairs.tolist()]
-    found = [_position(texts[n], coding, rules, distinct_firsts[m]) for n, m in cases]
-    return np.array([each.key for each in found], np.int64)[places], places, found
+    found = []
+    for pair in pairs.tolist():
+        text_code, first_code = divmod(pair, len(distinct_firsts))
+        found.append(
+            _position(symbols.texts[text_code], coding, rules, distinct_firsts[first_code])
+        )
+    keys = np.array([each.key for each in found], np.int64)
+    return _Positions(keys[places], places, found)
 
 
 def _reason(found: Position, first: str) -> str:
-    if first in SIDES and (other := found.began):
+    other = found.began
+    if first in SIDES and other:
         return f"{found.why_not}. If {other} starts in this file, {rows.advice_on_first(other)}"
     return found.why_not
 
@@ -291,7 +328,8 @@ def _turns(column: Column, coding: Coding, marks: Marks) -> Array:
     sides = {"x": "X", "o": "O", coding.x: "X", coding.o: "O"}
 
     def turn_of(text: str) -> str:
-        if side := sides.get(_symbol_of(text, marks)) or sides.get(_symbol_of(text, {})):
+        side = sides.get(_symbol_of(text, marks)) or sides.get(_symbol_of(text, {}))
+        if side:
             return f"to move: {side}"
         if _symbol_of(text, {}) != ".":
             raise NotationError(f"cannot read {text[:40]!r} as the side to move: write X or O")
@@ -307,7 +345,8 @@ def _is_needed(keys: Array, usual_keys: Array) -> bool:
 
 
 def _require_whole_boards(layout: Layout, rules: Rules) -> None:
-    if (count := len(layout.chosen)) not in (1, rules.cells):
+    count = len(layout.chosen)
+    if count not in (1, rules.cells):
         raise NothingFound(
             f"{layout.chosen_words()} hold {count} cells, but a {rules} board has "
             f"{rules.cells}: choose with columns=, or set rules=",
@@ -353,12 +392,14 @@ def _boards_kind(rules: Rules, marks: Marks) -> Kind:
 
 def _without_overflow(layout: Layout, rules: Rules) -> tuple[Layout, list[int]]:
     """Drops extra columns that most rows leave empty, and gives the rows that fill them."""
-    chosen, too_long = layout.chosen, np.zeros(len(layout.rows), bool)
+    chosen = layout.chosen
+    too_long = np.zeros(len(layout.rows), bool)
     while len(chosen) > rules.cells and layout.is_unnamed(chosen[-1]):
         filled = layout.column(chosen[-1]).filled()
         if filled.mean() > 0.5:
             break
-        chosen, too_long = chosen[:-1], too_long | filled
+        chosen = chosen[:-1]
+        too_long = too_long | filled
     return replace(layout, chosen=chosen), np.flatnonzero(too_long).tolist()
 
 
@@ -385,11 +426,12 @@ def _symbols_of(layout: Layout, rules: Rules, marks: Marks) -> Column:
     if len(columns) == 1:
         codes, used = columns[0].used()
         return Column.of([_field_symbols(text, rules, marks) for text in used.texts]).take(codes)
-    alphabet, packed = "xo012m.?", np.zeros(len(layout.rows), np.int64)
+    alphabet = "xo012m.?"
+    packed = np.zeros(len(layout.rows), np.int64)
     # Where empty cells are spelled out, a blank field means that the row is cut short.
     seen = {_symbol_of(t, marks) for each in columns for t in each.used()[1].texts if t.strip()}
     spelled = "." in seen or ("0" in seen and not seen <= {"0", "1"})
-    for column in columns:
+    for column in columns:  # each symbol becomes one octal digit of its row's number
         symbols = column.map(lambda text: alphabet.index(_symbol_of(text, marks)))
         packed = packed << 3 | np.where(spelled & ~column.filled(), alphabet.index("?"), symbols)
     codes, distinct = pd.factorize(packed)
@@ -489,20 +531,24 @@ def _codings(symbols: Column, rules: Rules, x: int | None, first: str) -> tuple[
 
     Exchanging just X and O is a matter of who began.
     """
-    texts = "".join(text for code in _sample(symbols) if (text := symbols.texts[code])[0] != "!")
+    sampled = [symbols.texts[code] for code in _sample(symbols)]
+    texts = "".join(text for text in sampled if not text.startswith("!"))
     seen = {symbol: texts.count(symbol) for symbol in "xo012m"}
     usual = {each: _bad_rows(symbols, each, rules, first) for each in _usual(seen, x)}
     to_beat = min(usual.values())
     if not to_beat or _LETTERS in usual:
         return usual, {}
     numbers = [symbol for symbol in _NUMBERS if seen[symbol]]
-    codings = [Coding(*each) for each in permutations([*numbers, "."], 3)]
-    fitting = {
-        each: _bad_rows(symbols, each, rules, first)
-        for each in codings
-        if "0" in each[:2] and "." not in each[:2] and x in (None, int(_NUMBERS[each.x]))
-        if (each.empty == ".") == (len(numbers) < 3)
-    }
+    fitting = {}
+    for order in permutations([*numbers, "."], 3):
+        coding = Coding(*order)
+        sides = coding.x, coding.o
+        if "0" not in sides or "." in sides:
+            continue
+        agrees_with_x = x in (None, int(_NUMBERS[coding.x]))
+        uses_every_number = (coding.empty == ".") == (len(numbers) < 3)
+        if agrees_with_x and uses_every_number:
+            fitting[coding] = _bad_rows(symbols, coding, rules, first)
     return usual, {each: bad for each, bad in fitting.items() if 2 * bad < to_beat}
 
 

@@ -42,7 +42,8 @@ class Notation(NamedTuple):
 
     def cell(self, token: str) -> int | None:
         """The cell that a token names; None if it names none."""
-        place, rules = _place(token, self.form), self.rules
+        place = _place(token, self.form)
+        rules = self.rules
         if place is None:
             return None
         if self.form == "numbers":
@@ -90,7 +91,8 @@ def notations(
 def is_pair_list(text: str) -> bool:
     """Whether the numbers in `text` come in twos, as in "0,0 1,1" or "[(0, 0), (1, 1)]"."""
     gaps = [gap.strip() for gap in re.findall(r"(?<=\d)\D+(?=\d)", text)]
-    inside, between = set(gaps[::2]), set(gaps[1::2])
+    inside = set(gaps[::2])
+    between = set(gaps[1::2])
     only_numbers = not re.search(r"[a-zA-Z]|\d{3}", text)
     regular = len(inside) == len(between) == 1 and inside != between and inside <= {*",-:", ""}
     return only_numbers and len(gaps) % 2 == 1 and regular

@@ -133,7 +133,8 @@ def _from_text(path: Path, content: bytes, encoding: str | None) -> Iterator[She
         raise DataError(f"{path.name} is empty")
     sheets.require_shape(text.count("\n"), 1)
     structured = from_json(path, text) or from_arff(path.name, text)
-    for sheet in [structured] if structured else from_text(path.name, text):
+    found = [structured] if structured else from_text(path.name, text)
+    for sheet in found:
         yield _prefaced(sheet, f"Text in {encoding} (encoding= changes that).")
 
 
@@ -176,7 +177,8 @@ def _from_workbook(name: str, content: bytes, wanted: str | None) -> Iterator[Sh
         raise DataError(f"{name} has no sheet of cells")
     if wanted is not None and wanted not in is_hidden:
         raise DataError(f"{name} has no sheet {wanted!r}; it has {', '.join(is_hidden)}")
-    for title in [wanted] if wanted else sorted(is_hidden, key=is_hidden.__getitem__):
+    titles = [wanted] if wanted else sorted(is_hidden, key=is_hidden.__getitem__)
+    for title in titles:
         with reading_as(name, "xlsx"):
             rows = _filled_rows(book[title])
         note = f"Excel, the {'hidden ' if is_hidden[title] else ''}sheet {title!r}"

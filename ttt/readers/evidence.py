@@ -24,7 +24,8 @@ def fault_in(reading: Reading) -> str:
     layout = reading.layout
     rejected = len(reading.reasons)
     finished = reading.games["outcome"].count()
-    if fault := checking.rejects_most(rejected, len(layout.rows)) or contradiction(reading):
+    fault = checking.rejects_most(rejected, len(layout.rows)) or contradiction(reading)
+    if fault:
         return fault
     # Small numbers, such as marks in subjects, also read as the openings of games.
     could_be_anything = layout.has_header and not names.are_numbered(layout.chosen_names)

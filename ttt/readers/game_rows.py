@@ -139,7 +139,8 @@ def _verdicts(tokens: Tokens, notation: Notation) -> _Verdicts:
     def cell_of(text: str) -> int:
         if cells.clean(text) in tokens.blanks:
             return NO_MOVE
-        if (cell := notation.cell(text)) is not None:
+        cell = notation.cell(text)
+        if cell is not None:
             return cell
         return _OFF_BOARD if cells.is_move(text) else _UNREADABLE
 

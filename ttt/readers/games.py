@@ -283,7 +283,8 @@ def _is_credible(reading: Reading) -> bool:
 
 
 def _in_full(reading: Reading) -> checking.Options:
-    layout, notation = reading.layout, reading.notation
+    layout = reading.layout
+    notation = reading.notation
     columns = layout.log.holders if layout.log else layout.chosen_names
     if notation.form == "letters":
         return {"columns": columns, "letters": notation.letters}
@@ -293,7 +294,8 @@ def _in_full(reading: Reading) -> checking.Options:
 def _handed_back(
     reading: Reading, is_ours: bool, is_stated: bool, are_rules_assumed: bool
 ) -> GamesRead:
-    layout, games = reading.layout, reading.games
+    layout = reading.layout
+    games = reading.games
     used_up = _keep_meaning(games, layout, layout.rows[reading.kept], is_ours)
     if reading.first == "either":
         games["began"] = categorical(reading.began, SIDE_DTYPE)
@@ -323,13 +325,15 @@ def _notes(reading: Reading) -> list[str]:
     games = reading.games
     notes = [f"Moves are in {reading.layout.chosen_words()}. Cells are {reading.notation}."]
     notes.append(rows.FIRSTS[reading.first])
-    if reading.first == "either" and (unknown := int(games["began"].isna().sum())):
+    if reading.first == "either" and games["began"].hasnans:
+        unknown = int(games["began"].isna().sum())
         notes.append(f"It is missing for {counted(unknown, 'game')} with no marks.")
     if "result" in games:
         notes.append("The word after each game's moves is kept as 'result'.")
     if evidence.may_have_lost_zeros(reading):
         notes.append("Games stored as numbers lose a leading 0: check cell 0 openings.")
-    if unfinished := int(games["outcome"].isna().sum()):
+    unfinished = int(games["outcome"].isna().sum())
+    if unfinished:
         notes.append(f"Games with no end are kept, so summaries say: {left_out_words(unfinished)}.")
     return notes
 

@@ -108,7 +108,8 @@ def _are_columns(lists: dict[str, list[Any]]) -> bool:
 
 
 def _from_json_lines(text: str) -> Sheet:
-    records, broken = {}, {}
+    records = {}
+    broken = {}
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
@@ -116,6 +117,7 @@ def _from_json_lines(text: str) -> Sheet:
             except (ValueError, RecursionError):
                 records[number] = None
             if not isinstance(records[number], dict):
-                records[number], broken[number] = {}, "the line is not a JSON object"
+                records[number] = {}
+                broken[number] = "the line is not a JSON object"
     frame = _records(list(records.values()))
     return sheets.from_frame(frame, "JSON Lines.", list(records), source=text, broken=broken)

@@ -17,15 +17,9 @@ from ttt.rules import SIDES, Rules
 
 def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
     """If the layout has one move a row, a new one whose rows are games. Otherwise the same."""
-    roles: dict[str, int] = {}
-    for index, name in enumerate(layout.names):
-        if role := role_of(name):
-            roles.setdefault(role, index)
-    if game is not None:
-        roles["game"] = layout.find(game)
-    if not layout.chosen and "number" not in roles and _is_a_count(layout, roles, rules):
-        roles["number"] = roles["cell"]
-    holders = list(layout.chosen) or _move_holders(layout, roles, rules)
+    roles = _roles(layout, rules, game)
+    holders = list(layout.chosen) or _move_holders(layout, roles, rules)  # the columns of the move
+    # A game and a move's number, with nothing foreign beside them, can only be a log.
     are_all_known = all(map(role_of, layout.names)) or roles.get("cell", -1) == roles.get("number")
     lacks_only_moves = {"game", "number"} <= set(roles) and are_all_known
     is_log = game is not None or lacks_only_moves
@@ -39,6 +33,20 @@ def by_game(layout: Layout, rules: Rules, game: str | int | None) -> Layout:
             options={"columns": ()},
         )
     return _gathered(layout, roles, holders, rules, is_named=game is not None)
+
+
+def _roles(layout: Layout, rules: Rules, game: str | int | None) -> dict[str, int]:
+    """The first column that is named for each part of a log: its game, its number, and so on."""
+    roles: dict[str, int] = {}
+    for index, name in enumerate(layout.names):
+        if role := role_of(name):
+            roles.setdefault(role, index)
+    if game is not None:
+        roles["game"] = layout.find(game)
+    # A column called "move" may only count the moves.
+    if not layout.chosen and "number" not in roles and _is_a_count(layout, roles, rules):
+        roles["number"] = roles["cell"]
+    return roles
 
 
 def refuse_two_moves_a_row(layout: Layout) -> None:
@@ -115,7 +123,8 @@ def _doubtful(
         return dict.fromkeys(first_lines[in_order[is_apart]].tolist(), reason)
     # Each move has its own number, or each pair of moves has one.
     firsts = pd.Series(numbers[order]).groupby(in_order).transform("first")
-    steps, places = numbers[order] - firsts.mode()[0], in_order.groupby(in_order).cumcount()
+    steps = numbers[order] - firsts.mode()[0]
+    places = in_order.groupby(in_order).cumcount()
     misnumbered = min((set(in_order[steps != due]) for due in (places, places // 2)), key=len)
     reason = "the numbers of its moves skip or repeat"
     return {first_lines[game]: reason for game in misnumbered}
@@ -202,7 +211,8 @@ def _moves(layout: Layout, holders: list[int], side: int | None) -> tuple[Column
         tokens = parts[0].str.removesuffix(".0") + ":" + parts[1].str.removesuffix(".0")
         tokens = tokens.where(tokens != ":", "")
     marks = None if side is None else layout.column(side).map(lambda t: t.strip().upper(), object)
-    if has_marks := marks is not None and set(marks) <= set(SIDES):
+    has_marks = marks is not None and set(marks) <= set(SIDES)
+    if has_marks:
         tokens = (pd.Series(marks, dtype="str") + tokens).where(~tokens.isin(cells.PADDING), "")
     return Column.of([*tokens, ""]), has_marks
 
@@ -211,7 +221,8 @@ def _per_game(column: Column, order: Array, games: Array) -> Column:
     """A game's one value, such as its winner; or, where its rows differ, all of them."""
     texts = pd.Series(column.map(str.strip, object)[order])
     grouped = texts.where(texts != "").groupby(games[order])
-    values, varies = grouped.last().fillna(""), grouped.nunique() > 1
+    values = grouped.last().fillna("")
+    varies = grouped.nunique() > 1
     if varies.any():
         values = values.where(~varies, texts.groupby(games[order]).agg(", ".join))
     return Column.of(values.tolist())

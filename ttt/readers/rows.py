@@ -52,8 +52,10 @@ def hand_back(
 
     `table` has a row for each of the `kept_places`. Its rules may be only assumed.
     """
-    kept, reasons = kept_places(layout, reasons), {**reasons, **layout.unreadable()}
-    sheet, bad = layout.sheet, np.array(sorted(reasons), int)
+    kept = kept_places(layout, reasons)
+    reasons = {**reasons, **layout.unreadable()}
+    sheet = layout.sheet
+    bad = np.array(sorted(reasons), int)
     others, renamings = _other_columns(layout, table, layout.rows[kept])
     whole = pd.concat([table, pd.DataFrame(others, table.index)], axis="columns")
     whole.attrs = table.attrs

@@ -17,7 +17,11 @@ from ttt.readers import cells
 from ttt.readers.sheets import Column
 from ttt.rules import OUTCOMES, Rules
 
-_X, _O, _DRAW, _NOT_X, _NONE = {"X"}, {"O"}, {"draw"}, {"O", "draw", "unfinished"}, {"unfinished"}
+_X = {"X"}
+_O = {"O"}
+_DRAW = {"draw"}
+_NOT_X = {"O", "draw", "unfinished"}
+_NONE = {"unfinished"}
 
 
 def _words(words: str, meaning: set[str]) -> dict[str, set[str]]:
@@ -159,7 +163,8 @@ def check_best_moves(
     """A claim may list several moves, and each must keep the value."""
     blanks = cells.blanks_of(padding)
     codes, texts = pd.factorize(boards)
-    graph, keys = graph_of(rules), np.array([Board(text, rules).key for text in texts], np.int64)
+    graph = graph_of(rules)
+    keys = np.array([Board(text, rules).key for text in texts], np.int64)
     right = moves_that_keep(graph, graph.values, keys).take(codes)
     column = Column.of(claims)
 

@@ -1,5 +1,6 @@
 """A review in words, for a terminal and as a page: the class first, then each person's mistakes."""
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,8 @@ class Section(NamedTuple):
 
 def as_text(review: Findings) -> str:
     parts = [_headline(review)]
-    if (overview := _overview(review)) is not None:
+    overview = _overview(review)
+    if overview is not None:
         parts.append(f"{_title(review)}\n{overview.to_string(index=False)}")
     parts += _remarks(review)
     for section in _sections(review, _MOST_MISTAKES_AT_A_GLANCE):
@@ -127,6 +129,7 @@ def _remarks(review: Findings) -> list[str]:
         unnamed = len(review.table) - review.people.seats["row"].nunique()
         if unnamed:
             remarks.append(f"No player is named in {counted(unnamed, 'game')}.")
+        remarks += _names_alike(names_as_text(review.people.names))
     elif _is_judged(review):
         remarks.append(f"It is not known who took which side, so nobody is ranked. {HOW_TO_NAME}")
     if review.read.base == 1:
@@ -141,6 +144,18 @@ def _remarks(review: Findings) -> list[str]:
     return remarks
 
 
+def _names_alike(names: list[str]) -> list[str]:
+    """Names stay as they are written, so a slip of the pen makes another player."""
+    spellings = defaultdict(list)
+    for name in names:
+        spellings["".join(name.casefold().split())].append(name)
+    return [
+        f"{' and '.join(map(repr, alike))} count as different players. For one, spell them alike."
+        for alike in spellings.values()
+        if len(alike) > 1
+    ]
+
+
 def _sections(review: Findings, most: int) -> list[Section]:
     """Each has an equal part of the room, if there is not enough for every mistake."""
     if not _is_judged(review):
@@ -148,7 +163,8 @@ def _sections(review: Findings, most: int) -> list[Section]:
     moves = review.moves
     rows = np.arange(len(review.table)).repeat(review.table["length"])
     if review.people is not None:
-        owners, names = review.people.of_moves, names_as_text(review.people.names)
+        owners = review.people.of_moves
+        names = names_as_text(review.people.names)
     else:
         groups, values = review.groups(review.by)
         owners = 2 * groups.take(rows) + moves["side"].cat.codes.to_numpy()
@@ -195,7 +211,8 @@ def _described(review: Findings, mistakes: pd.DataFrame) -> list[Mistake]:
 
 def _cost_words(board: Board, move: Any) -> str:
     value = solve(board).value * (1 if board.turn == "X" else -1)
-    held, left = _RESULTS[value], _RESULTS[value - move["cost"]]
+    held = _RESULTS[value]
+    left = _RESULTS[value - move["cost"]]
     *others, last = move["better_moves"]
     better = f"{cell_words(others)} or {last}" if others else last
     return (

@@ -175,7 +175,8 @@ def _read(source: Any, kind: str | None, options: Options) -> Read:
 
 def _read_either(source: Any, kind: str | None, options: Options) -> Read:
     parameters = {name: signature(reader).parameters.keys() for name, reader in _READERS.items()}
-    if unknown := options.keys() - parameters["games"] - parameters["boards"]:
+    unknown = options.keys() - parameters["games"] - parameters["boards"]
+    if unknown:
         raise TypeError(f"review() has no option {min(unknown)!r}")
     implied = [name for name in _READERS if options.keys() & _ONLY_FOR[name]]
     if len(implied) > 1:

@@ -31,7 +31,8 @@ def require_columns(table: pd.DataFrame, *columns: str) -> None:
     if not isinstance(table, pd.DataFrame):
         advice = "; pass its .games" if hasattr(table, "games") else ""
         raise ValueError(f"this takes a table, not a {type(table).__name__}{advice}")
-    if missing := [column for column in columns if column not in table]:
+    missing = [column for column in columns if column not in table]
+    if missing:
         present = ", ".join(map(str, table.columns))
         raise ValueError(f"the table has no column {missing[0]!r}; it has {present}")
 
@@ -132,7 +133,8 @@ def _shared_endings(rules: Rules) -> Array:
 
 def outcomes_of(rules: Rules, keys: Array) -> Array:
     """The outcome code of positions of any ply."""
-    codes, lengths = np.empty(len(keys), np.int8), np.bitwise_count(keys).astype(int)
+    codes = np.empty(len(keys), np.int8)
+    lengths = np.bitwise_count(keys).astype(int)
     for length in pd.unique(lengths).tolist():
         codes[lengths == length] = Ply(rules, keys[lengths == length], length).outcomes
     return codes

@@ -24,7 +24,8 @@ def rules_of(table: pd.DataFrame) -> Rules:
     """
     is_stated = "rules" in table.attrs
     rules = as_rules(table.attrs["rules"]) if is_stated else STANDARD
-    if misfit := next(_misfits(table, rules, is_stated), None):
+    misfit = next(_misfits(table, rules, is_stated), None)
+    if misfit:
         problem = "does not fit its rules," if is_stated else "has lost its rules, and is not of"
         raise Refusal(
             f"this table {problem} {rules}: {misfit}. A table holds one game's rows; "
@@ -35,7 +36,8 @@ def rules_of(table: pd.DataFrame) -> Rules:
 
 def _misfits(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterator[str]:
     """Only the first is wanted, so each check may rely on those before it."""
-    if (extra := f"move_{rules.cells + 1}") in table and table[extra].notna().any():
+    extra = f"move_{rules.cells + 1}"
+    if extra in table and table[extra].notna().any():
         yield f"it has a {extra}"
     if "winning_line" in table:
         lines = table["winning_line"]
@@ -60,10 +62,12 @@ def _misfit_boards(
     table: pd.DataFrame, boards: "pd.Series[str]", rules: Rules, is_stated: bool
 ) -> Iterator[str]:
     codes, distinct = pd.factorize(boards)
-    texts, rows = [*map(str, np.asarray(distinct))], table  # a Categorical is slow to go through
+    texts = [*map(str, np.asarray(distinct))]  # a Categorical is slow to go through
+    rows = table
     yield from (f"{text} has {len(text)} cells" for text in texts if len(text) != rules.cells)
     if (codes < 0).any():
-        rows, codes = table[codes >= 0], codes[codes >= 0]
+        rows = table[codes >= 0]
+        codes = codes[codes >= 0]
     keys = bitboards.keys_of(rules, texts)
     yield from _misfit_outcomes(rows, outcomes_of(rules, keys).take(codes), is_stated)
     if not is_stated and boards.name == "board" and "value" in table:
@@ -84,7 +88,7 @@ def _misfit_outcomes(table: pd.DataFrame, right: Array, is_stated: bool) -> Iter
     if is_stated and wrong.any():
         has_line = np.isin(right, (0, 1)) & (given != GOES_ON)
         wrong = has_line & (given[has_line] == 1 - right[has_line]).all()
-    for row in np.flatnonzero(wrong)[:1]:
+    for row in np.flatnonzero(wrong).tolist():
         due = "none" if right[row] == GOES_ON else OUTCOMES[right[row]]
         yield f"row {table.index[row]} has the outcome {OUTCOMES[given[row]]}, not {due}"
 
@@ -93,8 +97,10 @@ def _misfit_lengths(table: pd.DataFrame, rules: Rules) -> Iterator[str]:
     if not {"length", "outcome"} <= set(table):
         return
     for length, outcome in table[["length", "outcome"]].dropna().drop_duplicates().to_numpy():
-        won = 2 * rules.k - 1 <= length <= rules.cells and outcome == OUTCOMES[int(length - 1) % 2]
-        if outcome in OUTCOMES and not won and (length, outcome) != (rules.cells, "draw"):
+        last_mover = OUTCOMES[int(length - 1) % 2]
+        is_a_win = outcome == last_mover and 2 * rules.k - 1 <= length <= rules.cells
+        is_a_draw = outcome == "draw" and length == rules.cells
+        if outcome in OUTCOMES and not (is_a_win or is_a_draw):
             yield f"no game of {length} moves has the outcome {outcome}"
 
 
@@ -104,7 +110,7 @@ def _misfit_moves(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterato
     if ((moves < NO_MOVE) | (moves >= rules.cells)).any():
         yield "some of its moves are off the board"
     for cells, (is_over, is_taken) in zip(moves, legality(rules, moves, len(rows)), strict=True):
-        for row in np.flatnonzero((cells != NO_MOVE) & (is_over | is_taken))[:1]:
+        for row in np.flatnonzero((cells != NO_MOVE) & (is_over | is_taken)).tolist():
             yield f"row {rows.index[row]} has an illegal move"
     if is_stated:
         return
@@ -116,5 +122,5 @@ def _misfit_moves(table: pd.DataFrame, rules: Rules, is_stated: bool) -> Iterato
 
 def _differing(table: pd.DataFrame, column: str, right: Array) -> Iterator[str]:
     given = pd.to_numeric(table[column], errors="coerce").to_numpy(float, na_value=0)
-    for row in np.flatnonzero(given != right)[:1]:
+    for row in np.flatnonzero(given != right).tolist():
         yield f"row {table.index[row]} has the {column} {given[row]:g}, not {right[row]}"

@@ -1,13 +1,13 @@
-"""Minimax and alpha-beta. `Search` is the bare algorithm; all below it is optional."""
+"""Minimax and alpha-beta. `Search` is the bare algorithm, and `tracing` has it with extras."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
 from typing import Any
 
-from ttt.errors import TooLargeError, require_whole
+from ttt.errors import require_whole
 from ttt.search.problems import Evaluation, Order, Problem, orderer, pose, without_mirrors
-from ttt.search.tracing import Step, Table, bound_of
+from ttt.search.tracing import SearchWithExtras, Step, bound_of, too_many_nodes
 
 MAX_NODES = 5_000_000
 
@@ -19,7 +19,9 @@ class Search:
     """
 
     def __init__(self, problem: Problem, prune: bool, max_nodes: int) -> None:
-        self.moves, self.child, self.score = problem.moves, problem.child, problem.score
+        self.moves = problem.moves
+        self.child = problem.child
+        self.score = problem.score
         self.max_parity = problem.max_parity  # MAX moves where depth % 2 equals this
         self.max_nodes = max_nodes
         self.try_moves = self.alphabeta if prune else self.minimax
@@ -30,7 +32,7 @@ class Search:
         """The node's score: exact strictly between alpha and beta, otherwise only a bound."""
         self.nodes += 1
         if self.nodes > self.max_nodes:
-            raise _too_many(self.max_nodes)
+            raise too_many_nodes(self.max_nodes)
         score = self.score(node, depth)
         if score is None:
             score, self.move = self.try_moves(node, depth, alpha, beta)
@@ -40,26 +42,33 @@ class Search:
 
     def minimax(self, node: Any, depth: int, alpha: float, beta: float) -> tuple[float, int]:
         """The best score among all the node's moves, and the first move that gets it."""
-        maximising, moves = depth % 2 == self.max_parity, self.moves(node, depth)
-        best, best_move = -inf if maximising else inf, moves[0]
+        maximising = depth % 2 == self.max_parity
+        moves = self.moves(node, depth)
+        best = -inf if maximising else inf
+        best_move = moves[0]
         for move in moves:
             score = self.visit(self.child(node, move), depth + 1, alpha, beta)
-            if score > best if maximising else score < best:
+            is_better = score > best if maximising else score < best
+            if is_better:
                 best, best_move = score, move
         return best, best_move
 
     def alphabeta(self, node: Any, depth: int, alpha: float, beta: float) -> tuple[float, int]:
         """The same, but it stops once one side is sure to avoid this node."""
-        maximising, moves = depth % 2 == self.max_parity, self.moves(node, depth)
-        best, best_move = -inf if maximising else inf, moves[0]
+        maximising = depth % 2 == self.max_parity
+        moves = self.moves(node, depth)
+        best = -inf if maximising else inf
+        best_move = moves[0]
         for move in moves:
             score = self.visit(self.child(node, move), depth + 1, alpha, beta)
             if maximising and score > best:
                 best, best_move = score, move
-                alpha = best if best > alpha else alpha
+                if best > alpha:
+                    alpha = best
             elif not maximising and score < best:
                 best, best_move = score, move
-                beta = best if best < beta else beta
+                if best < beta:
+                    beta = best
             if alpha >= beta:
                 if move != moves[-1]:  # some move is really skipped
                     self.cutoffs += 1
@@ -127,7 +136,7 @@ def minimax(
     """
     problem = pose(root, first, depth, evaluate, prefer_faster, symmetry)
     problem = _ordered(problem, order, seed, symmetry and not cache, max_nodes)
-    return _run(_SearchWithExtras(problem, max_nodes, prune=False, cache=cache, trace=trace))
+    return _run(SearchWithExtras(problem, max_nodes, prune=False, cache=cache, trace=trace))
 
 
 def alphabeta(
@@ -149,7 +158,7 @@ def alphabeta(
 ) -> Result:
     """Minimax that skips the rest of a node's moves once alpha >= beta.
 
-    Besides the options of `minimax`:
+    `cutoffs` counts only the cuts that skip a move. Besides the options of `minimax`:
 
     - `fail_soft`: return the best score seen even outside the window; False clamps it.
     - `window`: the first (alpha, beta).
@@ -162,86 +171,38 @@ def alphabeta(
         raise ValueError(f"window must be (alpha, beta) with alpha < beta, not {window!r}")
     problem = pose(root, first, depth, evaluate, prefer_faster, symmetry)
     problem = _ordered(problem, order, seed, symmetry and not cache, max_nodes)
-    search = _SearchWithExtras(problem, max_nodes, True, cache, trace, fail_soft, fresh_window)
+    search = SearchWithExtras(
+        problem,
+        max_nodes,
+        prune=True,
+        cache=cache,
+        trace=trace,
+        fail_soft=fail_soft,
+        fresh_window=fresh_window,
+    )
     return _run(search, window)
 
 
 SEARCHES: dict[str, Any] = {"minimax": minimax, "alphabeta": alphabeta}
 
 
-@dataclass
-class _SearchWithExtras:
-    """The same search as one loop, which can also keep a table and a trace, and vary the window."""
-
-    problem: Problem
-    max_nodes: int
-    prune: bool
-    cache: bool
-    trace: bool = False
-    fail_soft: bool = True
-    fresh_window: bool = False
-
-    def __post_init__(self) -> None:
-        self.table = Table(self.problem.key)
-        self.steps: list[Step] = []
-        self.nodes = self.leaves = self.cutoffs = 0
-        self.move: int | None = None
-
-    def note(self, *step: Any) -> None:
-        if self.trace:
-            self.steps.append(Step(*step))
-
-    def visit(self, node: Any, depth: int, alpha: float, beta: float, path: Any = ()) -> float:
-        self.nodes += 1
-        if self.nodes > self.max_nodes:
-            raise _too_many(self.max_nodes)
-        if (score := self.problem.score(node, depth)) is not None:
-            self.leaves += 1
-            self.note("leaf", path, node, alpha, beta, score)
-            return score
-        if self.cache and (known := self.table.recall(node, depth, alpha, beta)):
-            self.note("hit", path, node, alpha, beta, *known)
-            return known[0]
-
-        self.note("enter", path, node, alpha, beta)
-        maximising, moves = depth % 2 == self.problem.max_parity, self.problem.moves(node, depth)
-        narrows = self.prune and not (self.fresh_window and depth == 0)
-        best, best_move, low, high = -inf if maximising else inf, moves[0], alpha, beta
-        for tried, move in enumerate(moves, 1):
-            score = self.visit(self.problem.child(node, move), depth + 1, low, high, (*path, move))
-            if score > best if maximising else score < best:
-                best, best_move = score, move
-            if narrows:
-                low, high = (max(low, best), high) if maximising else (low, min(high, best))
-            self.note("update", path, node, low, high, best, "exact", best_move)
-            if low >= high and (skipped := tuple(moves[tried:])):
-                self.cutoffs += 1
-                self.note("cut", path, node, low, high, best, "exact", None, skipped)
-                break
-
-        score, self.move = best if self.fail_soft else max(alpha, min(best, beta)), best_move
-        if self.cache:
-            self.table.remember(node, depth, score, bound_of(score, alpha, beta))
-        self.note("exit", path, node, low, high, score, bound_of(score, alpha, beta), best_move)
-        return score
-
-
 def _ordered(
     problem: Problem, order: Order, seed: int, skip_mirrors: bool, max_nodes: int
 ) -> Problem:
     # Best and worst order need the answer in advance; that search's nodes are not counted.
-    oracle = _SearchWithExtras(problem, max_nodes, prune=False, cache=True)
+    oracle = SearchWithExtras(problem, max_nodes, prune=False, cache=True)
     moves = orderer(problem, order, seed, partial(oracle.visit, alpha=-inf, beta=inf))
     return replace(problem, moves=without_mirrors(problem, moves) if skip_mirrors else moves)
 
 
-def _run(extras: _SearchWithExtras, window: tuple[float, float] = (-inf, inf)) -> Result:
+def _run(extras: SearchWithExtras, window: tuple[float, float] = (-inf, inf)) -> Result:
     require_whole("max_nodes", extras.max_nodes, 1)
+    # The bare search is the faster, so it runs whenever no extra is wanted.
     needed = extras.cache or extras.trace or extras.fresh_window or not extras.fail_soft
     search = extras if needed else Search(extras.problem, extras.prune, extras.max_nodes)
     score = search.visit(extras.problem.root, 0, *window)
     return Result(
-        value=(score > 0) - (score < 0) if extras.problem.decisive else score,
+        value=_sign(score) if extras.problem.decisive else score,
         move=search.move,
         nodes=search.nodes,
         leaves=search.leaves,
@@ -253,7 +214,5 @@ def _run(extras: _SearchWithExtras, window: tuple[float, float] = (-inf, inf)) -
     )
 
 
-def _too_many(max_nodes: int) -> TooLargeError:
-    advice = "Give a depth, use cache=True or ttt.solve, or raise max_nodes."
-    message = f"the search passed max_nodes={max_nodes:,}. {advice}"
-    return TooLargeError(message, options={"max_nodes": ()})
+def _sign(score: float) -> int:
+    return (score > 0) - (score < 0)

@@ -125,12 +125,17 @@ def _tree_problem(root: Any, first: str, limit: int | None, evaluate: Evaluation
 
 def is_textbook_tree(root: Any) -> bool:
     """Nested lists may also be a board's marks, but lists of numbers always make a tree."""
-    if getattr(root, "ndim", 0) and root.dtype.kind in "iuf":  # unless it is nine signs
-        return root.size != STANDARD.cells or not set(root.flat) <= {-1, 0, 1}
+    is_array_of_numbers = getattr(root, "ndim", 0) and root.dtype.kind in "iuf"
+    if is_array_of_numbers:
+        is_nine_signs = root.size == STANDARD.cells and set(root.flat) <= {-1, 0, 1}
+        return not is_nine_signs
     if not isinstance(root, list | tuple):
         return isinstance(root, Real)
-    cells = [cell for row in root for cell in (row if isinstance(row, list | tuple) else [row])]
-    return not cells or not all(cell is None or isinstance(cell, str) for cell in cells)
+    cells: list[Any] = []
+    for row in root:
+        cells.extend(row if isinstance(row, list | tuple) else [row])
+    are_marks = all(cell is None or isinstance(cell, str) for cell in cells)
+    return not (cells and are_marks)
 
 
 def _as_lists(root: Any) -> Any:
@@ -179,7 +184,7 @@ def orderer(
         )
     if order == "random":
         random = Random(seed)
-        return lambda node, depth: random.sample(legal := moves(node, depth), len(legal))
+        return lambda node, depth: _shuffled(moves(node, depth), random)
 
     def by_score(node: Any, depth: int) -> list[int]:
         maximising = depth % 2 == problem.max_parity
@@ -193,6 +198,10 @@ def orderer(
         return moves
     # A search meets the same board many times over. A textbook tree's lists cannot be keys.
     return lru_cache(_ORDERS_KEPT)(by_score) if isinstance(problem.root, Board) else by_score
+
+
+def _shuffled(moves: Sequence[int], random: Random) -> list[int]:
+    return random.sample(moves, len(moves))
 
 
 def without_mirrors(problem: Problem, moves: Orderer) -> Orderer:

@@ -37,7 +37,9 @@ def self_play(
     """
     require_choice("algorithm", algorithm, SEARCHES)
     require_whole("games", games, 0)
-    random, orders, rows = Random(seed), Random(seed), []
+    random = Random(seed)
+    orders = Random(seed)
+    rows = []
     for game in progress(algorithm, "games", range(1, games + 1)):
         board = starting_board(start)
         if random_first_move and not board.outcome:

@@ -71,7 +71,8 @@ class Tree:
 
     def best_line(self) -> list[Node]:
         line = [self.root]
-        while line[-1].result and (move := line[-1].result.move) is not None:
+        while line[-1].result and line[-1].result.move is not None:
+            move = line[-1].result.move
             line += [child for child in line[-1].children if child.path[-1] == move]
         return line
 
@@ -136,9 +137,13 @@ def grow(
     searching = options
     if options.get("depth") is not None and not evaluated:
         searching = options | {"evaluate": lambda node: _true_score(node, solve, options)}
-    if tree := _try_to_grow(root, algorithm, whole, max_leaves, searching):
+    tree = _try_to_grow(root, algorithm, whole, max_leaves, searching)
+    if tree:
         return replace(tree, evaluated=evaluated)
-    fits, stand_in = 0, {"evaluate": options.get("evaluate") or (lambda _: 0)}
+
+    # Find the greatest depth that would fit, to suggest it.
+    stand_in = {"evaluate": options.get("evaluate") or (lambda _: 0)}
+    fits = 0
     while _try_to_grow(root, "minimax", whole, max_leaves, _plain(options, fits + 1) | stand_in):
         fits += 1
     ways = [f"use depth={fits}"] if fits else []
@@ -218,8 +223,10 @@ def _unfold(pruned: Node, options: dict[str, Any], limit: int) -> None:
     below = minimax(pruned.state, trace=True, max_nodes=limit, **_plain(options, depth))
     top = _from_trace(below.trace or [])
     for node in top.walk():
-        node.path, node.steps = pruned.path + node.path, {}
-    pruned.children, pruned.given = top.children, top.given
+        node.path = pruned.path + node.path
+        node.steps = {}
+    pruned.children = top.children
+    pruned.given = top.given
 
 
 def _plain(options: dict[str, Any], depth: int | None) -> dict[str, Any]:

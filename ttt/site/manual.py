@@ -8,11 +8,17 @@ from textwrap import indent
 from ttt.site.pages import Site
 from ttt.store.files import SHIPPED
 
-_WRITTEN = [
-    *("exploring", "figures", "teaching", "audit", "reading"),
-    *("data", "limits", "developing", "reference"),
+PAGES = [
+    "docs/exploring",
+    "docs/figures",
+    "docs/teaching",
+    "docs/audit",
+    "docs/reading",
+    "docs/data",
+    "docs/limits",
+    "docs/developing",
+    "docs/reference",
 ]
-PAGES = [*(f"docs/{name}" for name in _WRITTEN), "CHANGELOG"]
 _PUBLIC_MODULES = {
     "ttt": "Boards, tables and tools",
     "ttt.plots": "Charts",
@@ -25,7 +31,7 @@ _PUBLIC_MODULES = {
 # Users get these from a function, and never need to name them.
 _RESULTS = [
     "ttt.positions.Solution",
-    "ttt.auditing.verdict.Audit",
+    "ttt.auditing.report.Audit",
     "ttt.readers.games.GamesRead",
     "ttt.readers.boards.BoardsRead",
     "ttt.reviewing.report.Review",
@@ -43,8 +49,7 @@ def sources(site: Site, commands: dict[str, str]) -> dict[str, bytes]:
 
     for name in PAGES:
         path = SHIPPED / f"{name}.md"
-        root = "../" if name.startswith("docs/") else "./"
-        pages[f"{name}.md"] = site.relinked(path.read_text("utf-8"), path.parent, root)
+        pages[f"{name}.md"] = site.relinked(path.read_text("utf-8"), path.parent, root="../")
     listed = "\n".join(f"reference/{name}" for name in reference)
     pages["docs/reference.md"] += (
         f"\n## Every name\n\n```{{toctree}}\n:maxdepth: 1\n\n{listed}\n```\n"
@@ -77,7 +82,8 @@ def _module_page(name: str, topic: str) -> str:
 
 def _result(path: str) -> str:
     module, _, name = path.rpartition(".")
-    return f".. currentmodule:: {module}\n\n.. autoclass:: {name}()\n   :members:\n   :inherited-members: {_NOT_OURS}"
+    lines = [f".. currentmodule:: {module}", "", f".. autoclass:: {name}()"]
+    return "\n".join([*lines, "   :members:", f"   :inherited-members: {_NOT_OURS}"])
 
 
 def _command(name: str, help_text: str) -> str:

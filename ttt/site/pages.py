@@ -91,7 +91,8 @@ class Site:
         exported = Path("figures", path.name)
         if any(exported in export.files for export in self.exports.values()):
             return str(_PARTS.link(f"{root}figures/{quote(path.name)}", words))
-        return link[0] if root and path.suffix == ".md" else words  # the site does not have it
+        is_in_manual = root and path.parent == folder.resolve() and path.suffix == ".md"
+        return link[0] if is_in_manual else words  # the site has nothing else to link to
 
     def _finish_prose(self, path: Path, stored: Any) -> None:
         for name, forms in stored.pop("attachments", {}).items():

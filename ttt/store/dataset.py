@@ -57,7 +57,8 @@ def write_dataset(
     >>> sorted(path.name for path in folder.glob("opening=*"))
     ['opening=centre', 'opening=corner', 'opening=edge']
     """
-    rules, opening = as_rules(rules), read_opening(start, rules)
+    rules = as_rules(rules)
+    opening = read_opening(start, rules)
     rows = count_games(Board.from_moves(opening, rules))
     opening = [int(cell) for cell in opening]
     folder = Path(folder).expanduser().resolve()

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
@@ -71,9 +70,10 @@ def write_outputs(
                 raise PermissionError(
                     error.errno, f"{error.strerror}. {advice}", str(path)
                 ) from None
-            undo.callback(
-                partial(write_atomically, path, old[path]) if path in old else path.unlink
-            )
+            if path in old:
+                undo.callback(write_atomically, path, old[path])
+            else:
+                undo.callback(path.unlink)
         undo.pop_all()
     for path in set(outdated) - set(contents):
         if is_ours(path):

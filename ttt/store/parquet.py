@@ -29,7 +29,8 @@ WRITER_OPTIONS: dict[str, Any] = {"compression": "zstd", "write_page_checksum": 
 
 def encode(tables: Iterable["pa.Table"], notes: dict[Any, Any]) -> bytes:
     """A sealed file that holds the tables, one after another, with `notes` in its footer."""
-    sink, remaining = pa.BufferOutputStream(), iter(tables)
+    sink = pa.BufferOutputStream()
+    remaining = iter(tables)
     first = next(remaining)
     with pq.ParquetWriter(sink, first.schema, **WRITER_OPTIONS) as writer:
         writer.write_table(first)
@@ -130,6 +131,7 @@ def version_of(path: Path) -> int:
     """The format version in the footer. A file that we cannot read raises DataError."""
     with path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
+        # Parquet ends with its footer, four bytes for the footer's size, and PAR1.
         file.seek(max(size - 8, 0))
         ending = file.read()
         footer_size = int.from_bytes(ending[:4], "little")
@@ -137,7 +139,8 @@ def version_of(path: Path) -> int:
             raise DataError(f"{path} is damaged or is not parquet.")
         file.seek(size - 8 - footer_size)
         footer = file.read(footer_size)
-    if (version := max(map(int, _VERSION.findall(footer)), default=0)) > FORMAT_VERSION:
+    version = max(map(int, _VERSION.findall(footer)), default=0)
+    if version > FORMAT_VERSION:
         raise DataError(
             f"{path} has the newer format version {version}, and this ttt reads up to "
             f"{FORMAT_VERSION}: upgrade ttt to keep it."

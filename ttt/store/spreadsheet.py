@@ -28,17 +28,21 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     table = with_row_labels(table)
     if table.columns.nlevels > 1:
         table = table.set_axis([*map(one_heading, table.columns)], axis="columns")
-    table = table.apply(
-        lambda c: c if pd.api.types.is_numeric_dtype(c) else c.astype(object).map(_inert)
-    )
+    table = table.apply(_inert_column).rename(columns=_inert)
     # The writer quotes only the characters of its own line ending, and a bare \r ends a row too.
-    parts = table.rename(columns=_inert).to_csv(index=False, lineterminator="\r\n").split('"')
+    # So it writes \r\n, and the rows then get \n. Every other part lies outside the quotes.
+    parts = table.to_csv(index=False, lineterminator="\r\n").split('"')
     parts[::2] = [outside_quotes.replace("\r\n", "\n") for outside_quotes in parts[::2]]
     text = '"'.join(parts)
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
+def _inert_column(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    return column if pd.api.types.is_numeric_dtype(column) else column.astype(object).map(_inert)
+
+
 def _inert(value: Any) -> Any:
+    """A list as its items, and a formula behind an apostrophe."""
     if hasattr(value, "__len__") and not isinstance(value, str):
         value = " ".join(map(str, value))
     is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))

@@ -129,7 +129,8 @@ def _load(kind: str, path: PathLike | None, rules: RulesLike | None) -> pd.DataF
             _save(kind, table, path, force=False)
         return table
     table = _read(kind, path, wanted)
-    if len(table) != (rows := _rows_in_all(kind, wanted)):
+    rows = _rows_in_all(kind, wanted)
+    if len(table) != rows:
         warn(f"{path} holds {len(table):,} rows, not all {rows:,} {kind}", stacklevel=3)
     return table
 
@@ -147,8 +148,11 @@ def _read(kind: str, path: Path, wanted: Rules | None) -> pd.DataFrame:
             f"with `ttt generate --force{flag}`, elsewhere with "
             f"ttt.save_{kind}(ttt.generate_{kind}('{rules}'), path, force=True)."
         ) from None
-    found = table.attrs["table"], as_rules(table.attrs["rules"])
-    if found != (kind, wanted or found[1]):
-        expected = f"the {kind} of {wanted or found[1]}"
-        raise DataError(f"{path} holds the {found[0]} of {found[1]}, not {expected}.")
+    found_kind = table.attrs["table"]
+    found_rules = as_rules(table.attrs["rules"])
+    wanted = wanted or found_rules
+    if found_kind != kind or found_rules != wanted:
+        raise DataError(
+            f"{path} holds the {found_kind} of {found_rules}, not the {kind} of {wanted}."
+        )
     return migrated(table)

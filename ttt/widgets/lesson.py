@@ -168,7 +168,9 @@ def _is_a_block(board: Board) -> bool:
 
 def _drawn(random: Random, count: int) -> list[Board]:
     """Blocks first. No answer comes again before it must, nor then a position, however turned."""
-    safe, boards, used = _safe_moves(), list[Board](), Counter[Board | int]()
+    safe = _safe_moves()
+    boards = list[Board]()
+    used = Counter[Board | int]()
     left = random.sample(list(safe), len(safe))
     while len(boards) < count:
         wants_a_block = len(boards) < min(WARM_UPS, count // 2)
@@ -194,7 +196,8 @@ def line_words(board: Board, line: list[int]) -> str:
     plays = []
     for cell in line:
         plays.append(f"{board.turn} plays {cell}")
-        mover, board = board.turn, board.play(cell)
+        mover = board.turn
+        board = board.play(cell)
     if not plays:
         return f"{board.outcome} has won"
     return ", ".join(plays) + (" and wins" if board.outcome == mover else " and loses")

@@ -11,7 +11,9 @@ from ttt.widgets.view import View, packed
 
 _WIDTH, _SPAN = 420, 380  # pixels, of the picture and of its axis
 _RANGES = {"n": (1, 25), "b": (2, 50), "d": (1, 16)}
-_FIRST_N, _FIRST_B, _FIRST_D = 3, 35, 4
+_FIRST_N = 3
+_FIRST_B = 35
+_FIRST_D = 4
 _MOST_ZEROS, _MOST_ZEROS_GUESSED = 30, 400
 # The usual estimates of game-tree size: about (moves per turn) ** (turns per game).
 ESTIMATED_EXPONENTS = {"Connect Four": 21, "chess": 123, "Go": 360}
@@ -92,7 +94,8 @@ def _bar(name: str, size: int, zeros: int = _MOST_ZEROS) -> dict[str, Any]:
 
 def _log_bars(bars: list[dict[str, Any]], zeros: int, tick: int) -> str:
     """A bar is one dash of a line, so that a script can change its length."""
-    left, height = 18, 44 * len(bars)
+    left = 18
+    height = 44 * len(bars)
     parts = [svg.stroke(f"M{left} {height + 4}h{_SPAN}", "muted", 1)]
     for exponent in range(0, zeros + 1, tick):
         x = left + _SPAN * exponent / zeros

@@ -186,5 +186,6 @@ def test_years_small_numbers_and_names_stay_as_they_are():
 
 
 def test_a_sentence_is_translated_whole_or_not_at_all():
-    figure = figures.draw("first-move", words=GERMAN)
+    with pytest.warns(UserWarning, match="the words (matched nothing|cover only a part)"):
+        figure = figures.draw("first-move", words=GERMAN)
     assert figure.get_suptitle() == "X wins more games than O after every first move"

@@ -199,3 +199,8 @@ def test_the_page_fits_a_phone(browser):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     box = page.get_by_role("columnheader", name="accuracy").first.bounding_box()
     assert box["x"] + box["width"] <= 390
+
+
+def test_names_that_differ_only_in_their_capitals_are_pointed_out():
+    Path("class.csv").write_text("x,o,moves\nAda,Ben,4 0 8\nBen,ada,0 4 8\n")
+    assert "'Ada' and 'ada' count as different" in str(ttt.review("class.csv", players=["x", "o"]))

@@ -195,3 +195,9 @@ def test_a_minimax_that_is_not_the_exercises_gets_no_verdict():
     )
     with pytest.raises(ValueError, match=r"--function.*minimax, winner, move"):
         ttt.audit("a.py")
+
+
+def test_a_helper_called_winner_does_not_make_a_program_the_exercise():
+    Path("bot.py").write_text("def winner(board): ...\ndef pick_move(board, me): return 0\n")
+    with pytest.raises(ValueError, match="is not the CS50 exercise"):
+        ttt.audit("bot.py")

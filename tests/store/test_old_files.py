@@ -17,7 +17,7 @@ import slow
 import ttt
 from ttt.cli import main
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 OLD_GAMES = sorted(set(FIXTURES.glob("*-v1.parquet")) - {FIXTURES / "positions-v1.parquet"})
 
 

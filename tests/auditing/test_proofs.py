@@ -5,9 +5,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-import psutil
 import pytest
 import slow
+from processes import is_running
 
 import ttt
 
@@ -107,10 +107,3 @@ def test_a_timed_out_players_own_processes_end_with_it(as_file):
     while any(map(is_running, pids)) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert pids and not any(map(is_running, pids))
-
-
-def is_running(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

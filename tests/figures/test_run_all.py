@@ -16,8 +16,8 @@ import pytest
 from exhibits import BARS, CELLS, SET_UP, notebook, table_cell, values_in
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
+from processes import is_running
 from sweeps import sampled
-from test_proofs import is_running
 
 from ttt import figures, plots
 from ttt.cli import main

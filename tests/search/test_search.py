@@ -1,4 +1,4 @@
-"""The reference node counts are the examples in docs/api.md, which run as tests."""
+"""Minimax and alpha-beta give the right values, from the published numbers of nodes."""
 
 from copy import deepcopy
 from itertools import product
@@ -154,3 +154,35 @@ def test_self_play_seeds_a_random_order():
     first, again, other = (run.groupby("game")["nodes"].sum().tolist() for run in runs)
     assert first == again
     assert len({*first, *other}) == 4
+
+
+@pytest.mark.parametrize(
+    ("search", "options", "nodes"),
+    [
+        (minimax, {}, 549946),
+        (minimax, {"cache": True}, 16168),
+        (minimax, {"cache": True, "symmetry": True}, 2271),
+        (alphabeta, {}, 18297),
+        (alphabeta, {"window": (-1, 1)}, 16811),
+        (alphabeta, {"prefer_faster": True}, 20866),
+        (alphabeta, {"fresh_window": True}, 30710),
+        (alphabeta, {"order": [4, 0, 2, 6, 8, 1, 3, 5, 7]}, 7275),
+    ],
+)
+def test_the_reference_node_counts(search, options, nodes):
+    assert search(**options).nodes == nodes
+
+
+def test_the_reference_figures_of_self_play_and_of_two_plies():
+    assert ttt.self_play("minimax")["nodes"].tolist() == [
+        549946,
+        59705,
+        7332,
+        935,
+        198,
+        47,
+        14,
+        5,
+        2,
+    ]
+    assert [minimax(ttt.Board().play(cell), depth=1).value for cell in (0, 1, 4)] == [-1, -2, 1]

@@ -17,7 +17,7 @@ import ttt
 from ttt.cli import main, parser
 
 RULES, SMALL, GAME = "2x3k3", slow.Game(2, 3, 3), slow.STANDARD  # the small one is quick to audit
-TESTS = Path(__file__).parent
+TESTS = Path(__file__).parents[1]
 SOUND = f"""
 import sys
 sys.path.append({str(TESTS)!r})

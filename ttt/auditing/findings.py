@@ -1,0 +1,68 @@
+"""What an audit has learnt so far, answer by answer."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ttt.auditing.conventions import Convention
+from ttt.auditing.failures import Obstacle
+from ttt.auditing.subject import Answer
+from ttt.board import Board
+from ttt.players.answers import Chance
+from ttt.rules import SIDES, Rules
+
+
+@dataclass
+class Findings:
+    """Everything that the subject has answered so far."""
+
+    name: str
+    function: str
+    rules: Rules
+    sides: tuple[str, ...] = SIDES
+    moves: dict[Board, list[dict[int, Chance]]] = field(default_factory=dict)
+    problems: dict[tuple[str, str], dict[Board, str]] = field(default_factory=dict)
+    failed: set[Board] = field(default_factory=set)  # where the player gave no legal move
+    printing: dict[str, Board] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    rolled: set[Board] = field(default_factory=set)  # where it drew random numbers
+    obstacle: Obstacle | None = None  # why it could not be called
+    unprovable: str = ""  # why the player that was audited may not be the program's own
+    excuse: str = "you chose the other side"  # for a side that is not audited
+    changes: list[str] = field(default_factory=list)  # how it was not run as it is written
+    call: str = ""  # what an adapter would do with `cells`, if the player takes any argument
+
+    def record(self, function: str, board: Board, answer: Answer) -> None:
+        for problem, detail in answer.problems.items():
+            self.problems.setdefault((function, problem), {})[board] = detail
+        if answer.moves:
+            self.moves.setdefault(board, []).extend(answer.moves)
+        if function == self.function and answer.gave_up:
+            self.failed.add(board)
+        if answer.obstacle and function == self.function:
+            self.obstacle = Obstacle(*answer.obstacle)
+        if answer.printed:
+            self.printing.setdefault(function, board)
+        if answer.rolled:
+            self.rolled.add(board)
+
+    def note_the_fit(self, convention: Convention, sides: tuple[str, ...]) -> None:
+        if sides != self.sides:
+            self.sides = sides
+            self.excuse = f"it plays {sides[0]} whoever is to move; --side gives it the other"
+        if convention != Convention():
+            reading = convention.reading and f" Its answers were read as {convention.reading}."
+            self.notes.insert(0, f"It was given each board as {convention}.{reading or ''}")
+
+    def varied(self) -> set[Board]:
+        """Where it has given two different answers."""
+        return {b for b, answers in self.moves.items() if any(a != answers[0] for a in answers)}
+
+    def chances(self, board: Board) -> dict[int, Chance]:
+        """The player's moves on `board`, averaged over the times that it was asked."""
+        samples = self.moves.get(board, [])
+        totals = Counter[int]()
+        if samples and samples.count(samples[0]) == len(samples):  # as usual, and much faster
+            return dict(sorted(samples[0].items()))
+        for sample in samples:
+            totals.update(sample)
+        return {cell: totals[cell] / len(samples) for cell in sorted(totals)}

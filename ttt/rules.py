@@ -151,6 +151,7 @@ def _parse(text: str) -> Rules:
         is_misere = bool(match["misere"])
         if match["k"]:
             return Rules(rows, cols, int(match["k"]), is_misere)
+        Rules(rows, cols, 1)  # if the board is too large, that is the thing to say
         if (rows, cols) == (3, 3):  # elsewhere the line length is not obvious
             return Rules(misere=is_misere)
     raise NotationError(

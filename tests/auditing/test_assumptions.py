@@ -81,6 +81,7 @@ ADVISED = {
 
 
 @pytest.mark.parametrize("change", sampled(ADVISED, every=4))
+@pytest.mark.exhaustive
 def test_a_loss_says_what_was_changed_and_the_advice_works(change):
     source, function, said, mended, options = ADVISED[change]
     verdict = audit(source, function).verdict["O"]
@@ -106,6 +107,7 @@ GLOBAL_BOARDS = [
 
 
 @pytest.mark.parametrize("source", sampled(GLOBAL_BOARDS, every=3))
+@pytest.mark.exhaustive
 def test_a_global_board_is_suggested_and_used(source):
     report = str(audit(source, "turn"))
     assert "--board board" in report and "adapter" not in report
@@ -151,6 +153,7 @@ def test_the_printed_adapter_runs():
 
 
 @pytest.mark.skipif(not shutil.which("awk"), reason="needs a second language")
+@pytest.mark.exhaustive
 def test_the_recipe_for_other_languages():
     cells = nbformat.read(TESTS.parent / "notebooks/20_check_your_ai.ipynb", 4).cells
     exec(next(c.source for c in cells if "def answers_of" in c.source), names := {"ttt": ttt})
@@ -159,6 +162,7 @@ def test_the_recipe_for_other_languages():
     assert ttt.audit(answers).losing_game["O"] == (0, 1, 3, 2, 6)
 
 
+@pytest.mark.exhaustive
 def test_spawned_generators_and_an_imported_urandom_are_dice():
     parent = np.random.default_rng(0)
     for roll in (lambda: parent.spawn(1)[0].random(), lambda: urandom(1)):

@@ -45,6 +45,7 @@ def faults(report):
     return {(row.function, row.problem): row.board for row in report.faults.itertuples()}
 
 
+@pytest.mark.exhaustive
 def test_a_sound_file_that_prints_and_imports_a_neighbour(capfd):
     Path("helper.py").write_text(SOUND)
     report = audit_file(
@@ -126,6 +127,7 @@ def test_a_function_that_always_hangs_is_given_up():
     assert report.unbeatable == {"X": None, "O": None}
 
 
+@pytest.mark.exhaustive
 def test_the_time_limit_is_for_each_answer_and_not_for_all():
     def unhurried(board):
         time.sleep(0.3)

@@ -61,7 +61,7 @@ PROGRAMS = {
 }
 
 
-@pytest.mark.parametrize("words", sampled(PROGRAMS, every=3))
+@pytest.mark.parametrize("words", sampled(PROGRAMS, every=6))
 def test_each_convention_is_named_and_a_planted_blunder_is_found_in_it(words):
     report = ttt.audit(PROGRAMS[words], side="O")
     assert words in report.notes[0]

@@ -19,6 +19,7 @@ def sound(board):
     return GAME.best_moves(str(board))[0]
 
 
+@pytest.mark.exhaustive
 def test_a_slow_and_rarely_random_reply_is_found_out():
     dice = np.random.default_rng(1)
 

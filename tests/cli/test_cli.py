@@ -152,6 +152,7 @@ def test_a_closed_pipe_as_windows_reports_it(run, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+@pytest.mark.exhaustive
 def test_ctrl_c_in_a_report_is_quiet():
     cell = new_code_cell("import time; open('running', 'w'); time.sleep(60)")
     nbformat.write(new_notebook(cells=[cell]), "slow.ipynb")

@@ -183,7 +183,7 @@ def test_which_notebooks_take_games():
 @pytest.mark.filterwarnings("ignore:left out")
 @pytest.mark.parametrize(
     "case",
-    sampled(product(TAKE_GAMES, OTHER_GAMES), every=7),
+    sampled(product(TAKE_GAMES, OTHER_GAMES), every=17),
     ids=lambda case: f"{case[0].stem}, {case[1]}",
 )
 def test_a_notebook_runs_whole_on_other_games_and_states_no_finding(case, games):

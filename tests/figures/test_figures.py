@@ -31,7 +31,7 @@ TREE = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
 def catalogue():
     """Each notebook in each style. `make test` draws a few, by turns in the two tightest."""
     paths = dict.fromkeys(cell.notebook for cell in CELLS.values())
-    quick = {"02": "column", "03": "slides", "04": "column", "06": "slides", "10": "column"}
+    quick = {"02": "column", "04": "slides"}
     for path, style in product(paths, WIDTHS):
         marks = [] if quick.get(path.name[:2]) == style else [pytest.mark.exhaustive]
         yield pytest.param(path, style, marks=marks, id=f"{path.stem}-{style}")
@@ -87,6 +87,7 @@ def is_grey(path):
     return np.ptp(channels, axis=0).max() < 0.01
 
 
+@pytest.mark.exhaustive
 def test_grey_has_no_colour():
     names = ["first-move", "round-robin", "alphabeta-tree", "convergence"]
     figures.export(names, "grey", formats=["png"], style="grey")

@@ -110,6 +110,7 @@ def test_a_users_own_sentence_keeps_its_numbers(monkeypatch):
 
 
 @pytest.mark.parametrize("name", sampled(["lengths", "openings", "first-move-board"], every=2))
+@pytest.mark.exhaustive
 def test_colours_chosen_before_or_after_drawing_agree(name):
     def colours(figure):
         ax = figure.axes[0]

@@ -224,6 +224,7 @@ def test_no_numbers_if_pandas_stops_marking_a_stack(monkeypatch):
 
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("name", sampled(dict.fromkeys(["late-cells", *CELLS]), every=100))
+@pytest.mark.exhaustive
 def test_its_phrases_translate_a_figure_all_the_way(name):
     words = {phrase: phrase.upper() for phrase in figures.phrases([name])}
     figures.export([name], "out", formats=["svg"], words=words, locale="de")
@@ -238,6 +239,7 @@ def test_a_line_may_break_at_a_hyphen():
     assert title_of(figure) == "under win-or-block play"
 
 
+@pytest.mark.exhaustive
 def test_words_that_miss_are_warned_of(capsys):
     assert main(["figures", "openings", "--phrases"]) == 0
     assert json.loads(capsys.readouterr().out)["share of games"] == "share of games"

@@ -15,6 +15,7 @@ import pytest
 from matplotlib.ticker import PercentFormatter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from prose import NOT_PROSE, NUMBER, unsupported
+from sweeps import sampled
 
 import ttt
 from ttt.figures import refreshing
@@ -76,17 +77,7 @@ def test_numbers_that_change_places_fail(place, true, false):
     assert len(unclaimed(PATHS[place], notebook)) > 0
 
 
-SLOW_ANSWERS = ("06", "07", "08", "11", "12", "13", "14", "16", "17", "20", "21")
-
-
-@pytest.mark.parametrize(
-    "path",
-    [
-        pytest.param(path, marks=[pytest.mark.exhaustive] * path.name.startswith(SLOW_ANSWERS))
-        for path in PATHS[1:]
-    ],
-    ids=lambda path: path.stem,
-)
+@pytest.mark.parametrize("path", sampled(PATHS[1:], every=30), ids=lambda path: path.stem)
 def test_each_thing_to_try_has_an_answer_that_works(path):
     answers = exercises.answers(path)
     assert len(answers) >= 2
@@ -207,6 +198,7 @@ def test_a_changed_number_or_chart_fails_nbval(root):
     assert re.findall(r"FAILED .*Cell (\d)", report) == ["1", "3"]
 
 
+@pytest.mark.exhaustive
 def test_pytest_runs_from_inside_the_notebooks_folder(root):
     command = [
         sys.executable,

@@ -165,6 +165,7 @@ def test_the_page_and_its_tables():
     assert joined.query("line == 2")[["player", "day"]].values.tolist() == [["Ben", "Monday"]]
 
 
+@pytest.mark.exhaustive
 def test_nobody_is_cut_off_and_no_name_is_shortened(monkeypatch):
     names = [f"Alexandra Konstantinopoulou-Smith {n}" for n in range(60)]
     table = pd.DataFrame({"x": names, "o": names[::-1], "moves": "0 1 3 2 6"})

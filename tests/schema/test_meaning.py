@@ -238,7 +238,7 @@ def test_a_table_of_lines_or_moves_is_no_table_of_games():
                 ask(parts)
 
 
-@pytest.mark.parametrize("number", [2, 3, 4, pytest.param(15, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("number", sampled([4, 2, 3, 10], every=4))
 def test_a_filter_just_above_any_exhibit_gives_the_numbers_of_those_games(number, games):
     """Each exhibit is above a cell that puts the games back, so no other cell sees the filter."""
     keep = "length <= 7 and move_1 not in (0, 1)"
@@ -324,6 +324,7 @@ def test_scores_in_a_series_are_read_by_label(labels):
     assert ttt.players.from_scores(lambda _: from_one)(".........") == {8: 1}
 
 
+@pytest.mark.exhaustive
 def test_an_edit_and_the_flag_give_one_caption():
     notebook = nbformat.read(notebook_paths()[2], 4)
     [cell] = [each for each in notebook.cells if "parameters" in each.metadata.get("tags", ())]

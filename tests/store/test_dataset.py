@@ -44,6 +44,7 @@ def test_a_local_dask_cluster():
     assert outcomes(folder) == STANDARD
 
 
+@pytest.mark.exhaustive
 def test_it_resumes_after_a_kill():
     code = "import ttt; ttt.write_dataset('3x4k3', 'killed', start=[5])"
     with subprocess.Popen([sys.executable, "-c", code]) as writer:

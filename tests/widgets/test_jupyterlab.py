@@ -224,6 +224,7 @@ def test_the_explorer_and_a_whole_game(run):
     keep_picture(explorer, "explorer-dark")
 
 
+@pytest.mark.exhaustive
 def test_python_answers_for_larger_boards_and_your_own_player(run):
     explorer, solved, unsolved, failing, cheating = run("asking", len(ASKING_PYTHON))
     expect(explorer).to_contain_text("79,797,600")
@@ -368,6 +369,7 @@ def test_the_gallery(place, browser, show, home):
         expect(gallery.locator("#minimax-tree table")).to_be_visible()
 
 
+@pytest.mark.exhaustive
 def test_copy_edit_save_and_export_from_the_terminal(show, home):
     page = show("notebooks/04_game_length.ipynb", 1280, 800)
     page.evaluate("jupyterapp.serviceManager.contents.copy('notebooks/04_game_length.ipynb', '')")

@@ -146,7 +146,10 @@ def expected_view(game, board, as_chances):
     ]
 
 
-@pytest.mark.parametrize(("misere", "count"), [(False, 300), (True, 40)])
+@pytest.mark.parametrize(
+    ("misere", "count"),
+    [(False, 60), (True, 20), pytest.param(False, 300, marks=pytest.mark.exhaustive)],
+)
 def test_the_explorer_agrees_with_the_slow_solver(show, misere, count):
     game = slow.Game(misere=misere)
     boards = Random(0).sample(sorted(b for b in game.positions() if b.count(".") < 8), count)
@@ -347,6 +350,7 @@ def test_the_quiz_says_why_and_has_three_lives(show):
         ("OO.XX..X.", 5, "need not lose, but it can: X plays 2, O plays 8, X plays 6 and wins."),
     ],
 )
+@pytest.mark.exhaustive
 def test_the_lesson_tells_a_forced_loss_from_a_possible_one(show, board, bet, words):
     [lesson] = show(widgets.tree_lesson(board))
     cell(lesson, bet).click()

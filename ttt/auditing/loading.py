@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import json
 import re
 import sys
 from pathlib import Path
@@ -77,9 +78,11 @@ def load(path: Path, may_start_a_game: bool) -> Loaded:
 def _statements(path: Path) -> list[Statement]:
     sources: dict[str, str | bytes] = {}
     if path.suffix.lower() == ".ipynb":
-        import nbformat  # it is slow to load, and most programs are plain files
+        # These are slow to load, and most programs are plain files.
+        from nbformat import from_dict
+        from nbformat.v4.rwbase import rejoin_lines
 
-        notebook = nbformat.v4.reads(path.read_text("utf-8-sig"))  # type: ignore[no-untyped-call]
+        notebook = rejoin_lines(from_dict(json.loads(path.read_bytes())))  # type: ignore[no-untyped-call]
         cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
         for number, cell in enumerate(cells, 1):
             file = f"{path.name}[{number}]"

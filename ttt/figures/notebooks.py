@@ -1,10 +1,12 @@
 """Notebooks as files: where the project's are, and how any is read."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbformat.v4.rwbase import rejoin_lines
 
 from ttt.store.files import SHIPPED
 
@@ -30,7 +32,7 @@ def notebooks_in(folder: Path) -> list[Path]:
 def read_notebook(path: Path) -> Any:
     """As nbformat reads it, but with no validation, which refuses what Jupyter would open."""
     try:
-        return nbformat.v4.reads(path.read_text("utf-8-sig"))  # type: ignore[no-untyped-call]
+        return rejoin_lines(nbformat.from_dict(json.loads(path.read_bytes())))  # type: ignore[no-untyped-call]
     except (ValueError, AttributeError, TypeError):
         raise ValueError(f"{path.name} is not a notebook, or is damaged") from None
 

@@ -192,8 +192,8 @@ def _heights(ax: Axes) -> pd.DataFrame:
     key = ax.get_legend()
     names = [text.get_text() for text in key.texts] if key else [ax.get_ylabel()]
     has_lines = any(np.isfinite(line.get_ydata()).any() for line in ax.lines)
-    are_raised = any(bar.get_y() for drawn in series for bar in drawn)  # stacked, or level
-    if has_lines or are_raised or len(names) < len(series):
+    bottoms = (bar.get_y() for drawn in series for bar in drawn)  # all 0 unless stacked or level
+    if has_lines or len(names) < len(series) or any(bottoms):
         advice = "For others, leave it out; ax.bar_label(ax.containers[0]) writes their numbers"
         raise ValueError(f"label_bars takes upright bars side by side, no error bars. {advice}.")
 

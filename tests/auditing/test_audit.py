@@ -4,6 +4,7 @@ import time
 from fractions import Fraction
 from pathlib import Path
 
+import pytest
 import slow
 
 import ttt

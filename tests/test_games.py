@@ -1,4 +1,5 @@
 from dataclasses import astuple
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -113,3 +114,9 @@ def test_limits(arguments, message):
 def test_an_illegal_opening():
     with pytest.raises(ttt.IllegalMoveError):
         ttt.generate_games(start=[4, 4])
+
+
+@pytest.mark.parametrize("make", [ttt.generate_games, partial(ttt.simulate, "random", "random")])
+def test_max_rows_must_be_a_number(make):
+    with pytest.raises(ValueError, match="max_rows must be a number"):
+        make(max_rows=None)

@@ -1,7 +1,7 @@
 """The package's errors. Each is a ValueError whose message names the cause."""
 
 from collections.abc import Collection, Mapping, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class Refusal(ValueError):
@@ -80,3 +80,9 @@ def require_whole(name: str, value: object, least: int) -> None:
     """Refuse anything but an integer of at least `least`."""
     if not is_whole(value) or value < least:  # type: ignore[operator]
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def require_number(name: str, value: object) -> None:
+    """For a limit, which people also write as 1e9 or as infinity."""
+    if not isinstance(value, Real):
+        raise ValueError(f"{name} must be a number, not {value!r}")

@@ -12,13 +12,13 @@ from ttt.board import Board
 from ttt.engine.bitboards import require_small
 from ttt.engine.graph import graph_of
 from ttt.engine.replaying import list_games
-from ttt.errors import TooLargeError
+from ttt.errors import TooLargeError, require_number
 from ttt.notation import Opening, read_opening
 from ttt.players.answers import PlayerLike
 from ttt.players.matches import games_between
 from ttt.rules import STANDARD, RulesLike
-from ttt.schema import meaning
 from ttt.schema.columns import MAX_ROWS, games_table
+from ttt.schema.meaning import LISTED_AT_RANDOM
 
 
 def generate_games(
@@ -31,15 +31,18 @@ def generate_games(
 ) -> pd.DataFrame:
     """Every game, one a row, in order of their moves.
 
-    - `rules`: the board and the length of a line, such as "3x4k3".
+    The columns are `move_1`, `move_2` and so on, and then `length`, `outcome`, `winning_line`,
+    `opening`, `final_board`, `probability`, `first_mistake`, `canonical` and `how_played`.
+
+    - `rules`: such as "3x4k3", which is three rows, four columns and three in a line.
     - `start`: moves that every game begins with, as [4, 0] or "4 0".
     - `x`, `o`: players, as in `odds`; a side that is not given moves at random. Only the games
       that they can play from `start` are listed, and `probability` is their chance of each.
       The column `how_played` names them.
     - `max_rows`: past this many games, raise TooLargeError before listing any.
 
-    With players, the probabilities add up to 1 and take `start` as given. With none, `start` only
-    filters the plain listing.
+    With players, `probability` is the chance of a game once `start` has been played, so it adds up
+    to 1. With none, it is the chance from the empty board, as in the whole table.
 
     >>> len(ttt.generate_games())
     255168
@@ -48,6 +51,7 @@ def generate_games(
     >>> len(ttt.generate_games(x="perfect", o="perfect"))
     3584
     """
+    require_number("max_rows", max_rows)
     opening = read_opening(start, rules)
     board = Board.from_moves(opening, rules)
     require_small(board.rules)
@@ -56,20 +60,20 @@ def generate_games(
 
     _require_room(board, max_rows)
     listed = list_games(board, opening)
-    return games_table(board.rules, listed, how_played=meaning.PLAIN)
+    return games_table(board.rules, listed, how_played=LISTED_AT_RANDOM)
 
 
 def count_games(board: Board) -> int:
     """How many games go on from a position, without listing them."""
+    # The graph has every position once, with the games from it already added up by outcome.
     graph = graph_of(board.rules)
-    [node] = graph.locate(np.array([board.key]))
-    by_outcome = graph.games[node]
-    return int(by_outcome.sum())
+    node = graph.locate(np.array([board.key]))[0]
+    return int(graph.games[node].sum())
 
 
 def _require_room(board: Board, max_rows: int) -> None:
-    # No two games fill the empty cells in the same order, so a small board needs no counting.
-    empty_cells = board.rules.cells - board.ply
+    # With n empty cells there are at most n! games. If those would fit, there is no need to count.
+    empty_cells = len(board.legal_moves)
     if factorial(empty_cells) <= max_rows:
         return
     rows = count_games(board)

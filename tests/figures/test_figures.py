@@ -307,3 +307,8 @@ def test_negative_missing_and_dollar_values(monkeypatch):
     for plot in (plots.bars, plots.lines, plots.ranking, plots.heatmap):
         assert_legible(plot(gaps).figure, monkeypatch)
     assert [text.get_text() for text in plots.bars(gaps).texts] == ["1", "", ""]
+
+
+def test_a_tree_with_no_values_keeps_its_leaves_and_gives_nothing_else_away():
+    ax = plots.tree([[3, 12], [2, 4]], algorithm="alphabeta", values=False)
+    assert [text.get_text() for text in ax.texts] == ["MAX", "MIN", "3", "12", "✂", "2", "4"]

@@ -326,3 +326,10 @@ def test_a_label_after_unnamed_moves_is_no_move():
     read = ttt.read_games(file("0,3,1,4,2,,,1\n0,3,1,4,8,5,,2\n4,0,8,2,1,7,6,0\n"))
     assert slow.moves_of(read.games) == [(0, 3, 1, 4, 2), (0, 3, 1, 4, 8, 5), (4, 0, 8, 2, 1, 7, 6)]
     assert read.games["column_8"].tolist() == [1, 2, 0]
+
+
+def test_our_own_parquet_is_checked_even_when_it_is_compressed():
+    content = ttt.save_games(ttt.generate_games(start=[0, 3, 1, 4]), "g.parquet").read_bytes()
+    Path("g.parquet.gz").write_bytes(gzip.compress(content.replace(b"3x3k3", b"4x4k3")))
+    with pytest.raises(ttt.DataError, match="checksum"):
+        ttt.read_games("g.parquet.gz")

@@ -103,3 +103,11 @@ def test_results_are_in_the_files_own_marks_when_o_starts():
 def test_each_side_has_its_own_accuracy():
     row = ttt.review(pd.DataFrame({"moves": ["0 1 3 2 6"]})).accuracy().loc["all"]
     assert row[["accuracy", "x_accuracy", "o_accuracy"]].tolist() == [4 / 5, 1, 1 / 2]
+
+
+def test_a_second_export_leaves_nothing_of_another_review():
+    ttt.review(ttt.generate_games(start=[0, 3, 1, 4])).export("out")
+    Path("out/moves.csv").write_text("my own notes")
+    ttt.review(pd.DataFrame({"board": ["X........", "XO......."]})).export("out")
+    left = {path.stem for path in Path("out").glob("[!.]*")}
+    assert left == {"boards", "index", "moves", "not-understood", "outcomes", "rejected", "wrong"}

@@ -23,7 +23,8 @@ from ttt.rules import VALUES
 
 HELPERS = ("initial_state", "player", "actions", "result", "winner", "terminal", "utility")
 _CHANGES_INPUT = "changes its input"
-_NOT_A_PAIR, _WRONG = "does not return (row, col)", "gives a wrong answer"
+_NOT_A_PAIR = "does not return (row, col)"
+_WRONG = "gives a wrong answer"
 _OFF_BOARD = dict.fromkeys([(-1, 2), (0, -1)], "accepts a negative cell")
 _OFF_BOARD |= dict.fromkeys([(3, 0), (0, 3)], "accepts a cell off the board")
 _USUAL_MARKS = {"X": "X", "O": "O", "EMPTY": None}
@@ -73,14 +74,14 @@ class Subject:
         self.player = player
         self.marks = {mark: getattr(module, name, mark) for name, mark in _USUAL_MARKS.items()}
         self.old_generators = self.generators = generators_among(near(player))
-        self.modules = 0
+        self.modules = 0  # how many had been imported at the last search for generators
         self.questions = 0
 
     def answer(self, question: Question) -> Answer:
         """Ask one question. Whatever goes wrong becomes a problem in the answer."""
         self.problems: dict[str, str] = {}
         self.moves: list[dict[int, Any]] = []
-        self.more: dict[str, Any] = {}
+        self.seen: dict[str, Any] = {}  # the Answer's other fields
         ways = {"move": self.move, "probe": self.probe, "spy": self.spy}
         try:
             ways.get(question.function, self.helper)(question)
@@ -88,21 +89,23 @@ class Subject:
             self.problems.update([problem.args])
         except BaseException as error:  # sys.exit() and KeyboardInterrupt too
             self.problems.update([problem_of(error)])
-            self.more["obstacle"] = tuple(obstacle_in(error) or ())
-        return Answer(self.problems, tuple(self.moves), **self.more)
+            self.seen["obstacle"] = tuple(obstacle_in(error) or ())
+        return Answer(self.problems, tuple(self.moves), **self.seen)
 
     def probe(self, question: Question) -> None:
         answer = self.call(self.player, question.board, question.convention)
-        self.more["parts"] = parts_of(answer)
+        self.seen["parts"] = parts_of(answer)
         self.read(answer, question)
 
     def spy(self, question: Question) -> None:
         way = question.convention or Convention()
-        with spying(self.more.setdefault("compared", set())) as disguise:
+        with spying(self.seen.setdefault("compared", set())) as disguise:
             self.invoke(self.player, way.arguments(question.board, disguise), way)
 
     def move(self, question: Question) -> None:
-        _, board, way, *patience = question
+        board = question.board
+        way = question.convention
+        patience = question.patience, question.if_rolled
         if board.outcome:
             self.expect(self.call(self.player, board), None, "returns a move on a finished board")
             return
@@ -113,13 +116,15 @@ class Subject:
         self.questions += 1
         if len(sys.modules) != self.modules:
             self.find_generators()
-        self.more["rolled"] = self.ask_watching(ask, *patience)
+        self.seen["rolled"] = self.ask_watching(ask, *patience)
+
+        # That very answer may have made a generator. A search is slow, so it is not made each time.
         watched = self.generators
         is_own_play = question.patience.times > 1
         if is_own_play or self.questions in _SEARCHES_FOR_DICE or len(sys.modules) != self.modules:
             has_imported = self.find_generators()
-            if not self.more["rolled"] and (has_imported or self.generators - watched):
-                self.more["rolled"] = self.ask_watching(ask, *patience)  # they may be its dice
+            if not self.seen["rolled"] and (has_imported or self.generators - watched):
+                self.seen["rolled"] = self.ask_watching(ask, *patience)  # they may be its dice
 
     def ask_watching(self, ask: Callable[[], object], *patience: Patience) -> bool:
         draws = draws_so_far()
@@ -208,7 +213,9 @@ class Subject:
                 self.problems.setdefault(problem, f"{action} raised no exception")
 
     def call(self, function: Any, board: Board, way: Convention | None = None, *more: Any) -> Any:
-        given, before = (way.arguments(board) if way else [self.grid(board)] for _ in range(2))
+        """The function's answer, or with a global board, the one cell that it has filled."""
+        given = way.arguments(board) if way else [self.grid(board)]
+        before = way.arguments(board) if way else [self.grid(board)]  # a copy that it cannot change
         answer, left = self.invoke(function, [*given, *more], way)
         if way and way.shared:
             is_filled = (cells_in(left) != cells_in(before[0]))[-board.rules.cells :]

@@ -21,7 +21,7 @@ from ttt.figures.restyling import copied, fitted, pickled, retitle
 from ttt.figures.saving import companions, figure_files
 from ttt.figures.tabular import TABLE_FORMATS, as_table, can_be_typeset, is_table, table_files
 from ttt.plots import inline, styles
-from ttt.plots.canvas import record
+from ttt.plots.canvas import record_of
 from ttt.plots.titles import described, finding, games_shown, is_every_game, sentences, title_of
 
 GIVEN_GAMES = "_given_games"  # their name in the notebook
@@ -143,7 +143,7 @@ def _finished_figure(cell: Cell) -> tuple[Figure, str]:
     figure = _the_figure()
     title = _request.title
     games = _other_games(cell)
-    if games is not None and figure.axes and not record(figure).has_finding:
+    if games is not None and figure.axes and not record_of(figure).has_finding:
         finding("", games, ax=figure.axes[0])  # this adds only the note at the foot
         if _request.games is not None and not title:
             title = cell.label[4:].replace("-", " ").capitalize()  # its own may state a finding
@@ -183,7 +183,7 @@ def _other_games_words(cell: Cell) -> str:
 
 
 def _caption(own_words: str, which_games: str) -> str:
-    say = _request.style.say_whole
+    say = _request.style.say_if_all_known
     return sentences(say(own_words, is_ours=False), say(which_games))
 
 

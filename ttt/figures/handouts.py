@@ -194,7 +194,7 @@ class Handout:
     def _tree(self, page: pages.Page, top: float, sentences: list[str], blank: bool) -> float:
         """Write the sentences, and draw the tree under them. Returns the place under that."""
         width = page.width - 2 * _MARGIN
-        words = " ".join(map(self.style.say_whole, sentences + self._conventions()))
+        words = " ".join(map(self.style.say_if_all_known, sentences + self._conventions()))
         top = page.write(_MARGIN, top + 0.8, words, 0.9, width) + 1.5
         left_over = page.height - _MARGIN - top - _LINE * len(self._answers())
         height = min(self.tree.levels * (11 if self.tree.on_boards else 7), left_over)

@@ -17,7 +17,7 @@ from matplotlib.transforms import Affine2D
 from ttt.display.palette import MUTED
 from ttt.figures.restyling import turn_grey
 from ttt.figures.saving import METADATA, SAVING
-from ttt.plots.canvas import letter, plain, record
+from ttt.plots.canvas import letter, plain, record_of
 from ttt.plots.styles import Look, Style
 from ttt.store.files import PathLike
 
@@ -40,13 +40,13 @@ class Page:
         self, x: float, top: float, words: str, size: float = 1, room: float = 0, **look: Any
     ) -> float:
         """Write words, wrapped if `room` gives a width. Returns the place under them."""
-        words = self.style.say_whole(words)
+        words = self.style.say_if_all_known(words)
         if room:
             letter_width = size * (_BOLD_LETTER if look.get("weight") == "bold" else _LETTER)
             words = fill(words, max(int(room / letter_width), 1))
         look |= {"size": size * self.style.font_size, "va": "top", "transform": self._transform}
         text = self.figure.text(x, top, plain(words), linespacing=1.3, **look)
-        record(text).wrapped.add(text)
+        record_of(text).wrapped.add(text)
         return top + 1.35 * size * len(words.splitlines())
 
     def rule(self, left: float, right: float, y: float) -> None:

@@ -23,7 +23,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Wedge
 from matplotlib.ticker import FixedLocator, ScalarFormatter
 
-from ttt.plots.canvas import formatter_of, is_our_chart, kept, marks_on, original, record
+from ttt.plots.canvas import formatter_of, is_our_chart, kept, marks_on, original, record_of
 from ttt.store.spreadsheet import with_named_rows, with_row_labels
 
 
@@ -37,7 +37,7 @@ def numbers(drawn: Any) -> pd.DataFrame:
     """
     axes = [drawn] if isinstance(drawn, Axes) else figure_of(drawn).axes
     if not isinstance(drawn, Axes) and _are_columns_of_one_table(axes):
-        return pd.DataFrame(record(axes[0]).table)
+        return pd.DataFrame(record_of(axes[0]).table)
     panels = {}
     try:
         charts = [ax for ax in axes if ax.get_label() != "<colorbar>"]
@@ -70,7 +70,7 @@ def figure_of(drawn: Any) -> Figure:
 
 
 def _are_columns_of_one_table(axes: list[Axes]) -> bool:
-    table = record(axes[0]).table if axes else None
+    table = record_of(axes[0]).table if axes else None
     if table is None or table.shape[1] != len(axes):
         return False
     return all(is_our_chart(ax) and kept(ax) is not None for ax in axes)

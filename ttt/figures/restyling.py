@@ -19,7 +19,7 @@ from matplotlib.text import Text
 
 from ttt.display.palette import FAINT
 from ttt.figures.plotted import hue_of
-from ttt.plots.canvas import PAPER, is_our_chart, letter, lightness, record, write_on
+from ttt.plots.canvas import PAPER, is_our_chart, letter, lightness, make_legible_on, record_of
 from ttt.plots.styles import SANS, SMALL, STYLES, Style, family_named
 from ttt.plots.titles import head, rewrap
 
@@ -42,7 +42,7 @@ class _Copier(cloudpickle.Pickler):  # type: ignore[misc]
 
 def fitted(figure: Figure, style: Style) -> Figure:
     """A figure that was drawn inside the style, restyled only if it chose a size of its own."""
-    record(figure).style = style
+    record_of(figure).style = style
     width, height = figure.get_size_inches()
     if (width, height) != (style.width, style.height or height) or not figure.get_suptitle():
         return restyled(figure, style)
@@ -92,10 +92,10 @@ def restyled(original: Figure, style: Style) -> Figure:
             text.set_fontfamily([family_named(font), SANS])
     for line in figure.findobj(Line2D):
         line.set(linewidth=line.get_linewidth() * scale, markersize=line.get_markersize() * scale)
-    drawn_in = record(figure).style or STYLES["report"]
+    drawn_in = record_of(figure).style or STYLES["report"]
     if drawn_in.colours != style.colours:
         exchange_colours(figure, drawn_in.colours, style.colours)
-    record(figure).style = style
+    record_of(figure).style = style
     _resize(figure, style, scale)
     rewrap(figure)
     _lay_out(_finished(figure, style))
@@ -103,7 +103,7 @@ def restyled(original: Figure, style: Style) -> Figure:
 
 
 def _resize(figure: Figure, style: Style, scale: float) -> None:
-    least = record(figure).least_width
+    least = record_of(figure).least_width
     width = style.width if "width" in style.look else max(style.width, least * style.font_size / 72)
     old_width, old_height = figure.get_size_inches()
     height = old_height * width / old_width
@@ -118,7 +118,7 @@ def _resize(figure: Figure, style: Style, scale: float) -> None:
 
 def _lay_out(figure: Figure) -> None:
     level = (text for text in figure.texts if text.get_rotation() == 0)
-    titles = {text: 0.9 for text in level if text not in record(figure).wrapped}
+    titles = {text: 0.9 for text in level if text not in record_of(figure).wrapped}
     titles |= {ax.title: 0.75 * max(ax.get_position().width / 0.8, 0.2) for ax in figure.axes}
     for title, share in titles.items():
         ems = min(share, 0.9) * figure.get_figwidth() * 72 / float(title.get_fontsize())
@@ -192,8 +192,8 @@ def _recolour(figure: Figure, change: Change) -> None:
         elif isinstance(artist, Line2D):
             apply(artist, "markerfacecolor", "markeredgecolor", "color")
         elif isinstance(artist, Text):
-            if fill := record(figure).fills.get(artist):
-                write_on(change(to_rgba_array(fill))[0], artist)
+            if fill := record_of(figure).fills.get(artist):
+                make_legible_on(change(to_rgba_array(fill))[0], artist)
             apply(artist, "color")
             if box := artist.get_bbox_patch():
                 apply(box, "facecolor", "edgecolor")
@@ -238,7 +238,7 @@ class Painting(NamedTuple):
     def draw(self, style: Style) -> Figure:
         """Call it inside that style."""
         figure = ShownFigure()
-        record(figure).style = style
+        record_of(figure).style = style
         head(figure, self.title)
         figure.set_size_inches(style.size(self.height))
         self.paint(figure)

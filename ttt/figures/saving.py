@@ -27,7 +27,7 @@ from ttt.figures.tabular import (
     table_files,
 )
 from ttt.plots import styles
-from ttt.plots.canvas import record
+from ttt.plots.canvas import record_of
 from ttt.plots.styles import Look
 from ttt.plots.styles import style as style  # the lazy loader takes only names of this package
 from ttt.plots.titles import games_shown, sentences, title_of
@@ -66,8 +66,9 @@ def save(
 ) -> list[Path]:
     """Export any matplotlib or seaborn chart, or a table, and leave the original as it is.
 
-    - `path`: for a chart, .png, .svg or .pdf gives that file, and a caption or CSV if one is
-      passed; no ending gives all of them. For a table, .tex, .md, .html or .csv; or none for all.
+    - `path`: for a chart, no ending gives a PNG, an SVG, a PDF, a CSV and a caption. An ending
+      gives that one picture, with the CSV and the caption only if you pass `caption` or `data`.
+      For a table, the ending is .tex, .md, .html or .csv; or none for all four.
     - `style`, `look`: as in `ttt.figures.style`. By default a chart keeps the style and the look
       that it was drawn in.
     - `caption`: by default a chart's title. What its foot says of the games is added.
@@ -91,36 +92,50 @@ def save(
     ['lengths.png', 'lengths.svg', 'lengths.pdf', 'lengths.csv', 'lengths.txt']
     """
     path = Path(path).expanduser()
-    ending = path.suffix[1:].lower() if path.suffix[1:].isalpha() else ""
-    stem = path.with_suffix("") if ending else path
+    has_ending = path.suffix[1:].isalpha()  # as "figure.v2" has not
+    ending = path.suffix[1:].lower() if has_ending else ""
+    stem = path.with_suffix("") if has_ending else path
     if is_table(figure_or_axes):
-        require_choice("a table's ending", ending, ("", *TABLE_FORMATS))
-        if ending != "csv" and not can_be_typeset(figure_or_axes):
-            raise TooLargeError(
-                f"this table has too many rows to typeset; the limit is {MAX_TYPESET_ROWS:,}. "
-                "Save it as .csv."
-            )
-        table = as_table(figure_or_axes)
-        endings = (ending,) if ending else TABLE_FORMATS
         chosen = styles.style_named(style or styles.current().name, look)
-        caption = caption or table.caption
-        unfinished = table.values.attrs.get("unfinished")
-        left_out = left_out_words(unfinished) if unfinished else ""
-        caption = sentences(caption, left_out and f"{chosen.say_whole(left_out)}.")
-        files = table_files(table, stem, endings, caption, chosen, fmt)
-        if left_out and "csv" in endings:  # with no caption, it says so over an empty column
-            files[Path(f"{stem}.csv")] = csv_bytes(table.values.assign(**{left_out: ""}))
-        return write_outputs(files, force)
+        return write_outputs(
+            _table_files(figure_or_axes, stem, ending, caption, chosen, fmt), force
+        )
 
     figure = figure_of(figure_or_axes)
-    drawn_in = record(figure).style
+    drawn_in = record_of(figure).style
     chosen = styles.style_named(style or (drawn_in or styles.current()).name, look, drawn_in)
     copy, files = _restyled_files(figure, stem, [ending] if ending else FORMATS, chosen)
-    if not (caption or data is not None or not ending):
+    is_just_the_picture = has_ending and not caption and data is None
+    if is_just_the_picture:
         return write_outputs(files, force)
-    caption = sentences(caption or title_of(copy), chosen.say_whole(games_shown(figure)))
+    caption = sentences(caption or title_of(copy), chosen.say_if_all_known(games_shown(figure)))
     files |= companions(stem, numbers(figure) if data is None else data, caption)
+    # If this chart gives no numbers, those of an earlier one must not stay beside it.
     return write_outputs(files, force, outdated=[Path(f"{stem}.csv")])
+
+
+def _table_files(
+    given: Any, stem: Path, ending: str, caption: str | None, style: styles.Style, fmt: Formats
+) -> dict[Path, bytes]:
+    require_choice("a table's ending", ending, ("", *TABLE_FORMATS))
+    if ending != "csv" and not can_be_typeset(given):
+        raise TooLargeError(
+            f"this table has too many rows to typeset; the limit is {MAX_TYPESET_ROWS:,}. "
+            "Save it as .csv."
+        )
+    table = as_table(given)
+    endings = (ending,) if ending else TABLE_FORMATS
+    caption = caption or table.caption
+    unfinished = table.values.attrs.get("unfinished")
+    if not unfinished:
+        return table_files(table, stem, endings, caption, style, fmt)
+
+    left_out = left_out_words(unfinished)
+    caption = sentences(caption, f"{style.say_if_all_known(left_out)}.")
+    files = table_files(table, stem, endings, caption, style, fmt)
+    if "csv" in endings:  # it has no caption, so the words head an empty last column
+        files[Path(f"{stem}.csv")] = csv_bytes(table.values.assign(**{left_out: ""}))
+    return files
 
 
 def rendered(figure: Figure, stem: Path, formats: Iterable[str]) -> dict[Path, bytes]:

@@ -9,7 +9,7 @@ from ttt.board import Board, BoardLike, starting_board
 from ttt.engine.bitboards import NO_MOVE, Array, require_table_fits
 from ttt.engine.ply import Ply
 from ttt.engine.replaying import replay
-from ttt.errors import TooLargeError, require_choice, require_whole
+from ttt.errors import TooLargeError, require_choice, require_number, require_whole
 from ttt.notation import Opening, read_opening
 from ttt.players.answers import Chance, Player, PlayerLike
 from ttt.players.built_in import chosen
@@ -123,6 +123,7 @@ def simulate(
     """
     require_whole("games", games, 0)
     require_whole("seed", seed, 0)
+    require_number("max_rows", max_rows)
     if games > max_rows:
         raise TooLargeError(f"{games:,} games are more than max_rows={max_rows:,}. Use ttt.odds.")
     opening = read_opening(start, rules)

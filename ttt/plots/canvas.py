@@ -66,7 +66,7 @@ class Record:
     wrapped: set[Text] = field(default_factory=set)  # translated already, and then wrapped
 
 
-def record(artist: Any) -> Record:
+def record_of(artist: Any) -> Record:
     """That of the figure which holds the artist."""
     return vars(artist.get_figure(root=True)).setdefault("ttt_record", Record())  # type: ignore[no-any-return]
 
@@ -87,9 +87,9 @@ def drawing(
         unfinished = getattr(summary, "attrs", {}).get("unfinished")
         if unfinished:
             label = ax.set_xlabel(f"{ax.get_xlabel()}\n{left_out_words(unfinished)}".strip())
-            record(ax).own.add(label)
+            record_of(ax).own.add(label)
         keep(ax, pd.DataFrame(numbers, copy=True), was_empty)
-        record(ax).own |= set(ax.texts) - earlier | {*getattr(ax.get_legend(), "texts", ())}
+        record_of(ax).own |= set(ax.texts) - earlier | {*getattr(ax.get_legend(), "texts", ())}
         letter(ax, current())
 
 
@@ -100,7 +100,7 @@ def new_figure(height: float, width: float = 0) -> Figure:
     inches = mpl.rcParams["font.size"] / 72
     size = mpl.rcParams["figure.figsize"][0], current().height or height * inches
     figure = plt.figure(figsize=(width * inches, height * inches) if width else size)
-    record(figure).style = current()
+    record_of(figure).style = current()
     return figure
 
 
@@ -143,7 +143,7 @@ def ems(ax: Axes) -> tuple[float, float]:
     return width / cols - 1, (height - title) / rows - 1
 
 
-def small() -> float:
+def small_size() -> float:
     return float(SMALL * mpl.rcParams["font.size"])
 
 
@@ -175,10 +175,10 @@ def lightness(colours: Any) -> Any:
     return np.asarray(colours)[..., :3] @ np.array([0.299, 0.587, 0.114])
 
 
-def write_on(fill: Any, text: Text) -> None:
+def make_legible_on(fill: Any, text: Text) -> None:
     """Colour a label to stand out from its fill, now and if that is recoloured."""
     text.set_color("white" if lightness(to_rgb(fill)) < 0.57 else INK)
-    record(text).fills[text] = to_rgb(fill)
+    record_of(text).fills[text] = to_rgb(fill)
 
 
 def said(text: str) -> str:
@@ -209,12 +209,12 @@ def legend_above(ax: Axes, handles: Any, labels: list[str], handle: float = 1) -
 
 def keep(ax: Axes, table: pd.DataFrame, was_empty: bool) -> None:
     """If the Axes held another plot already, no one table is what it shows."""
-    record(ax).charts[ax] = Chart(table if was_empty else None, marks_on(ax), list(ax.texts[:1]))
+    record_of(ax).charts[ax] = Chart(table if was_empty else None, marks_on(ax), list(ax.texts[:1]))
 
 
 def is_our_chart(ax: Axes) -> bool:
     """Whether it still shows a chart of `ttt.plots`, and has not been cleared since."""
-    chart = record(ax).charts.get(ax)
+    chart = record_of(ax).charts.get(ax)
     if chart is None:
         return False
     samples = chart.marks[:1] + chart.first_text
@@ -225,7 +225,7 @@ def is_our_chart(ax: Axes) -> bool:
 
 def kept(ax: Axes) -> pd.DataFrame | None:
     """None if more has been plotted on the same Axes."""
-    chart = record(ax).charts[ax]
+    chart = record_of(ax).charts[ax]
     return chart.table if set(chart.marks) == set(marks_on(ax)) else None
 
 
@@ -257,7 +257,7 @@ def letter(root: Artist, style: Style) -> None:
 
 
 def original(text: Text) -> str:
-    before, after = record(text).wordings.get(text, (None, None))
+    before, after = record_of(text).wordings.get(text, (None, None))
     return before if after == text.get_text() else text.get_text()
 
 
@@ -272,7 +272,7 @@ def _reword(root: Artist, style: Style) -> None:
     for axis in root.findobj(Axis):
         axis.set_major_formatter(Reworded(formatter_of(axis), style))
         ticks |= set(axis.get_majorticklabels())
-    known = record(root)
+    known = record_of(root)
     for text in set(root.findobj(Text)) - ticks - known.wrapped:
         before = original(text)
         text.set_text(_said(before, style, text in known.own))

@@ -28,7 +28,7 @@ from ttt.plots.canvas import (
     longest,
     plain,
     said,
-    small,
+    small_size,
 )
 from ttt.schema import meaning
 from ttt.store.spreadsheet import with_named_rows
@@ -269,13 +269,13 @@ def shares(table: Any, *, ax: Axes | None = None) -> Axes:
             colour = canvas.colour_of(name, index)
             drawn = ax.barh(places, column, 0.84, left, color=colour, edgecolor="white")
             words = np.where(fits[:, index], column.map("{:.1%}".format), "")
-            for text in ax.bar_label(drawn, words, label_type="center", size=small()):
-                canvas.write_on(colour, text)
+            for text in ax.bar_label(drawn, words, label_type="center", size=small_size()):
+                canvas.make_legible_on(colour, text)
             left += column.to_numpy()
         for place, aside in zip(places, asides, strict=True):
             if aside:
                 beside: dict[str, Any] = {"textcoords": "offset fontsize", "va": "center"}
-                ax.annotate(aside, (1, place), (0.5, 0), size=small(), **beside)
+                ax.annotate(aside, (1, place), (0.5, 0), size=small_size(), **beside)
         top = -1.4 if is_grouped else -0.6
         ax.set(xlim=(0, 1), ylim=(places.max(initial=0) + 0.5, top), xticks=[])
         _row_labels(ax, places, names)
@@ -418,14 +418,14 @@ def heatmap(
         if needed * table.shape[1] < room:
             for (row, col), each in words.items():
                 middle = col + 0.5, row + 0.5
-                text = ax.text(*middle, each, size=small(), ha="center", va="center_baseline")
-                canvas.write_on(mesh.cmap(mesh.norm(values[row, col])), text)
+                text = ax.text(*middle, each, size=small_size(), ha="center", va="center_baseline")
+                canvas.make_legible_on(mesh.cmap(mesh.norm(values[row, col])), text)
         else:  # the shades alone have to do
             ax.figure.colorbar(mesh, ax=ax, format=FuncFormatter(lambda n, _: label(n)))
         letters = max(int(room / max(table.shape[1], 1) / 0.55), 1)
         names = [fill(plain(name), letters, break_long_words=False) for name in table.columns]
         ax.set_xticks(np.arange(table.shape[1]) + 0.5, names)
-        ax.tick_params(labelsize=small())
+        ax.tick_params(labelsize=small_size())
         _row_labels(ax, np.arange(len(table)) + 0.5, [plain(name) for name in table.index])
         ax.set(xlabel=plain(table.columns.name or ""), ylabel=plain(table.index.name or ""))
         ax.invert_yaxis()
@@ -443,7 +443,9 @@ def weight_words(source: Source, weights: str) -> str:
 
 def _is_listed_for_players(source: Source) -> bool:
     ways = meaning.ways_played(source) if isinstance(source, pd.DataFrame) else []
-    return any(each.startswith(meaning.LISTED) and each != meaning.PLAIN for each in ways)
+    return any(
+        each.startswith(meaning.LISTED) and each != meaning.LISTED_AT_RANDOM for each in ways
+    )
 
 
 def _series_names(frame: pd.DataFrame) -> list[str]:
@@ -462,13 +464,17 @@ def _write_values(ax: Axes, words: list[list[str]], group_ems: float, width: flo
     headroom = 1.6
     if needed >= bar_ems and needed < group_ems and len(words) <= 4:
         for row, (drawn, texts) in enumerate(zip(series, words, strict=True)):
-            below: dict[str, Any] = {"textcoords": "offset fontsize", "va": "top", "size": small()}
+            below: dict[str, Any] = {
+                "textcoords": "offset fontsize",
+                "va": "top",
+                "size": small_size(),
+            }
             drop = -0.75 - 1.25 * row
             colour = drawn[0].get_facecolor()
             ax.annotate("■", (0, 0), (-1.1, drop), "axes fraction", color=colour, **below)
             for group, text in enumerate(texts):
                 ax.annotate(text, (group, 0), (0, drop), _ALONG_THE_AXIS, ha="center", **below)
-        ax.tick_params(axis="x", pad=(1.2 + 1.25 * len(words)) * small())
+        ax.tick_params(axis="x", pad=(1.2 + 1.25 * len(words)) * small_size())
     elif needed < bar_ems or (bar_ems > 1.05 and np.count_nonzero(words) <= _MOST_TURNED_LABELS):
         turn = 0
         if needed >= bar_ems:
@@ -476,7 +482,7 @@ def _write_values(ax: Axes, words: list[list[str]], group_ems: float, width: flo
             headroom = 1.1 * needed + 0.5
         for drawn, texts in zip(series, words, strict=True):
             labels = [texts[_group_of(bar)] for bar in drawn]
-            ax.bar_label(drawn, labels, padding=2, size=small(), rotation=turn)
+            ax.bar_label(drawn, labels, padding=2, size=small_size(), rotation=turn)
     ax.margins(y=headroom / max(ems(ax)[1] - 7 - headroom, 3))
 
 

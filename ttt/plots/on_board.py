@@ -29,7 +29,7 @@ from ttt.plots.canvas import (
     plain,
     said,
     shading,
-    small,
+    small_size,
 )
 from ttt.plots.charts import weight_words
 from ttt.plots.titles import note as write_note
@@ -220,7 +220,7 @@ def cell_maps(
         title = titles.format(*np.ravel(name)) if titles else LABELS.get(name, name)  # type: ignore[call-overload]
         ax.set_title(plain(title))
     if axes:
-        canvas.record(axes[0]).table = table.rename_axis(str(table.index.name or "cell"))
+        canvas.record_of(axes[0]).table = table.rename_axis(str(table.index.name or "cell"))
     if note:
         write_note(note)
     return axes
@@ -369,12 +369,12 @@ def _tiles(
         room = min(width * (_BOARD_BESIDE_KEY if key else 1) / rules.cols, height / rules.rows)
         draw_board(ax, rules, str(board), fills=fills, highlight=highlight)
         longest = canvas.longest(labels.values())
-        size = small() * min(max(room / (0.85 * max(longest, 5)), 1), room / 3, 1.5)
+        size = small_size() * min(max(room / (0.85 * max(longest, 5)), 1), room / 3, 1.5)
         for cell, text in labels.items():
             row, col = divmod(cell, rules.cols)
             place: dict[str, Any] = {"ha": "center", "va": "center", "zorder": 5}
-            label = ax.text(col + 0.5, row + 0.52, text, size=max(size, small()), **place)
-            canvas.write_on(fills[cell], label)
+            label = ax.text(col + 0.5, row + 0.52, text, size=max(size, small_size()), **place)
+            canvas.make_legible_on(fills[cell], label)
         blank_axes(ax, 0, width / room if key else rules.cols, 0, rules.rows)
         if key:
             _draw_key(ax, key, rules.cols + 1.2 / room, width - room * rules.cols - 2)
@@ -388,7 +388,7 @@ def _draw_key(ax: Axes, key: Key, left: float, width_ems: float) -> None:
     legend = ax.legend(swatches, key.swatches, title=title, handlelength=1, **place)
     legend.set_bbox_to_anchor((left, 0), ax.transData)
     legend.set_in_layout(False)  # it lies inside the Axes
-    canvas.record(ax).wrapped.add(legend.get_title())
+    canvas.record_of(ax).wrapped.add(legend.get_title())
 
 
 def _arrange(ax: Axes, rules: Rules, captions: Sequence[str]) -> list[tuple[float, float]]:
@@ -411,7 +411,7 @@ def _arrange(ax: Axes, rules: Rules, captions: Sequence[str]) -> list[tuple[floa
     step_y = rules.rows + caption_height * em
     corners = [(n % across * step_x, n // across * step_y) for n in range(len(captions))]
     for (x, y), caption in zip(corners, captions, strict=True):
-        place: dict[str, Any] = {"ha": "center", "va": "top", "size": small(), "color": INK}
+        place: dict[str, Any] = {"ha": "center", "va": "top", "size": small_size(), "color": INK}
         ax.text(x + rules.cols / 2, y + rules.rows + 0.3 * em, plain(caption), **place)
     margin = (step_x - rules.cols) / 2
     blank_axes(ax, -margin, across * step_x - margin, 0, ceil(count / across) * step_y - em / 2)

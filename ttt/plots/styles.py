@@ -57,7 +57,7 @@ class Style(NamedTuple):
         locale = self.look.get("locale") if is_clear else None
         return translated(text, self.look.get("words") or {}, locale)
 
-    def say_whole(self, sentence: str, is_ours: bool = True) -> str:
+    def say_if_all_known(self, sentence: str, is_ours: bool = True) -> str:
         """A sentence is left in English unless `words` has all of it: a mixture is worse."""
         self.hear(sentence, is_sentence=True)
         is_whole = is_covered(sentence, self.look.get("words") or {})

@@ -15,7 +15,7 @@ from ttt.display.palette import COLOURS, INK, MUTED
 from ttt.display.wording import count_words
 from ttt.engine.bitboards import NO_MOVE, Array
 from ttt.errors import TooLargeError, require_whole
-from ttt.plots.canvas import LABELS, drawing, ems, legend_above, page_ems, shading, small
+from ttt.plots.canvas import LABELS, drawing, ems, legend_above, page_ems, shading, small_size
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import GAME_COLUMNS, solve
 from ttt.rules import OUTCOMES, SIDES
@@ -170,10 +170,10 @@ def _draw_outcomes(ax: Axes, counts: pd.DataFrame) -> None:
     firsts = _angles(totals.groupby(level=0).sum())[1:-1]
     for angle in firsts:
         ray = np.array([np.sin(angle), -np.cos(angle)])
-        ax.plot(*np.outer([_HOLE, 1], ray).T, color="white", lw=small() / 5)
+        ax.plot(*np.outer([_HOLE, 1], ray).T, color="white", lw=small_size() / 5)
 
 
 def _write(ax: Axes, x: float, y: float, words: str, colour: str, rotation: float = 0) -> None:
     place: dict[str, Any] = {"ha": "center", "rotation_mode": "anchor"}
     place["va"] = "center" if "\n" in words else "center_baseline"
-    ax.text(x, y, words, size=small(), color=colour, rotation=rotation, **place)
+    ax.text(x, y, words, size=small_size(), color=colour, rotation=rotation, **place)

@@ -17,7 +17,7 @@ from ttt.board import Board
 from ttt.display.palette import MUTED
 from ttt.display.wording import counted, left_out_words
 from ttt.games import count_games, generate_games
-from ttt.plots.canvas import Title, is_our_chart, kept, letter, plain, record
+from ttt.plots.canvas import Title, is_our_chart, kept, letter, plain, record_of
 from ttt.plots.language import unwrapped
 from ttt.plots.styles import SMALL, Style, current
 from ttt.rules import STANDARD
@@ -60,7 +60,7 @@ def finding(
     ('Outcomes', '1,440 games, a selection: shares and chances are among these only. ...')
     """
     figure = _figure(ax)
-    record(figure).has_finding = True
+    record_of(figure).has_finding = True
     holds = is_every_game(games) if about is None else are_the_same(games, about)
     if holds:
         head(figure, text, is_ours=True)
@@ -109,8 +109,8 @@ def title_of(figure: Figure) -> str:
 
 def _foot(figure: Figure, **parts: str) -> None:
     """The foot has two parts: the user's `note`, and which `games` these are."""
-    parts = record(figure).foot = record(figure).foot | parts
-    say = _style_of(figure).say_whole
+    parts = record_of(figure).foot = record_of(figure).foot | parts
+    say = _style_of(figure).say_if_all_known
     text = f"{say(parts.get('note', ''), is_ours=False)} {say(parts.get('games', ''))}".strip()
     size = _body_size(figure)
     width = figure.get_figwidth() * 72 / size
@@ -128,7 +128,7 @@ def head(figure: Figure, text: str, is_ours: bool = False) -> None:
     width = figure.get_figwidth() * 72 / size
     most_letters = int(width / _BOLD_LETTER)
     source = text
-    text = _style_of(figure).say_whole(source, is_ours)
+    text = _style_of(figure).say_if_all_known(source, is_ours)
     lines = max(ceil(len(text) / most_letters), 1)
     even_letters = len(text) // lines + 8  # so that the last line is not one lone word
     wrapped = fill(text, min(even_letters, most_letters))
@@ -136,26 +136,26 @@ def head(figure: Figure, text: str, is_ours: bool = False) -> None:
     heading = figure.suptitle(plain(wrapped), x=0.5 / width, ha="left", weight="bold")
     heading.set(size=1.15 * size, visible=bool(text))
     _finish(heading, figure)
-    record(figure).title = Title(source, is_ours, heading.get_text())
+    record_of(figure).title = Title(source, is_ours, heading.get_text())
     more_lines = len(wrapped.splitlines()) - len(before.splitlines())
     _grow(figure, 1.15 * size * (more_lines + 0.7 * (bool(text) - bool(before))))
 
 
 def rewrap(figure: Figure) -> None:
     """Set the title and the note again, for a new width or new words."""
-    source, is_ours, shown = record(figure).title
+    source, is_ours, shown = record_of(figure).title
     if shown == figure.get_suptitle():
         head(figure, source, is_ours)
-    if record(figure).foot:
+    if record_of(figure).foot:
         _foot(figure)
 
 
 def _style_of(figure: Figure) -> Style:
-    return current(otherwise=record(figure).style)
+    return current(otherwise=record_of(figure).style)
 
 
 def _finish(text: Text, figure: Figure) -> None:
-    record(figure).wrapped.add(text)
+    record_of(figure).wrapped.add(text)
     if figure.axes:
         text.set_fontfamily(figure.axes[0].xaxis.label.get_fontfamily())
     letter(text, _style_of(figure))
@@ -207,7 +207,7 @@ def described(games: pd.DataFrame) -> str:
 def _what_rows_mean(games: pd.DataFrame) -> str:
     """In words that are true under a chart of counts, and under one of chances."""
     ways = meaning.ways_played(games)
-    words = "" if ways == [meaning.PLAIN] or not all(ways) else f" {' or '.join(ways)}"
+    words = "" if ways == [meaning.LISTED_AT_RANDOM] or not all(ways) else f" {' or '.join(ways)}"
     try:
         is_played = meaning.listed_under(games) is None
         weighing = "Counts and shares take each game once; chances weigh it by its probability"
@@ -226,7 +226,7 @@ def _what_rows_mean(games: pd.DataFrame) -> str:
 
 def games_shown(figure: Figure) -> str:
     """What its foot says of the games; nothing if they are those of its finding."""
-    return record(figure).foot.get("games", "")
+    return record_of(figure).foot.get("games", "")
 
 
 def sentences(*parts: str) -> str:

@@ -9,18 +9,22 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 from ttt.display.palette import COLOURS, HIGHLIGHT, INK, MUTED
-from ttt.plots.canvas import drawing, ems, record, small, write_on
+from ttt.plots.canvas import drawing, ems, make_legible_on, record_of, small_size
 from ttt.plots.on_board import blank_axes, draw_board
 from ttt.positions import solve
 from ttt.search.narration import Moment
 from ttt.search.traced import MAX_LEAVES, Node, Tree, grow
 
 _MARGIN = 3  # for MAX and MIN
+_ROOM_FOR_A_TITLE = 34
 _LABEL = 1.5  # the height of a node's value
 _VALUE = 3  # its width
 _WINDOW = 1.2  # the height of its window
 _BRANCH = 1.6  # the least height of a branch
 _LETTER = 0.55  # the width of a label's letter
+# A box is as wide as its text, so an empty one holds spaces.
+_WIDE_BLANK = " " * 7
+_NARROW_BLANK = " " * 3
 _BOARD_SHARE = 0.84  # of its column, at most
 _SMALLEST_CELL, _LARGEST_CELL = 0.9, 1.6
 
@@ -56,17 +60,25 @@ def tree(
     True
     """
     grown = grow(root, algorithm, solve, whole=whole or blank, max_leaves=max_leaves, **options)
-    column = 3.0
-    if grown.on_boards:
-        column = 4.6 if grown.has_windows else 3.8
-    width = max(_MARGIN + 2 + column * len(grown.leaves), 34)
-    height = 1 + grown.levels * (4.5 + 3.5 * grown.on_boards + grown.has_windows)
+    width, height = _comfortable_size(grown)
     is_new = ax is None
     with drawing(ax, _numbers(grown, blank), height, width) as ax:
         if is_new:
-            record(ax).least_width = width
+            record_of(ax).least_width = width
         TreeDrawing(ax, grown, values=values, blank=blank).draw()
     return ax
+
+
+def _comfortable_size(grown: Tree) -> tuple[float, float]:
+    column = 3.0  # the width for each leaf
+    level = 4.5  # the height for each level
+    if grown.on_boards:
+        column = 4.6 if grown.has_windows else 3.8
+        level += 3.5
+    if grown.has_windows:
+        level += 1
+    width = _MARGIN + 2 + column * len(grown.leaves)
+    return max(width, _ROOM_FOR_A_TITLE), 1 + level * grown.levels
 
 
 def least_size(grown: Tree, beside: bool = False) -> tuple[float, float]:
@@ -116,7 +128,7 @@ class TreeDrawing:
         # A node that is in neither of these has not been reached yet.
         nodes = list(grown.root.walk())
         if blank:
-            self.reached = dict.fromkeys(nodes, " " * 7)
+            self.reached = dict.fromkeys(nodes, _WIDE_BLANK)
             self.pruned = set()
         elif so_far:
             self.reached = {moment.node: moment.value for moment in so_far}
@@ -160,8 +172,8 @@ class TreeDrawing:
 
     def _has_window(self, node: Node) -> bool:
         """A branch stops short of a window that is still to come, so that it never moves."""
-        is_entered = self.is_blank or bool(node.steps)
-        return self.tree.has_windows and bool(node.children) and is_entered
+        is_entered = self.is_blank or node.result is not None
+        return self.tree.has_windows and self.shows_values and bool(node.children) and is_entered
 
     def _branch(self, parent: Node, child: Node) -> None:
         x0, y0 = self._place(parent)
@@ -180,7 +192,7 @@ class TreeDrawing:
             look["alpha"] = 0.35
         self.ax.plot([x0, x1], [y0, y1], solid_capstyle="round", **look)
         if child in self.pruned and parent in self.reached:
-            self._text(0.35 * x0 + 0.65 * x1, 0.35 * y0 + 0.65 * y1, "✂", size=1.4 * small())
+            self._text(0.35 * x0 + 0.65 * x1, 0.35 * y0 + 0.65 * y1, "✂", size=1.4 * small_size())
 
     def _board(self, node: Node) -> None:
         if not self.tree.on_boards:
@@ -204,7 +216,10 @@ class TreeDrawing:
     def _value(self, node: Node) -> None:
         outcome = node.state.outcome if self.tree.on_boards else None
         is_reached = node in self.reached
-        if (self.tree.on_boards and not is_reached) or not (self.shows_values or outcome):
+        if self.tree.on_boards and not is_reached:
+            return
+        is_an_ending = outcome or self.tree.written(node)
+        if not self.shows_values and not is_an_ending:
             return
         fill = COLOURS[outcome] if outcome and not self.is_blank else "white"
         box = {"boxstyle": "round,pad=0.22", "fc": fill, "ec": MUTED if fill == "white" else fill}
@@ -224,21 +239,21 @@ class TreeDrawing:
             y += self.board_height + _LABEL / 2 + 0.1
         label = self._text(x, y, self._label(node), bbox=box)
         if is_reached:
-            write_on(fill, label)
+            make_legible_on(fill, label)
         else:
             label.set_color(MUTED)
 
     def _label(self, node: Node) -> str:
         state = node.state
-        if not self.shows_values:
-            return str(state.outcome)
         if self.tree.written(node):
             return self.tree.written(node)
+        if not self.shows_values:
+            return str(state.outcome)
         is_given = not node.children and getattr(state, "outcome", None) is None
         if self.is_blank and is_given and node.given is not None:
             return self.tree.number(node.given)
-        return self.reached.get(node, " " * (7 if node in self.pruned else 3))
+        return self.reached.get(node, _WIDE_BLANK if node in self.pruned else _NARROW_BLANK)
 
     def _text(self, x: float, y: float, words: str, **look: Any) -> Text:
-        look.setdefault("size", small())
+        look.setdefault("size", small_size())
         return self.ax.text(x, y, words, ha="center", va="center", zorder=6, **look)

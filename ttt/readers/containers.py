@@ -37,7 +37,8 @@ _COMPRESSIONS: dict[str, Callable[..., Any]] = {
     "xz": partial(lzma.open, format=lzma.FORMAT_XZ),
 }
 _detect = chardet.detect
-if hasattr(chardet, "EncodingEra"):  # or from version 6, a short file may pass for DOS's or a Mac's
+# From version 6, chardet may take a short file for DOS's or a Mac's, unless it is told not to.
+if hasattr(chardet, "EncodingEra"):
     _detect = partial(chardet.detect, encoding_era=chardet.EncodingEra.MODERN_WEB)
 _PIECE = 1 << 22  # bytes that are unpacked at a time
 
@@ -50,7 +51,7 @@ def open_sheets(
     source: Source, worksheet: str | None, encoding: str | None, max_bytes: int
 ) -> Iterator[Sheet]:
     """The ways to see `source` as a table, the likeliest first. There is at least one."""
-    require_whole("max_bytes", max_bytes, 1)
+    require_whole("max_bytes", max_bytes, least=1)
     if isinstance(source, pd.DataFrame):
         yield sheets.from_frame(source, "A DataFrame; lines count its rows from 1.")
         return
@@ -117,12 +118,11 @@ def _require_size(name: str, size: int, max_bytes: int) -> None:
 
 def _from_text(path: Path, content: bytes, encoding: str | None) -> Iterator[Sheet]:
     # Only the start of a long file is examined, and UTF-8 reads all that ASCII does.
-    encoding = encoding or str(_detect(content)["encoding"]).replace("ascii", "utf-8")
-    try:
+    encoding = encoding or (_detect(content)["encoding"] or "utf-8").replace("ascii", "utf-8")
+    text = None
+    with suppress(UnicodeError, LookupError):
         text = TextIOWrapper(BytesIO(content), encoding).read()
-    except (UnicodeError, LookupError):
-        text = "\0"
-    if "\0" in text:
+    if text is None or "\0" in text:
         raise DataError(
             f"{path.name} is a binary or damaged file, or text in another encoding, which "
             "encoding= can name. Save it as CSV, TSV, text, JSON, xlsx or parquet.",
@@ -146,9 +146,9 @@ def _is_parquet(content: bytes) -> bool:
 
 
 def _from_parquet(path: Path, content: bytes, max_bytes: int) -> Sheet:
-    is_ours = parquet.is_ours(path)
+    is_ours = parquet.is_ours(path, content)
     if is_ours:
-        parquet.verified(path)
+        parquet.require_intact(path, content)
     with reading_as(path.name, "parquet"):
         file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
         sheets.require_shape(file.metadata.num_rows, file.metadata.num_columns)
@@ -194,12 +194,12 @@ def _filled_rows(page: Any) -> dict[int, tuple[Any, ...]]:
     rows = {}
     width = filled = 0
     for number, row in enumerate(page.iter_rows(values_only=True), 1):
-        values = len(row) - row.count(None)
-        if values:
+        count = len(row) - row.count(None)
+        if count:
             end = next(end for end in range(len(row), 0, -1) if row[end - 1] is not None)
             rows[number] = row[:end]
             width = max(width, end)
-            filled += values
+            filled += count
             sheets.require_shape(len(rows), width)
     sheets.require_filled(len(rows), width, filled)
     return rows

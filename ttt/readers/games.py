@@ -362,7 +362,7 @@ def _keep_meaning(
 
     # The moves give the probability under random play. Any other is known only from the file.
     of_others = [each for each in ways if is_stated and each.startswith(meaning.LISTED)]
-    is_theirs = how.isin(set(of_others) - {meaning.PLAIN})
+    is_theirs = how.isin(set(of_others) - {meaning.LISTED_AT_RANDOM})
     if "probability" in places:
         is_theirs |= games["how_played"].isna()
     theirs = pd.to_numeric(column("probability").replace(",", ".", regex=True), errors="coerce")

@@ -33,7 +33,7 @@ class Findings:
     not_understood: pd.DataFrame
     format: str
     by: str | None  # the column that groups games, whoever played them
-    people: People | None
+    people: People | None  # who made each move, if that is known
 
     @property
     def kind(self) -> str:

@@ -40,7 +40,9 @@ def exported(
     exhibits = {}
     with styles.style(style, **look) as chosen:
         for name, painting in _paintings(review).items():
-            exhibits[name] = Exhibit(*map(chosen.say_whole, (painting.title, painting.caption)))
+            exhibits[name] = Exhibit(
+                *map(chosen.say_if_all_known, (painting.title, painting.caption))
+            )
             files |= figure_files(painting.draw(chosen), exhibits[name], folder / name, FORMATS)
     named = {path.name: content for path, content in files.items()}
     return files | {folder / "index.html": index_page("Review", exhibits, named, intro)}

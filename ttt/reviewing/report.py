@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ttt.engine.bitboards import is_small
+from ttt.engine.bitboards import Array, is_small
 from ttt.reviewing import page
 from ttt.reviewing.columns import with_keys
 from ttt.reviewing.findings import Findings
@@ -14,6 +14,9 @@ from ttt.store.spreadsheet import csv_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_EXPORTS = ["games", "boards", "moves", "players", "each-mistake", "all-mistakes", "all-accuracy"]
+_EXPORTS += ["outcomes", "openings", "mistakes", "accuracy"]  # the figures
 
 
 class Review(Findings):
@@ -46,26 +49,35 @@ class Review(Findings):
         folder = Path(out).expanduser()
         files = {folder / f"{name}.csv": csv_bytes(table) for name, table in self._tables().items()}
         intro = page.as_html(self, links=[path.name for path in files])
-        write_outputs(files | exported(self, folder, style, look, intro), force)
+        files |= exported(self, folder, style, look, intro)
+        # A review of another kind has other files, which must not be joined with these.
+        outdated = [path for name in _EXPORTS for path in folder.glob(f"{name}.*")]
+        write_outputs(files, force, outdated)
         return folder / "index.html"
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         """They join on `line`, on `player`, and on `board` and `move`."""
-        tables = {}
+        lines = self.read.lines  # of the file, one for each row that was kept
         if self.kind == "boards":
-            tables["boards"] = with_keys(self.table, line=self.read.lines)
+            tables = {"boards": with_keys(self.table, line=lines)}
         else:
-            lines = self.read.lines
-            tables["games"] = with_keys(self.table, game=self.table.index.to_list(), line=lines)
-            tables["moves"] = moves = with_keys(self.moves, line=lines.repeat(self.table["length"]))
-            if self.people is not None:
-                tables["players"] = self.players
-            if is_small(self.rules):
-                tables["each-mistake"] = moves[moves["cost"] > 0].reset_index(drop=True)
-                tables["all-mistakes"] = self.mistakes
-                tables["all-accuracy"] = self.accuracy()
-        labels = {"wrong": self.wrong, "not-understood": self.not_understood}
-        return tables | {"rejected": self.rejected} | labels
+            tables = self._tables_of_games(lines)
+        tables["rejected"] = self.rejected
+        tables["wrong"] = self.wrong
+        tables["not-understood"] = self.not_understood
+        return tables
+
+    def _tables_of_games(self, lines: Array) -> dict[str, pd.DataFrame]:
+        games = with_keys(self.table, game=self.table.index.to_list(), line=lines)
+        moves = with_keys(self.moves, line=lines.repeat(self.table["length"]))
+        tables = {"games": games, "moves": moves}
+        if self.people is not None:  # it is known who made each move
+            tables["players"] = self.players
+        if is_small(self.rules):  # only then is the game solved
+            tables["each-mistake"] = moves[moves["cost"] > 0].reset_index(drop=True)
+            tables["all-mistakes"] = self.mistakes  # the same, with repeats counted together
+            tables["all-accuracy"] = self.accuracy()  # of each player, or each group of games
+        return tables
 
     def __repr__(self) -> str:
         return page.as_text(self)

@@ -17,7 +17,7 @@ from ttt.schema.columns import move_columns, moves_of, random_chances, require_c
 from ttt.schema.fit import rules_of
 
 LISTED = "listed under "
-PLAIN = f"{LISTED}random play"
+LISTED_AT_RANDOM = f"{LISTED}random play"
 READ = "read from a record of play"
 UNSTATED = ""  # stands for a row with no `how_played`, or with one that is no statement
 ROUNDING = 1e-7  # relative; wide enough for a column that was stored as float32
@@ -64,7 +64,8 @@ def listed_under(games: pd.DataFrame) -> str | None:
     if UNSTATED in ways:
         raise _no_chances(
             "does not say, in a column how_played, whether its games were listed or played",
-            f'If each stands once, as in ttt.load_games(): games["how_played"] = "{PLAIN}"',
+            "If each stands once, as in ttt.load_games(): "
+            f'games["how_played"] = "{LISTED_AT_RANDOM}"',
         )
     if not any(each.startswith(LISTED) for each in ways):
         return None
@@ -73,7 +74,7 @@ def listed_under(games: pd.DataFrame) -> str | None:
             f"this table mixes games {' with games '.join(ways)}, so it has no chances. "
             "Count its rows, or take one kind at a time by the column how_played."
         )
-    _require_listing(games, is_plain=ways == [PLAIN])
+    _require_listing(games, is_plain=ways == [LISTED_AT_RANDOM])
     return ways[0].removeprefix(LISTED)
 
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from ttt.board import Board
 from ttt.display.progress import progress
-from ttt.errors import DataError, TooLargeError
+from ttt.errors import DataError, TooLargeError, require_number
 from ttt.games import count_games, generate_games
 from ttt.machine import CORES
 from ttt.notation import Opening, read_opening
@@ -57,6 +57,7 @@ def write_dataset(
     >>> sorted(path.name for path in folder.glob("opening=*"))
     ['opening=centre', 'opening=corner', 'opening=edge']
     """
+    require_number("max_rows", max_rows)
     rules = as_rules(rules)
     opening = read_opening(start, rules)
     rows = count_games(Board.from_moves(opening, rules))
@@ -156,7 +157,7 @@ def _holds(folder: Path, plan: dict[str, object]) -> bool:
 
 def _is_up_to_date(path: Path) -> bool:
     try:
-        parquet.verified(path)
+        parquet.require_intact(path, path.read_bytes())
     except FileNotFoundError:
         return False
     except DataError:

@@ -62,7 +62,7 @@ def _how_played(games: pd.DataFrame) -> str | None:
         case {"players": {"X": x, "O": o}}:
             return meaning.LISTED + meaning.play_words([x, o], games.attrs.get("start"))
     # A merge could lose the attrs that named other players.
-    for way in (meaning.PLAIN, f"{meaning.LISTED}unnamed players' play"):
+    for way in (meaning.LISTED_AT_RANDOM, f"{meaning.LISTED}unnamed players' play"):
         with suppress(ValueError, TypeError):
             meaning.listed_under(games.assign(how_played=way))
             return way

@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterable
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from warnings import warn
@@ -76,7 +77,10 @@ def storable(attrs: dict[Any, Any]) -> dict[Any, Any]:
 
 def read_frame(path: Path) -> pd.DataFrame:
     """The table in a sealed file. Anything else raises DataError."""
-    file = pq.ParquetFile(pa.BufferReader(verified(path)))
+    version_of(path)  # so that a huge foreign file is refused before it is read
+    content = path.read_bytes()
+    require_intact(path, content)
+    file = pq.ParquetFile(pa.BufferReader(content))
     notes = notes_in(file)
     frame: pd.DataFrame = file.read().to_pandas()
     for name, categories in notes.pop("categories", {}).items():
@@ -96,15 +100,14 @@ def attrs_in(schema: "pa.Schema") -> dict[Any, Any]:
     return dict(by_pandas or (schema.pandas_metadata or {}).get("attributes", {}))
 
 
-def verified(path: Path) -> bytes:
-    """The file's bytes, if they are exactly as they were written."""
-    version_of(path)
-    content = path.read_bytes()
+def require_intact(path: Path, content: bytes) -> None:
+    """Refuse a file's bytes, unless they are exactly as ttt wrote them."""
+    version_of(path, content)
     footer_start = max(len(content) - 8 - int.from_bytes(content[-8:-4], "little"), 0)
     for seal in _SEAL.finditer(content, footer_start):
         unsealed = content[: seal.start(1)] + _UNSEALED.encode() + content[seal.end(1) :]
         if sha256(unsealed).hexdigest().encode() == seal[1]:
-            return content
+            return
     raise DataError(f"{path} is damaged: its checksum does not match.")
 
 
@@ -118,18 +121,21 @@ def is_broken(path: Path) -> bool:
     return False
 
 
-def is_ours(path: Path) -> bool:
+def is_ours(path: Path, content: bytes | None = None) -> bool:
     """Whether the footer shows that this version of ttt, or an earlier one, wrote the file."""
     try:
-        version_of(path)
+        version_of(path, content)
     except DataError:
         return False
     return True
 
 
-def version_of(path: Path) -> int:
-    """The format version in the footer. A file that we cannot read raises DataError."""
-    with path.open("rb") as file:
+def version_of(path: Path, content: bytes | None = None) -> int:
+    """The format version in the footer. A file that we cannot read raises DataError.
+
+    `content` is the file's bytes, if those have been read or unpacked already.
+    """
+    with path.open("rb") if content is None else BytesIO(content) as file:
         size = file.seek(0, os.SEEK_END)
         # Parquet ends with its footer, four bytes for the footer's size, and PAR1.
         file.seek(max(size - 8, 0))

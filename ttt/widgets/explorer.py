@@ -19,7 +19,7 @@ from ttt.rules import RulesLike
 from ttt.store.files import PathLike
 from ttt.summaries import by_first_move, by_outcome, by_winning_line
 from ttt.widgets import facts
-from ttt.widgets.view import View, packed
+from ttt.widgets.view import View, compressed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -54,7 +54,7 @@ class Explorer(View):
         self._is_on_show = False
         too_large = facts.why_too_large(self.rules)
         if too_large:
-            known = packed({"rules": facts.about(self.rules), "positions": facts.around(board)})
+            known = compressed({"rules": facts.about(self.rules), "positions": facts.around(board)})
         else:
             known = facts.facts_of(self.rules, (*BUILT_IN,))
         super().__init__("explorer", known, too_large, moves=_moves_to(board), mode="perfect")

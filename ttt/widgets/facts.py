@@ -18,7 +18,7 @@ from ttt.positions import GAME_COLUMNS, PROBABILITY_COLUMNS, generate_positions,
 from ttt.rules import OUTCOMES, STANDARD, Rules
 from ttt.schema.columns import MAX_ROWS
 from ttt.summaries import by_length, by_winning_line
-from ttt.widgets.view import packed
+from ttt.widgets.view import compressed
 
 Positions = dict[str, dict[str, Any]]  # by their marks
 _WEIGHTS: Any = (None, "probability")
@@ -39,7 +39,7 @@ def about(rules: Rules) -> dict[str, Any]:
 def facts_of(rules: Rules, opponents: tuple[str, ...]) -> str:
     """The rules; and if they fit, all positions, each with its endings and the players' moves."""
     if why_too_large(rules):
-        return packed({"rules": about(rules), "positions": {}})
+        return compressed({"rules": about(rules), "positions": {}})
     table = generate_positions(rules)
     positions = _by_marks(table)
 
@@ -57,7 +57,7 @@ def facts_of(rules: Rules, opponents: tuple[str, ...]) -> str:
             liked = weigh(as_player(chosen(name), rules), ply).numerators > 0
             for marks, cells, is_liked in zip(boards, ply.cells.T, liked.T, strict=True):
                 positions[marks]["choices"][name] = cells[is_liked].tolist()
-    return packed({"rules": about(rules), "positions": positions})
+    return compressed({"rules": about(rules), "positions": positions})
 
 
 def solved(rules: Rules, boards: Iterable[Board]) -> Positions:

@@ -15,7 +15,7 @@ from ttt.rules import SIDES, STANDARD, VALUES
 from ttt.search.traced import Node, grow
 from ttt.widgets.facts import about
 from ttt.widgets.tree_picture import TreePicture
-from ttt.widgets.view import TEACHING_BOARD, View, packed
+from ttt.widgets.view import TEACHING_BOARD, View, compressed
 
 LIVES = 3
 WARM_UPS = 2
@@ -74,7 +74,7 @@ class TreeLesson(View):
             "nodes": [self._node(node) | picture.places(node) for node in self.nodes],
             **picture.facts(turns),
         }
-        super().__init__("lesson", packed(facts))
+        super().__init__("lesson", compressed(facts))
 
     def still(self) -> tuple[str, str]:
         return svg.picture(self.board, cell_size=60), self.instructions["bet"]
@@ -118,7 +118,7 @@ class Quiz(View):
         self.boards = rounds[0]
         asked = [[self._question(*each) for each in enumerate(boards, 1)] for boards in rounds]
         facts = {"rules": about(STANDARD), "rounds": asked, "all_lives": LIVES}
-        super().__init__("quiz", packed(facts))
+        super().__init__("quiz", compressed(facts))
 
     def still(self) -> tuple[str, str]:
         first = self.boards[0]

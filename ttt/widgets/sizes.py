@@ -7,7 +7,7 @@ from ttt.display import svg
 from ttt.display.wording import count_words, power_of_ten
 from ttt.rules import STANDARD
 from ttt.summaries import by_outcome
-from ttt.widgets.view import View, packed
+from ttt.widgets.view import View, compressed
 
 _WIDTH, _SPAN = 420, 380  # pixels, of the picture and of its axis
 _RANGES = {"n": (1, 25), "b": (2, 50), "d": (1, 16)}
@@ -51,7 +51,7 @@ class Growth(View):
             "picture": self.still()[0],
             "width": _WIDTH,
         }
-        super().__init__("growth", packed(facts), n=_FIRST_N, b=_FIRST_B, d=_FIRST_D)
+        super().__init__("growth", compressed(facts), n=_FIRST_N, b=_FIRST_B, d=_FIRST_D)
 
     def still(self) -> tuple[str, str]:
         bars = [self.factorials[_FIRST_N], self.powers[_FIRST_B][_FIRST_D]]
@@ -77,7 +77,7 @@ class Guesses(View):
             "picture": self.still()[0],
             "width": _WIDTH,
         }
-        super().__init__("guesses", packed(facts))
+        super().__init__("guesses", compressed(facts))
 
     def still(self) -> tuple[str, str]:
         sizes = {"tic-tac-toe": self.known} | dict.fromkeys(ESTIMATED_EXPONENTS, 0)

@@ -5,8 +5,8 @@ from typing import Any
 from ttt.positions import solve
 from ttt.search.narration import Moment, narrate
 from ttt.search.traced import Node, Tree, grow
-from ttt.widgets.tree_picture import LETTER, TreePicture
-from ttt.widgets.view import TEXTBOOK_TREE, View, packed
+from ttt.widgets.tree_picture import PIXELS_PER_LETTER, TreePicture
+from ttt.widgets.view import TEXTBOOK_TREE, View, compressed
 
 _LEAST_COLUMN, _BOARD_COLUMN = 34, 76  # pixels
 
@@ -21,6 +21,7 @@ def stepper(
     >>> ttt.widgets.stepper([[3, 12, 8], [2, 4, 6]], algorithm="minimax").heading
     'Minimax, step by step'
     """
+    # `solve` gives the leaves their true values, if a depth limit cuts a board's tree short.
     return Stepper(grow(root, algorithm, solve, **options))
 
 
@@ -29,38 +30,39 @@ class Stepper(View):
         self.heading = f"{'Alpha-beta' if tree.has_windows else 'Minimax'}, step by step"
         self.tree = tree
         self.moments = narrate(tree)
-        self.places = {node: place for place, node in enumerate(tree.root.walk())}
+        # The script knows a node by its number in a walk of the tree.
+        self.numbers = {node: number for number, node in enumerate(tree.root.walk())}
         least = _BOARD_COLUMN if tree.on_boards else _LEAST_COLUMN
         picture = TreePicture(
             tree,
-            column=max(least, round(LETTER * tree.letters_per_column())),
+            column=max(least, round(PIXELS_PER_LETTER * tree.letters_per_column())),
             room_under=22 if tree.on_boards else 0,
             room_above=20 if tree.has_windows else 0,
         )
         facts = {
-            "nodes": [self._node(node) for node in self.places],
+            "nodes": [self._node(node) for node in self.numbers],
             "steps": [self._step(moment) for moment in self.moments],
-            "best_line": [self.places[node] for node in tree.best_line()],
+            "best_line": [self.numbers[node] for node in tree.best_line()],
             "on_boards": tree.on_boards,
             "has_windows": tree.has_windows,
             **picture.facts([tree.role(depth) for depth in range(tree.levels - 1)]),
         }
         self.picture = facts["picture"]
-        super().__init__("stepper", packed(facts))
+        super().__init__("stepper", compressed(facts))
 
     def still(self) -> tuple[str, str]:
         return self.picture, f"Step 1 of {len(self.moments)}. {self.moments[0].sentence}"
 
     def _node(self, node: Node) -> dict[str, Any]:
         return {
-            "given": self.tree.written(node),
+            "written": self.tree.written(node),
             "window": self.tree.entry_window(node),
             "size": len(list(node.walk())),
         }
 
     def _step(self, moment: Moment) -> dict[str, Any]:
         return moment._asdict() | {
-            "node": self.places[moment.node],
-            "source": moment.source and self.places[moment.source],
-            "pruned": [self.places[node] for node in moment.pruned],
+            "node": self.numbers[moment.node],
+            "source": self.numbers[moment.source] if moment.source else None,
+            "pruned": [self.numbers[node] for node in moment.pruned],
         }

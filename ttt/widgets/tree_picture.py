@@ -7,7 +7,7 @@ from ttt.display import svg
 from ttt.search.traced import Node, Tree
 
 # All the distances here are in pixels.
-LETTER = 8.6  # the width of one
+PIXELS_PER_LETTER = 8.6
 _TYPE = 14
 _MARGIN = 48  # for the names of the levels
 _EDGE = 6
@@ -95,7 +95,7 @@ class TreePicture:
             shapes = svg.shapes(node.state, node.path[-1:])
             board = f'<g class="drawn" transform="{move}">{shapes}</g>'
         else:
-            width = max(_BOX, LETTER * self.tree.value_letters(node) - 6)
+            width = max(_BOX, PIXELS_PER_LETTER * self.tree.value_letters(node) - 6)
             value_at = y + height / 2
             board = ""
         outline = f"M{x - width / 2 - 1:g} {y - 1:g}h{width + 2:g}v{height + 2}h{-width - 2:g}z"

@@ -104,5 +104,6 @@ def _module(name: str) -> str:
     return re.sub(r"(?m)^(import|export \*) .*\n", "", "\n".join(sources))
 
 
-def packed(facts: dict[str, Any]) -> str:
+def compressed(facts: dict[str, Any]) -> str:
+    """As compressed JSON in base64, which the script's `unpacked` reads."""
     return b64encode(zlib.compress(json.dumps(facts, separators=(",", ":")).encode())).decode()

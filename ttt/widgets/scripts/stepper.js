@@ -7,7 +7,7 @@ const nextCut = ({ place }, { steps }) => steps.findIndex((step, n) => n > place
 
 // A node's words are its value, a note that only the lesson uses, and what stands above it.
 function parts({ place }, { steps, nodes, best_line }) {
-  const shown = nodes.map(({ given }) => ({ look: "unseen", words: [given] }));
+  const shown = nodes.map(({ written }) => ({ look: "unseen", words: [written] }));
   const middle = (places) => places[Math.floor((places.length - 1) / 2)];
   for (const { node, value, pruned } of steps.slice(0, place + 1)) {
     shown[node] = { look: "", words: [value, "", nodes[node].window] };
@@ -15,7 +15,7 @@ function parts({ place }, { steps, nodes, best_line }) {
       // The nodes below one come straight after it.
       for (const below of shown.slice(top, top + nodes[top].size)) below.look = "pruned";
     }
-    if (pruned.length) shown[middle(pruned)].words = [nodes[middle(pruned)].given, "", "✂ pruned"];
+    if (pruned.length) shown[middle(pruned)].words = [nodes[middle(pruned)].written, "", "✂ pruned"];
   }
   const now = steps[place];
   if (place + 1 === steps.length) {

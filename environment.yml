@@ -35,7 +35,7 @@ dependencies:
   - scipy>=1.15
   - seaborn>=0.13.2
   - sphinx>=8.2
-  - sphinx-book-theme>=1.1.4
+  - sphinx-book-theme>=1.4
   - tabulate>=0.9
   - tqdm>=4.67
   - traitlets>=5.7.1

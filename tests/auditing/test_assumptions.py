@@ -80,7 +80,7 @@ ADVISED = {
 }
 
 
-@pytest.mark.parametrize("change", sampled(ADVISED, every=4))
+@pytest.mark.parametrize("change", ADVISED)
 @pytest.mark.exhaustive
 def test_a_loss_says_what_was_changed_and_the_advice_works(change):
     source, function, said, mended, options = ADVISED[change]
@@ -95,8 +95,8 @@ def test_a_loss_of_the_program_as_written_has_no_excuse():
 
 
 GLOBAL_BOARDS = [
-    "board = [' '] * 9\ndef turn(): return pick(board)",
     "board = same = [' '] * 9\ndef turn(mark): same[pick(board)] = mark; return True",
+    "board = [' '] * 9\ndef turn(): return pick(board)",
     "board = [' '] * 9\ndef turn():\n    board[pick(board)] = 'O'\n"
     "    exit() if board.count(' ') < 3 else input()",
     "board = [[' '] * 3 for _ in 'abc']\n"
@@ -106,8 +106,7 @@ GLOBAL_BOARDS = [
 ]
 
 
-@pytest.mark.parametrize("source", sampled(GLOBAL_BOARDS, every=3))
-@pytest.mark.exhaustive
+@pytest.mark.parametrize("source", sampled(GLOBAL_BOARDS, every=5))
 def test_a_global_board_is_suggested_and_used(source):
     report = str(audit(source, "turn"))
     assert "--board board" in report and "adapter" not in report

@@ -13,7 +13,6 @@ from legibility import assert_legible, drawn_texts
 from matplotlib import pyplot as plt
 from matplotlib.colors import to_hex
 from pypdf import PdfReader
-from sweeps import sampled
 
 import ttt
 from ttt import figures, plots
@@ -109,7 +108,7 @@ def test_a_users_own_sentence_keeps_its_numbers(monkeypatch):
     assert ax.texts[0].get_text() == "X wins\n131,184 (51.4%)"
 
 
-@pytest.mark.parametrize("name", sampled(["lengths", "openings", "first-move-board"], every=2))
+@pytest.mark.parametrize("name", ["lengths", "openings", "first-move-board"])
 @pytest.mark.exhaustive
 def test_colours_chosen_before_or_after_drawing_agree(name):
     def colours(figure):

@@ -17,7 +17,6 @@ from exhibits import BARS, CELLS, SET_UP, notebook, table_cell, values_in
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 from processes import is_running
-from sweeps import sampled
 
 from ttt import figures, plots
 from ttt.cli import main
@@ -223,7 +222,7 @@ def test_no_numbers_if_pandas_stops_marking_a_stack(monkeypatch):
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
-@pytest.mark.parametrize("name", sampled(dict.fromkeys(["late-cells", *CELLS]), every=100))
+@pytest.mark.parametrize("name", list(dict.fromkeys(["late-cells", *CELLS])))
 @pytest.mark.exhaustive
 def test_its_phrases_translate_a_figure_all_the_way(name):
     words = {phrase: phrase.upper() for phrase in figures.phrases([name])}

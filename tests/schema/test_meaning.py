@@ -252,7 +252,7 @@ def test_a_filter_just_above_any_exhibit_gives_the_numbers_of_those_games(number
             cells.append(cell)
     copy.cells = cells
     nbformat.write(copy, "late.ipynb")
-    if number == 15:
+    if number == 10:
         games = ttt.generate_games(x="win-or-block", o="win-or-block")
     figures.export(out="late", notebooks="late.ipynb", formats=[])
     figures.export(

@@ -241,6 +241,8 @@ class Subject:
             return function(*(given if way.passed else given[1:])), copy(getattr(*place))
         except (SystemExit, AskedForInput) as stop:  # it may have moved, and then played on
             return stop, copy(getattr(*place))
+        finally:
+            setattr(*place, own)  # or trying one shape of board would spoil the next
 
     def grid(self, board: Board) -> list[list[Any]]:
         return [[self.marks[mark] for mark in row] for row in board.to_lists()]

@@ -83,8 +83,9 @@ class Explorer(View):
     ) -> list[Path]:
         """Export the present view, as `ttt.figures.save` does, and return the paths.
 
-        Run All cannot click its way back to a view. So once an explorer is on show, it replaces
-        no file unless you pass `force`: a second position.png becomes position-2.png.
+        A notebook that is run again starts from the first view, not the one that you clicked to.
+        So once an explorer is on show, it replaces no file unless you pass `force`: a second
+        position.png becomes position-2.png.
         """
         from ttt import figures
 

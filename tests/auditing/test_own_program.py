@@ -51,6 +51,13 @@ CHANGES = {
         "reply",
         "ORDER",
     ),
+    "by a new name": (f"{MAIN}cells = ORDER\n    cells.reverse()", "reply", "ORDER"),
+    "by an old name": (f"cells = ORDER\n{MAIN}cells.reverse()", "reply", "ORDER"),
+    "in a loop": (
+        f"def main():\n    for each in [ORDER]:\n        each[0] = 0\n{MAIN}main()",
+        "reply",
+        "ORDER",
+    ),
     "an attribute": (f"{MAIN}bot.weaken()", "bot.move", "first"),
     "another instance": (f"{MAIN}Bot(first=0)", "Bot.move", "first"),
     "redefined": (f"{MAIN}def reply(board): return 0", "reply", "reply"),
@@ -89,6 +96,12 @@ class Table:
 {MAIN}board = cell = count = first = 0
     print(ORDER.index(1), LEVEL.title(), [ORDER for ORDER in "ab"], reply(board))
     time.sleep(1)
+    free = ORDER[:]
+    free.remove(1)
+    for level in ORDER:
+        level += 1
+    for button in next(iter(buttons(LEVEL))):
+        button.pack()
     Table(Bot()).play()
 """
 

@@ -15,6 +15,7 @@ from ttt.auditing.loading import Loaded
 from ttt.auditing.programs import is_users_file
 
 _SCOPES = ast.FunctionDef, ast.Lambda, ast.comprehension
+_UNALTERABLE = str, int, float
 _HARMLESS_METHODS = {*dir(str), *dir(frozenset), *dir(MappingProxyType)}
 _CHANGING_METHODS = {*dir(list), *dir(dict), *dir(set)} - _HARMLESS_METHODS
 _CHANGING_FUNCTIONS = {"setattr", "shuffle", ".shuffle"}  # these change an argument
@@ -57,8 +58,9 @@ class Reader:
                 self.definitions[name].append(value)
             case ast.ClassDef(name):
                 for method in (each for each in code.body if isinstance(each, ast.FunctionDef)):
-                    key = {"__init__": f"{name}()", "__call__": name}.get(method.name)
-                    self.definitions[key or f".{method.name}"].append(method)
+                    special = {"__init__": f"{name}()", "__call__": name}
+                    key = special.get(method.name, f".{method.name}")
+                    self.definitions[key].append(method)
 
     def _reached_from(self, start: ast.AST, but: list[ast.AST]) -> list[ast.AST]:
         """It, and every definition that it mentions, and so on."""
@@ -71,12 +73,20 @@ class Reader:
         return reached
 
     def _made_in(self, code: ast.AST, is_skipped: bool) -> Iterator[str]:
-        """The classes whose `__init__` matters: of the player's own objects, or of the player."""
+        """The classes whose `__init__` matters, as in "Bot()".
+
+        In skipped code, that is the player's own class, if it is made with arguments. In the
+        player's code, it is any class that one of its functions makes.
+        """
         for node in ast.walk(code):
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-                is_set_up_otherwise = node.func.id == self.owner and (node.args or node.keywords)
-                if is_set_up_otherwise if is_skipped else isinstance(code, ast.FunctionDef):
-                    yield f"{node.func.id}()"
+            if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
+                continue
+            if is_skipped:
+                matters = node.func.id == self.owner and bool(node.args or node.keywords)
+            else:
+                matters = isinstance(code, ast.FunctionDef)
+            if matters:
+                yield f"{node.func.id}()"
 
     def _names(self, code: ast.AST, use: type) -> set[str]:
         """The globals and attributes that it reads (ast.Load), or assigns to (ast.Store)."""
@@ -97,33 +107,71 @@ class Reader:
         return ""
 
     def _changes(self, code: ast.AST, is_at_top_level: bool) -> set[str]:
-        changed = set(self._targets(code))
-        if is_at_top_level and isinstance(code, ast.FunctionDef | ast.ClassDef):
-            changed.add(code.name)
+        altered = set(self._altered(code))
         for call in (node for node in ast.walk(code) if isinstance(node, ast.Call)):
             if self._changes_an_argument(self._name_of(call.func)):
-                changed |= {self._name_of(each) for each in call.args}
-        return changed - _locals(code) - set(self.modules)
+                altered |= {self._name_of(each) for each in call.args}
+        scope = [each.code for each in self.loaded.skipped] if is_at_top_level else [code]
+        changed = self._with_sources(altered, scope) - _locals(code)
+        changed |= self._other_names_for(changed)
+        changed |= _assigned(code) - _locals(code)
+        if is_at_top_level and isinstance(code, ast.FunctionDef | ast.ClassDef):
+            changed.add(code.name)
+        return changed - set(self.modules)
 
-    def _targets(self, code: ast.AST) -> Iterator[str]:
-        """What it assigns to, deletes from, or calls some unknown method of, such as `fit`."""
+    def _altered(self, code: ast.AST) -> Iterator[str]:
+        """What it changes in place: by an item, an attribute, or an unknown method such as fit."""
         for node in ast.walk(code):
-            if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
-                yield self._name_of(node)
-            elif isinstance(node, ast.alias):
-                yield node.asname or node.name
-            elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-                method = node.func.attr
-                is_known = f".{method}" in self.definitions or f".{method}" in self.reads
-                if method in _CHANGING_METHODS or not (is_known or method in _HARMLESS_METHODS):
-                    yield self._name_of(node.func.value)
+            match node:
+                case ast.Subscript() | ast.Attribute() if not isinstance(node.ctx, ast.Load):
+                    yield self._name_of(node)
+                case ast.Call(ast.Attribute(owner, method)):
+                    is_known = f".{method}" in self.definitions or f".{method}" in self.reads
+                    if method in _CHANGING_METHODS or not (is_known or method in _HARMLESS_METHODS):
+                        yield self._name_of(owner)
+
+    def _with_sources(self, altered: set[str], scope: Iterable[ast.AST]) -> set[str]:
+        """After `row = TABLE[0]` or `for row in TABLE`, whatever alters the row alters TABLE."""
+        altered = set(altered)
+        nodes = [node for code in scope for node in ast.walk(code)]
+        for node in reversed(nodes):  # the later name may have come from an earlier one
+            match node:
+                case ast.Assign(value=ast.Subscript(slice=ast.Slice())):
+                    pass  # a slice is a copy
+                case ast.Assign([ast.Name(name)], value) if name in altered:
+                    altered.add(self._name_of(value))
+                case ast.For(target, items) if altered & _assigned(target):
+                    altered |= self._names(items, ast.Load) - self._called_in(items)
+        held = vars(self.loaded.module)
+        return {name for name in altered if not isinstance(held.get(name), _UNALTERABLE)}
+
+    def _called_in(self, code: ast.AST) -> set[str]:
+        return {self._name_of(node.func) for node in ast.walk(code) if isinstance(node, ast.Call)}
+
+    def _other_names_for(self, names: set[str]) -> set[str]:
+        """The globals that now hold the very same objects as these do."""
+        held = vars(self.loaded.module)
+        objects = {id(held[name]) for name in names if held.get(name) is not None}
+        return {name for name, value in held.items() if id(value) in objects}
 
     def _changes_an_argument(self, function: str) -> bool:
         for code in self.definitions.get(function, ()):
             arguments = {node.arg for node in ast.walk(code) if isinstance(node, ast.arg)}
-            if code not in self.own_code and arguments.intersection(self._targets(code)):
+            altered = self._with_sources(set(self._altered(code)), [code])
+            if code not in self.own_code and arguments & altered:
                 return True
         return function in _CHANGING_FUNCTIONS
+
+
+def _assigned(code: ast.AST) -> set[str]:
+    """The plain names that it binds or deletes."""
+    names = set()
+    for node in ast.walk(code):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name)
+    return names
 
 
 def _locals(code: ast.AST) -> set[str]:

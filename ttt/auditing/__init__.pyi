@@ -1,3 +1,3 @@
-from .examination import audit as audit
-from .examination import audit_folder as audit_folder
+from .audits import audit as audit
+from .audits import audit_folder as audit_folder
 from .report import Audit as Audit

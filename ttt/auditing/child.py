@@ -51,14 +51,16 @@ def main() -> None:
         outgoing.flush()
 
     send("started")
-    printing = sys.stdout = sys.stderr = _PrintSink()
+    printing = _PrintSink()
+    sys.stdout = sys.stderr = printing
     seed = os.environ["PYTHONHASHSEED"]
     _seed(seed)
     try:
         subject, contents = _loaded()
     except BaseException as error:
         problems = dict([failures.problem_of(error)])
-        send("answer", Answer(problems, obstacle=(*failures.obstacle_on_import(error),)))
+        obstacle = tuple(failures.obstacle_on_import(error))
+        send("answer", Answer(problems, obstacle=obstacle))
         return _leave()
     send("contents", contents)
     while True:

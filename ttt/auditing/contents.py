@@ -2,7 +2,6 @@
 
 import inspect
 from contextlib import suppress
-from functools import reduce
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -38,8 +37,12 @@ def find(module: Any, name: str) -> Any:
 
 
 def owner_of(module: Any, name: str) -> tuple[Any, str]:
+    """For "bot.move", the bot and "move"."""
     *owners, last = name.split(".")
-    return reduce(lambda owner, part: getattr(owner, part, None), owners, module), last
+    owner = module
+    for part in owners:
+        owner = getattr(owner, part, None)
+    return owner, last
 
 
 def contents_of(module: Any, player: Any, program: Program, reads: set[str]) -> Contents:
@@ -54,13 +57,16 @@ def contents_of(module: Any, player: Any, program: Program, reads: set[str]) -> 
             f"It reads the global `{boards[0]}`, into which no position was put: "
             f'add --board {boards[0]} (board="{boards[0]}").'
         )
-    if type(getattr(player, "__self__", None)) is owner_of(module, function)[0]:
+    owner, _ = owner_of(module, function)
+    is_on_a_new_instance = type(getattr(player, "__self__", None)) is owner
+    if is_on_a_new_instance:
         made, _, method = function.rpartition(".")
         changes.append(f"The audit made a new {made}: instead, {INSTANCE}.")
         function = f"{made}().{method}"
 
     fewest = next((n for n in range(1, _MOST_TO_ADAPT + 1) if _takes(player, n)), 0)
     is_adaptable = fewest and not boards and function != "adapter"
+    arguments = "cells" + ", marks[board.turn]" * (fewest - 1)
     board = getattr(*owner_of(module, program.board), None) if program.board else None
     arities = [count for count in range(_MOST_ARGUMENTS + 1) if _takes(player, count)]
     return Contents(
@@ -69,7 +75,7 @@ def contents_of(module: Any, player: Any, program: Program, reads: set[str]) -> 
         arities=None if player is None else arities,
         blanks=_blank_of(board, rules),
         changes=changes,
-        call=f"{function}(cells{', marks[board.turn]' * (fewest - 1)})" if is_adaptable else "",
+        call=f"{function}({arguments})" if is_adaptable else "",
     )
 
 

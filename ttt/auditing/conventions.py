@@ -9,6 +9,7 @@ import numpy as np
 
 from ttt.board import Board
 from ttt.errors import is_whole
+from ttt.notation import swap_marks
 from ttt.rules import SIDES, Rules
 
 Parts = tuple[int | None, ...]  # the items of an answer, with None for any that is no whole number
@@ -51,19 +52,26 @@ class Reading(NamedTuple):
     size: int
 
     def cell(self, parts: Parts, rules: Rules) -> int | None:
-        numbers = [parts[place] for place in self.places] if len(parts) == self.size else [None]
-        match [None if number is None else number - self.first for number in numbers]:
-            case [int(cell)] if 0 <= cell < rules.cells:
-                return cell
-            case [int(row), int(col)] if 0 <= row < rules.rows and 0 <= col < rules.cols:
-                return row * rules.cols + col
-        return None
+        """None if the answer, read in this way, is no cell of the board."""
+        if len(parts) != self.size:
+            return None
+        match [parts[place] for place in self.places]:
+            case [int(number)]:
+                row, col = divmod(number - self.first, rules.cols)
+            case [int(row), int(col)]:
+                row -= self.first
+                col -= self.first
+            case _:
+                return None
+        is_on_board = 0 <= row < rules.rows and 0 <= col < rules.cols
+        return row * rules.cols + col if is_on_board else None
 
     def __str__(self) -> str:
-        names = dict(zip(self.places, ["row", "col"][: len(self.places)], strict=True))
-        items = [names.get(place, "score") for place in range(self.size)]
-        form = f"({', '.join(items)})" if self.size > 1 else "a row"
-        return f"{form if len(names) == 2 else form.replace('row', 'cell')}, from {self.first}"
+        names = ["row", "col"] if len(self.places) == 2 else ["cell"]
+        name_at = dict(zip(self.places, names, strict=True))
+        items = [name_at.get(place, "score") for place in range(self.size)]
+        form = f"({', '.join(items)})" if self.size > 1 else "a cell"
+        return f"{form}, from {self.first}"
 
 
 class Convention(NamedTuple):
@@ -84,14 +92,16 @@ class Convention(NamedTuple):
 
     def arguments(self, board: Board, wrap: Callable[[Any], Any] = lambda cell: cell) -> list[Any]:
         """The board, and what follows it. `wrap` may put something else in each cell."""
-        x, o = self.marks if self.always in (None, board.turn) else self.marks[::-1]
-        mark, other = (x, o) if board.turn == "X" else (o, x)
-        more = {"mark": mark, "other": other, "depth": len(board.legal_moves)}
-        cells = [
-            wrap(x if each == "X" else o if each == "O" else self._empty_at(cell))
-            for cell, each in enumerate(str(board))
-        ]
-        return [self._shaped(cells, board), *(more[name] for name in self.more)]
+        marks = dict(zip(SIDES, self.marks, strict=True))
+        if self.always not in (None, board.turn):
+            marks = dict(zip(SIDES, reversed(self.marks), strict=True))
+        cells = [marks.get(mark, self._empty_at(cell)) for cell, mark in enumerate(str(board))]
+        more = {
+            "mark": marks[board.turn],
+            "other": marks[swap_marks(board.turn)],
+            "depth": len(board.legal_moves),
+        }
+        return [self._shaped([*map(wrap, cells)], board), *(more[name] for name in self.more)]
 
     def is_like(self, other: "Convention") -> bool:
         return self.shape == other.shape or (self.marks, self.empty) == (other.marks, other.empty)
@@ -141,7 +151,8 @@ def conventions(
     if shared:
         shapes = [shape for shape in shapes if shape != "board"]
     for arity, passed in product(arities, [True, False] if shared else [True]):
-        for more, marks, shape in product(_MORE.get(arity - passed, ()), MARKS, shapes):
+        after_the_board = arity - 1 if passed else arity
+        for more, marks, shape in product(_MORE.get(after_the_board, ()), MARKS, shapes):
             own = [blank for blank in own_blanks if blank not in marks]
             for empty in dict.fromkeys([*own, *_empties(shape, marks)]):
                 yield Convention(shape, marks, empty, more, shared=shared, passed=passed)
@@ -167,17 +178,23 @@ def _empties(shape: str, marks: tuple[Any, Any]) -> list[Any]:
 
 def readings(size: int) -> list[Reading]:
     """Every way to find a move in an answer of so many items."""
+    if size > _MOST_PARTS:
+        return []
     pairs = [(place, place + 1) for place in range(size - 1)]
+    reversed_pairs = [(col, row) for row, col in pairs]
+    # Beside a cell there is room for just a score.
     cells = [(place,) for place in range(size)] if size < _MOST_PARTS else []
-    places = [*pairs, *cells, *(pair[::-1] for pair in pairs)] if size <= _MOST_PARTS else []
+    places = [*pairs, *cells, *reversed_pairs]
     return [Reading(each, first, size) for each in places for first in (0, 1)]
 
 
 def parts_of(answer: Any, depth: int = 2) -> Parts:
     """An answer laid flat: ((0, 2), 1.5) has the parts (0, 2, None)."""
-    answer = answer.tolist() if isinstance(answer, np.ndarray) else answer
+    if isinstance(answer, np.ndarray):
+        answer = answer.tolist()
     if isinstance(answer, Mapping) and all(isinstance(key, str) for key in answer):
-        answer = [answer[key] for key in sorted(answer, key=lambda key: (key != "row", key))]
+        row_first = sorted(answer, key=lambda key: (key != "row", key))
+        answer = [answer[key] for key in row_first]
     if depth and isinstance(answer, list | tuple):
         items = answer[: _MOST_PARTS + 1]
         return tuple(part for item in items for part in parts_of(item, depth - 1))
@@ -200,7 +217,7 @@ def spying(found: set[Any]) -> Iterator[Callable[[Any], Any]]:
             if left is not None:
                 if type(other) in (str, int, type(None)):
                     found.add(other)
-                left = left - 1
+                left -= 1
                 if left < 0:
                     raise _SeenEnough
             return kind.__eq__(spy, other) is True  # type: ignore[call-arg]

@@ -20,9 +20,11 @@ def count_draws() -> None:
         return urandom(size)
 
     def counted_seed(self: random.Random, a: Any = None, version: int = 2) -> None:
-        _draws[get_ident()] += a is None
+        if a is None:
+            _draws[get_ident()] += 1
         seed(self, a, version)
 
+    # Each of these modules has a name of its own for urandom.
     for names in (vars(os), vars(random), vars(sys.modules[os.name])):
         names.update({name: counted_urandom for name, value in names.items() if value is urandom})
     random.Random.seed = counted_seed  # type: ignore[method-assign]

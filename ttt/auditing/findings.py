@@ -50,8 +50,10 @@ class Findings:
             self.sides = sides
             self.excuse = f"it plays {sides[0]} whoever is to move; --side gives it the other"
         if convention != Convention():
-            reading = convention.reading and f" Its answers were read as {convention.reading}."
-            self.notes.insert(0, f"It was given each board as {convention}.{reading or ''}")
+            note = f"It was given each board as {convention}."
+            if convention.reading:
+                note += f" Its answers were read as {convention.reading}."
+            self.notes.insert(0, note)
 
     def varied(self) -> set[Board]:
         """Where it has given two different answers."""
@@ -60,9 +62,9 @@ class Findings:
     def chances(self, board: Board) -> dict[int, Chance]:
         """The player's moves on `board`, averaged over the times that it was asked."""
         samples = self.moves.get(board, [])
-        totals = Counter[int]()
         if samples and samples.count(samples[0]) == len(samples):  # as usual, and much faster
             return dict(sorted(samples[0].items()))
+        totals = Counter[int]()
         for sample in samples:
             totals.update(sample)
         return {cell: totals[cell] / len(samples) for cell in sorted(totals)}

@@ -217,7 +217,8 @@ class Fitting:
         answers = self.runner.ask(questions, self.seconds) if questions else []
         trial.answers.update(zip(boards, answers, strict=False))
         has_hung = any({TIMED_OUT, CRASHED} & answer.problems.keys() for answer in answers)
-        self.hangs += has_hung
+        if has_hung:
+            self.hangs += 1
         return not has_hung
 
 

@@ -50,6 +50,7 @@ def load(path: Path, may_start_a_game: bool) -> Loaded:
     flags = 0
     for statement in statements:
         code = compile(ast.Module([statement.code], []), statement.file, "exec", flags)
+        # `from __future__ import annotations` holds for the statements after it.
         flags |= code.co_flags & __future__.annotations.compiler_flag
         if has_begun_a_game:
             is_left_out = not isinstance(statement.code, _DEFINITIONS)
@@ -112,6 +113,7 @@ def _new_module(path: Path, statements: list[Statement]) -> ModuleType:
         packages.insert(0, root.name)
         root = root.parent
     sys.path[:0] = dict.fromkeys([str(path.parent), str(root)])
+    # A program may have a `ttt` of its own, and must then import that and not ours.
     found = [folder / name for folder in (path.parent, root) for name in ("ttt.py", "ttt")]
     if any(each.is_file() or (each / "__init__.py").exists() for each in found if each != PACKAGE):
         for name in [name for name in sys.modules if name.partition(".")[0] == "ttt"]:

@@ -90,9 +90,9 @@ def _own_and_theirs(board: Board) -> list[np.ndarray]:
 def _wins_and_threats(board: Board) -> tuple[int, int]:
     """The cells that would complete a line, as masks: the mover's, and the waiting side's."""
     own, theirs = _own_and_theirs(board)
-    return int(winning_cells(board.rules, own, theirs)), int(
-        winning_cells(board.rules, theirs, own)
-    )
+    wins = winning_cells(board.rules, own, theirs)
+    threats = winning_cells(board.rules, theirs, own)
+    return int(wins), int(threats)
 
 
 def _blocking_forks(board: Board, cell: int) -> bool:

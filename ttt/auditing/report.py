@@ -44,8 +44,8 @@ class Audit:
     another thread. Where an answer changes, the player is asked up to 50 more times.
 
     Skipped code is found by the names that it sets, in the program and the neighbours that it
-    imports. The audit does not see a change that is made through another name for the same object,
-    by `exec`, or in a file. A loss is "as the audit ran it" if the audit skipped part of the
+    imports. The audit does not see a change to an object that a function hands out, or one that is
+    made by `exec` or in a file. A loss is "as the audit ran it" if the audit skipped part of the
     program, made a new instance for a method, or passed a board to a player that also reads a
     global one.
     """
@@ -142,7 +142,11 @@ class Audit:
         return lines + self.notes
 
     def _row(self) -> dict[str, Any]:
-        fault = "".join(f"{row.function} {row.problem}" for row in self.faults[:1].itertuples())
+        first_fault = ""
+        if not self.called:
+            first_fault = f"could not call it: {self.reason}"
+        elif len(self.faults):
+            first_fault = " ".join(self.faults.iloc[0][["function", "problem"]])
         return {
             "passed": self.passed,
             **{f"unbeatable_as_{side.lower()}": self.unbeatable[side] for side in SIDES},
@@ -150,8 +154,8 @@ class Audit:
             "slow_wins": self.slow_wins["board"].nunique(),
             "faults": len(self.faults),
             "sampled": self.sampled,
-            "first_fault": fault if self.called else f"could not call it: {self.reason}",
-            "proved": {self.proved[side] for side in self.sides} == {True},
+            "first_fault": first_fault,
+            "proved": all(self.proved[side] for side in self.sides),
             "called": self.called,
             "reason": self.reason,
         }

@@ -84,9 +84,10 @@ def _judge_side(findings: Findings, side: str, routes: _Routes, chances: _Chance
     failures = [board for board in own if board in findings.failed]
     is_complete = not failures and all(board in chances for board in own)
     against = _against_random(chances, side, findings.rules) if is_complete else None
-    lost = (moves for b, moves in routes.items() if b.outcome not in (None, "draw", side))
+    lost = [board for board in routes if board.outcome not in (None, "draw", side)]
     as_run = " as the audit ran it" if findings.changes else ""
-    if game := next(lost, None):
+    if lost:
+        game = routes[lost[0]]
         words = f"beatable{as_run}. Its shortest losing game is {' '.join(map(str, game))}."
         return _Side(" ".join([words, *findings.changes]), False, losing_game=game, odds=against)
     slow = findings.problems.get((findings.function, TIMED_OUT), {})
@@ -136,7 +137,8 @@ def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
             "alone. In its own play it gave each answer again when asked again, and was seen to "
             "draw from no generator of Python's or NumPy's."
         )
-    if unsure := findings.rolled | findings.varied():
+    unsure = findings.rolled | findings.varied()
+    if unsure:
         counts = [len(findings.moves.get(board, ())) for board in unsure]
         does = "answers at random" if findings.varied() else "rolls dice"
         notes.append(
@@ -160,7 +162,9 @@ def _own_play(rules: Rules, side: str, chances: _Chances) -> _Routes:
     return routes
 
 
-def _mistakes_and_slow_wins(rules: Rules, chances: _Chances, reachable: set[Board]) -> list[Any]:
+def _mistakes_and_slow_wins(
+    rules: Rules, chances: _Chances, reachable: set[Board]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     boards = sorted(chances, key=lambda board: (board not in reachable, board.ply, str(board)))
     played = [(board, cell) for board in boards for cell in chances[board]]
     before = np.array([board.key for board, _ in played], np.int64)
@@ -177,8 +181,10 @@ def _mistakes_and_slow_wins(rules: Rules, chances: _Chances, reachable: set[Boar
             mistakes.append((*start, move["value"], move["value_after"], better, is_reachable))
         elif faster:
             slow_wins.append((*start, move["plies"], move["fewest_plies"], faster, is_reachable))
-    tables = pd.DataFrame(mistakes, columns=_MISTAKES), pd.DataFrame(slow_wins, columns=_SLOW_WINS)
-    return [table.astype({"reachable": bool}) for table in tables]
+    return (
+        pd.DataFrame(mistakes, columns=_MISTAKES).astype({"reachable": bool}),
+        pd.DataFrame(slow_wins, columns=_SLOW_WINS).astype({"reachable": bool}),
+    )
 
 
 def _faults(findings: Findings) -> pd.DataFrame:

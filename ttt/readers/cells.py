@@ -43,20 +43,25 @@ class Notation(NamedTuple):
     def cell(self, token: str) -> int | None:
         """The cell that a token names; None if it names none."""
         place = _place(token, self.form)
-        rules = self.rules
         if place is None:
             return None
+        row, col = self._row_and_column(*place)
+        rules = self.rules
+        is_on_board = 0 <= row < rules.rows and 0 <= col < rules.cols
+        return row * rules.cols + col if is_on_board else None
+
+    def _row_and_column(self, first: int, second: int) -> tuple[int, int]:
+        """From the two numbers that `_place` finds in a token."""
         if self.form == "numbers":
-            return place[0] - self.base if 0 <= place[0] - self.base < rules.cells else None
-        row, col = (each - self.base for each in (place[::-1] if self.column_first else place))
-        if self.form == "letters":
-            rank, letter = place
-            row, col = {
-                "columns": (rank - 1, letter),
-                "chess": (rules.rows - rank, letter),
-                "rows": (letter, rank - 1),
-            }[self.letters]
-        return row * rules.cols + col if 0 <= row < rules.rows and 0 <= col < rules.cols else None
+            return divmod(first - self.base, self.rules.cols)
+        if self.form == "pairs":
+            row, col = (second, first) if self.column_first else (first, second)
+            return row - self.base, col - self.base
+        rank = first
+        letter = second
+        if self.letters == "chess":
+            return self.rules.rows - rank, letter
+        return (letter, rank - 1) if self.letters == "rows" else (rank - 1, letter)
 
     def __str__(self) -> str:
         if self.form == "letters":
@@ -157,6 +162,7 @@ def spaced(text: str, sample: list[str], rules: Rules) -> str:
             text,
         )
     if nested or sum(map(is_pair_list, sample)) > _SHARE_IN_PAIRS * len(sample):
+        # A colon holds each row and column together, once the other separators have gone.
         text = re.sub(r"(?<!\d)(\d+)(?: *+[-,:] *+| +)(\d+)", r"\1:\2", text)
     text = text.translate(_SEPARATORS)
     if "-" in text:  # as in "4-0-8" or "4 - 0", but not "-1"
@@ -165,9 +171,13 @@ def spaced(text: str, sample: list[str], rules: Rules) -> str:
         text = re.sub(r"(?<=\d)(?=[a-z])", " ", text)
     # As in "408": where each cell is one digit, moves may run together.
     if rules.cells <= 10 and any(re.fullmatch(r"\W*\d{3,}(\.0)?\W*", each) for each in sample):
-        fields = (re.sub(r"(?<=\d)(\.0|[-?_]+)$", "", field.strip()) for field in text.split("\0"))
-        text = "\0".join(" ".join(field) if field.isdecimal() else field for field in fields)
+        text = "\0".join(map(_digits_apart, text.split("\0")))
     return text
+
+
+def _digits_apart(field: str) -> str:
+    bare = re.sub(r"(?<=\d)(\.0|[-?_]+)$", "", field.strip())  # as in "408.0" or "408---"
+    return " ".join(bare) if bare.isdecimal() else bare
 
 
 def _place(token: str, form: str) -> tuple[int, int] | None:

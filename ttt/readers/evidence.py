@@ -30,9 +30,8 @@ def fault_in(reading: Reading) -> str:
     # Small numbers, such as marks in subjects, also read as the openings of games.
     could_be_anything = layout.has_header and not names.are_numbered(layout.chosen_names)
     if not layout.is_certain and (rejected > finished or (could_be_anything and not finished)):
-        return (
-            f"it gives {counted(finished, 'finished game')} from {counted(len(layout.rows), 'row')}"
-        )
+        games = counted(finished, "finished game")
+        return f"it gives {games} from {counted(len(layout.rows), 'row')}"
     return ""
 
 

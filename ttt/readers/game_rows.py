@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ttt.engine.bitboards import NO_MOVE, Array
 from ttt.engine.replaying import legality, replay
+from ttt.notation import swap_marks
 from ttt.readers import cells, names, rows
 from ttt.readers.cells import RESULT_WORDS, Notation
 from ttt.readers.layout import Layout
@@ -21,7 +22,8 @@ from ttt.schema import meaning
 from ttt.schema.columns import games_table
 
 _UNKNOWN = -1  # in place of a side
-_OFF_BOARD, _UNREADABLE = -2, -3  # in place of a cell, beside NO_MOVE
+_OFF_BOARD = -2  # in place of a cell, as NO_MOVE is
+_UNREADABLE = -3
 _IS_OFF_BOARD = "is off the board"
 
 
@@ -93,9 +95,9 @@ def tokens_of(layout: Layout, rules: Rules, blanks: frozenset[str]) -> Tokens:
 def read_rows(layout: Layout, tokens: Tokens, notation: Notation, first: str) -> Reading:
     verdicts = _verdicts(tokens, notation)
     began = _starters(layout, verdicts.began.take(tokens.places))
-    reasons = (
-        _reasons(tokens, verdicts, notation) | _wrong_starters(began, first) | layout.unreadable()
-    )
+    reasons = _reasons(tokens, verdicts, notation)
+    reasons |= _wrong_starters(began, first)
+    reasons |= layout.unreadable()
     kept = rows.kept_places(layout, reasons)
     games = _table(notation.rules, verdicts.moves, tokens.places[kept])
     return Reading(layout, tokens, notation, first, games, kept, began[kept], reasons)
@@ -214,7 +216,7 @@ def _starters(layout: Layout, by_marks: Array) -> Array:
 def _wrong_starters(began: Array, first: str) -> dict[int, str]:
     if first not in SIDES:
         return {}
-    other = SIDES[first == "X"]
+    other = swap_marks(first)
     reason = f"{other} moved first; to read such games {rows.advice_on_first(other)}"
     return dict.fromkeys(np.flatnonzero(began == SIDES.index(other)).tolist(), reason)
 

@@ -54,17 +54,9 @@ def find_header(top: Sequence[Row], kind: Kind, is_required: bool | None) -> tup
     """How many title rows there are, and whether a header follows them."""
     filled = [[field.strip() for field in row if field.strip()] for row in top]
     start = next((n for n, fields in enumerate(filled) if _holds_data(fields, kind)), len(top))
-    for index, fields in enumerate(filled):
-        is_named = any(kind.whole_name.fullmatch(f) or kind.part_name.fullmatch(f) for f in fields)
-        if is_named and not _holds_data(fields, kind):
-            if not any(_is_surely_data(each, len(fields), kind) for each in filled[:index]):
-                return index, True
-            if len(fields) > 1 and not any(map(kind.is_whole, chain(*filled[:index]))):
-                raise DataError(
-                    f"the row {','.join(fields)[:60]} looks like the header, but rows above it "
-                    f"could be {kind.name}. Remove those rows, or put the header first."
-                )
-            break
+    named = _row_with_usual_names(filled, kind)
+    if named is not None:
+        return named, True
     if start == len(top):
         return 0, True
     if (is_required and not start) or _numbers_columns(top[start], start + 1 < len(top), kind):
@@ -80,6 +72,24 @@ def find_header(top: Sequence[Row], kind: Kind, is_required: bool | None) -> tup
     if len(filled[start]) == 1:
         return wide[-1], True
     return max(wide, key=lambda index: min(len(filled[index]), len(filled[start]))), True
+
+
+def _row_with_usual_names(rows: Sequence[Row], kind: Kind) -> int | None:
+    """The first with a name such as "moves" or "cell 3", unless there is data above it."""
+    for index, fields in enumerate(rows):
+        is_named = any(kind.whole_name.fullmatch(f) or kind.part_name.fullmatch(f) for f in fields)
+        if not is_named or _holds_data(fields, kind):
+            continue
+        above = rows[:index]
+        if not any(_is_surely_data(each, len(fields), kind) for each in above):
+            return index
+        if len(fields) > 1 and not any(map(kind.is_whole, chain(*above))):
+            raise DataError(
+                f"the row {','.join(fields)[:60]} looks like the header, but rows above it "
+                f"could be {kind.name}. Remove those rows, or put the header first."
+            )
+        return None
+    return None
 
 
 def _holds_data(fields: Row, kind: Kind) -> bool:
@@ -103,7 +113,7 @@ def _numbers_columns(row: Row, has_rows_below: bool, kind: Kind) -> bool:
     numbers = [int(match[2]) for match in found]
     if len(found) < 3 or numbers[0] > 1:
         return False
-    if found[0][1]:
+    if found[0][1]:  # they have letters, as X1,O1,X2 do
         letters = len({match[1] for match in found})
         counted = [n // letters + numbers[0] for n in range(len(found))]
         return len(found) > 3 and numbers == counted and "a1" not in map(str.lower, fields)
@@ -111,7 +121,7 @@ def _numbers_columns(row: Row, has_rows_below: bool, kind: Kind) -> bool:
         return False
     try:
         Board.from_moves(range(len(numbers)), kind.rules)
-    except IllegalMoveError:
+    except IllegalMoveError:  # it cannot be a game
         return True
     if kind.name == "boards" or (len(row) > 1 and not fields[0]):  # as pandas writes one
         return True

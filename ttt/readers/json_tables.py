@@ -48,8 +48,12 @@ def _is_keyed_by_board(document: dict[str, Any]) -> bool:
     """At the top, or one level down. At the top, records with named fields do make a table."""
     inner = [each for each in islice(document.values(), SAMPLE) if isinstance(each, dict)]
     has_records = any(re.search("[a-zA-Z]{2}", name) for each in inner for name in each)
-    samples = ([*islice(each, SAMPLE)] for each in (inner if has_records else [document, *inner]))
-    return any(2 * len([*filter(_BOARD_IN_KEY.search, keys)]) > len(keys) for keys in samples)
+    for mapping in inner if has_records else [document, *inner]:
+        keys = list(islice(mapping, SAMPLE))
+        boards = [key for key in keys if _BOARD_IN_KEY.search(key)]
+        if 2 * len(boards) > len(keys):
+            return True
+    return False
 
 
 def _records(records: list[dict[str, Any]]) -> pd.DataFrame:

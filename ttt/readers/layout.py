@@ -140,7 +140,9 @@ def find_layouts(
 
 
 def _with_rows_of_data(file: str, sheet: Sheet, kind: Kind, header: bool | None) -> Layout:
-    notes = [sheet.note] if kind.rules == STANDARD else [f"The rules are {kind.rules}.", sheet.note]
+    notes = [sheet.note]
+    if kind.rules != STANDARD:
+        notes.insert(0, f"The rules are {kind.rules}.")
     blank = blank_rows(sheet, kind)
     rows = np.delete(np.arange(len(sheet.lines)), blank)
     headings = sheet.names
@@ -155,15 +157,16 @@ def _with_rows_of_data(file: str, sheet: Sheet, kind: Kind, header: bool | None)
             again = f", which comes {len(repeats):,} more times" if len(repeats) else ""
             line = sheet.lines[rows[titles]]
             notes.append(f"Line {line} is the header (header=False if not){again}.")
-            rows = np.setdiff1d(rows, repeats, assume_unique=True)
+            rows = np.setdiff1d(rows[titles + 1 :], repeats, assume_unique=True)
         else:
             notes.append("There is no header.")
-        rows = rows[titles + has_header :]
+            rows = rows[titles:]
     gaps = _count_gaps(sheet, blank)
     if gaps:
         notes.append(f"{gaps:,} empty {'row is' if gaps == 1 else 'rows are'} skipped.")
-    padded = [*(headings or []), *[""] * len(sheet.columns)][: len(sheet.columns)]
-    named = [name.strip() or f"column_{number}" for number, name in enumerate(padded, 1)]
+    named = [f"column_{index + 1}" for index in range(len(sheet.columns))]
+    for index, heading in enumerate((headings or [])[: len(named)]):
+        named[index] = heading.strip() or named[index]
     return Layout(file, sheet, rows, named, headings is not None, tuple(notes))
 
 

@@ -70,8 +70,10 @@ def _gathered(
 
     moves, has_marks = _moves(layout, holders, roles.get("side"))
     plies = range(min(max(counts.max(), 2), rules.cells + 1))  # one more shows a game too long
-    rows = (np.where(ply < counts, order[(starts + ply) % len(order)], -1) for ply in plies)
-    columns = [*map(moves.take, rows)]
+    columns = []
+    for ply in plies:
+        rows = order.take(starts + ply, mode="clip")
+        columns.append(moves.take(np.where(ply < counts, rows, -1)))  # the last token is a blank
     used = set(holders)
     if has_marks:
         used.add(roles["side"])
@@ -83,8 +85,9 @@ def _gathered(
 
     lines = layout.sheet.lines[layout.rows]
     first_lines = pd.Series(lines).groupby(games).min().to_numpy()
-    unreadable = layout.unreadable().items()
-    broken = {first_lines[games[row]]: f"on line {lines[row]}, {why}" for row, why in unreadable}
+    broken = {}
+    for row, why in layout.unreadable().items():
+        broken[first_lines[games[row]]] = f"on line {lines[row]}, {why}"
     broken |= _doubtful(games, order, numbers, first_lines, is_named)
     values = {layout.names[n]: layout.sheet.values(n, layout.rows[order]) for n in others}
     by_move = pd.DataFrame(values, index=range(len(order)))
@@ -125,7 +128,9 @@ def _doubtful(
     firsts = pd.Series(numbers[order]).groupby(in_order).transform("first")
     steps = numbers[order] - firsts.mode()[0]
     places = in_order.groupby(in_order).cumcount()
-    misnumbered = min((set(in_order[steps != due]) for due in (places, places // 2)), key=len)
+    wrong_by_move = set(in_order[steps != places])
+    wrong_by_pair = set(in_order[steps != places // 2])
+    misnumbered = min(wrong_by_move, wrong_by_pair, key=len)
     reason = "the numbers of its moves skip or repeat"
     return {first_lines[game]: reason for game in misnumbered}
 

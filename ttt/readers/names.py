@@ -86,7 +86,13 @@ def _square(name: str) -> tuple[int, int]:
     words = set(_PLACE_WORD.findall(name.lower()))
     if not words:
         words = set(re.sub(r"[\W_]|square", "", name.lower()))
-    row, col = (
-        1 - bool(words & first) + bool(words & last) for first, last in (_ROW_WORDS, _COL_WORDS)
-    )
-    return row, col
+    return _along(words, *_ROW_WORDS), _along(words, *_COL_WORDS)
+
+
+def _along(words: set[str], at_the_start: set[str], at_the_end: set[str]) -> int:
+    place = 1
+    if words & at_the_start:
+        place -= 1
+    if words & at_the_end:
+        place += 1
+    return place

@@ -21,7 +21,8 @@ MAX_COLUMNS = 1000
 MAX_FIELDS = 100_000_000
 SAMPLE = 300
 _WHOLE_NUMBER = r"-?(0|[1-9][0-9]{0,14})"
-_SMALL_TABLE, _MOST_FIELDS_PER_VALUE = 500_000, 30
+_SMALL_TABLE = 500_000  # fields
+_MOST_FIELDS_PER_VALUE = 30
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,13 @@ class Column:
         if isinstance(values, pd.Series) and values.dtype != "str":
             try:
                 codes, distinct = pd.factorize(values)
-                texts = [*map(_text, distinct.tolist()), ""]
+                texts = [*map(_text, distinct.tolist()), ""]  # a missing value has the code -1
                 return cls(codes % len(texts), pa.array(texts, pa.large_string()))
             except (TypeError, pa.ArrowException):  # lists cannot be hashed
                 values = [_text(each) for each in values]
         text = values if isinstance(values, pa.Array) else pa.array(values, pa.large_string())
-        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        if isinstance(text, pa.ChunkedArray):
+            text = text.combine_chunks()
         encoded = text.fill_null("").dictionary_encode()
         code_type = np.min_scalar_type(-len(encoded.dictionary) - 1)
         return cls(encoded.indices.to_numpy().astype(code_type), encoded.dictionary)

@@ -168,8 +168,9 @@ def _sections(review: Findings, most: int) -> list[Section]:
     else:
         groups, values = review.groups(review.by)
         owners = 2 * groups.take(rows) + moves["side"].cat.codes.to_numpy()
-        games = [f"the games with {review.by} {name}" for name in names_as_text(values)]
-        games = games if review.by else ["all the games"]
+        games = ["all the games"]
+        if review.by:
+            games = [f"the games with {review.by} {name}" for name in names_as_text(values)]
         names = [f"{side}'s moves in {each}" for each in games for side in SIDES]
     is_shown = (moves["cost"] > 0).to_numpy() & (owners >= 0)
     mistakes = moves[is_shown].assign(row=rows[is_shown], owner=owners[is_shown])

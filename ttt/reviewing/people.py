@@ -105,9 +105,10 @@ def _changes_within_games(read: GamesRead, name: str) -> bool:
     if read.by_move is None:
         return False
     named = [each for each in read.by_move if str(each).lower() == name.lower()]
-    return bool(named) and bool(
-        read.by_move[named[0]].groupby(_rows_of_moves(read.games)).nunique().max() > 1
-    )
+    if not named:
+        return False
+    values_in_a_game = read.by_move[named[0]].groupby(_rows_of_moves(read.games)).nunique()
+    return bool(values_in_a_game.max() > 1)
 
 
 def _from_log(read: GamesRead, name: str) -> People:

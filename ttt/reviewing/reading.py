@@ -130,9 +130,10 @@ def _checks(
     if best_move is not None:
         boards = table["final_board" if isinstance(read, GamesRead) else "board"]
         base = options.get("base", getattr(read, "base", None))
-        notation = base, options.get("letters"), options.get("padding", ())
+        letters = options.get("letters")
+        padding = options.get("padding", ())
         claims = table[column_named(table, best_move)]
-        checks.append(check_best_moves(claims, boards, rules_of(table), *notation))
+        checks.append(check_best_moves(claims, boards, rules_of(table), base, letters, padding))
     return checks
 
 

@@ -89,6 +89,7 @@ def test_a_loss_says_what_was_changed_and_the_advice_works(change):
     assert audit(mended, **{"function": function} | options).proved["O"]
 
 
+@pytest.mark.exhaustive
 def test_a_loss_of_the_program_as_written_has_no_excuse():
     source = "grid = [' '] * 9\ndef show(): print(grid)\ndef reply(grid): return first_empty(grid)"
     assert audit(source, "reply").verdict["O"] == "beatable. Its shortest losing game is 0 1 3 2 6."
@@ -113,6 +114,7 @@ def test_a_global_board_is_suggested_and_used(source):
     assert audit(source, "turn", board="board").passed
 
 
+@pytest.mark.exhaustive
 def test_a_global_board_in_this_process_is_left_alone():
     exec(SOUND + "board = [' '] * 9\ndef turn(): board[pick(board)] = 'O'", names := {})
     board = names["board"]
@@ -145,6 +147,7 @@ def test_a_script_that_starts_a_game_is_pointed_to_function():
     assert "--function" in str(report) and "failed" not in str(report)
 
 
+@pytest.mark.exhaustive
 def test_the_printed_adapter_runs():
     source = "class Bot:\n    def move(self, cells, a, b, c): return pick(cells)\n"
     adapter = audit(source, "Bot.move").notes[-1]
@@ -283,6 +286,7 @@ EXAMPLES |= {"base": "0", "first": "O", "turn": "O", "letters": "rows"}
         "audit turn.py",
     ],
 )
+@pytest.mark.exhaustive
 def test_each_option_that_a_message_advises_is_accepted(files, capsys, command):
     main(words := command.split())
     message = "".join(capsys.readouterr())

@@ -91,6 +91,7 @@ del utility, EMPTY
     assert (report.passed, report.unbeatable) == (False, {"X": True, "O": True})
 
 
+@pytest.mark.exhaustive
 def test_misbehaviour_is_a_fault_with_its_board():
     source = """
 import os, sys, slow
@@ -117,6 +118,7 @@ def choose(board):
     assert (report.losing_game["O"], report.odds["O"]) == (None, None)
 
 
+@pytest.mark.exhaustive
 def test_a_function_that_always_hangs_is_given_up():
     def stuck(board):
         while True:
@@ -175,6 +177,7 @@ def test_a_random_player_is_sampled_and_says_so():
     assert not ttt.audit(ttt.players.random, rules="2x3k3").sampled
 
 
+@pytest.mark.exhaustive
 def test_a_folder_gives_a_row_for_each_file():
     Path("class/b").mkdir(parents=True)
     first = "def move(g): return next((r, c) for r in (0, 1, 2) for c in (0, 1, 2) if not g[r][c])"

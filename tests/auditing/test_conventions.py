@@ -96,6 +96,7 @@ def test_a_program_that_plays_one_side_is_audited_as_that_side():
     assert first.endswith("passed as O") and "As X: not audited" in x and "As O: unbeatable" in o
 
 
+@pytest.mark.exhaustive
 def test_a_program_that_calls_itself_1_plays_both_sides():
     report = ttt.audit(always(1, -1, 0))
     assert report.passed and report.proved == {"X": True, "O": True}
@@ -134,12 +135,14 @@ def test_a_refusal_names_the_error_once():
     assert "it raises ZeroDivisionError: division by zero" in str(ttt.audit(lambda c: len(c) / 0))
 
 
+@pytest.mark.exhaustive
 def test_a_weak_program_is_still_beatable():
     report = ttt.audit(lambda cells: next(n for n in (4, 0, 2, 6, 8, 1, 3, 5, 7) if not cells[n]))
     assert report.unbeatable == {"X": False, "O": False}
     assert report.losing_game["O"][:2] == (0, 4)
 
 
+@pytest.mark.exhaustive
 def test_the_adapter_that_is_printed_can_be_filled_in(capsys):
     bot = Path("bot.py")
     bot.write_text(

@@ -66,7 +66,7 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("change", sampled(CHANGES, every=3))
 def test_no_proof_where_skipped_code_changes_what_the_player_reads(change):
     ending, function, name = CHANGES[change]
     report = audit(PLAYER + ending, function)

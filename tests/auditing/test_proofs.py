@@ -77,6 +77,7 @@ def test_a_generator_with_a_fixed_seed_made_at_each_call_is_no_dice():
     assert report.proved == {"X": True, "O": True} and not report.sampled
 
 
+@pytest.mark.exhaustive
 def test_dice_that_are_rolled_on_import_show_in_a_second_process():
     Path("bot.py").write_text(
         "import random\nORDER = random.sample(range(6), 6)\n"

@@ -53,6 +53,19 @@ def list_moves(games: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
+def rows_of_moves(games: pd.DataFrame) -> Array:
+    """For each move, in the order of `list_moves`, the place of its game in the table."""
+    return np.arange(len(games)).repeat(games["length"])
+
+
+def plies_of_moves(games: pd.DataFrame) -> Array:
+    """For each move, in the same order, how many came before it in its game."""
+    lengths = games["length"].to_numpy()
+    firsts = (lengths.cumsum() - lengths).repeat(lengths)
+    plies: Array = np.arange(len(firsts)) - firsts
+    return plies
+
+
 def list_lines(games: pd.DataFrame) -> pd.DataFrame:
     """Every completed line of a games table, one a row. A double win has two, and a draw none.
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ttt.board import Board
 from ttt.errors import is_whole
-from ttt.notation import swap_marks
+from ttt.notation import cell_at, swap_marks
 from ttt.rules import SIDES, Rules
 
 Parts = tuple[int | None, ...]  # the items of an answer, with None for any that is no whole number
@@ -57,14 +57,10 @@ class Reading(NamedTuple):
             return None
         match [parts[place] for place in self.places]:
             case [int(number)]:
-                row, col = divmod(number - self.first, rules.cols)
+                return cell_at(divmod(number - self.first, rules.cols), rules)
             case [int(row), int(col)]:
-                row -= self.first
-                col -= self.first
-            case _:
-                return None
-        is_on_board = 0 <= row < rules.rows and 0 <= col < rules.cols
-        return row * rules.cols + col if is_on_board else None
+                return cell_at((row - self.first, col - self.first), rules)
+        return None
 
     def __str__(self) -> str:
         names = ["row", "col"] if len(self.places) == 2 else ["cell"]

@@ -19,6 +19,7 @@ from ttt.auditing.runner import Runner
 from ttt.auditing.subject import Question
 from ttt.auditing.trials import MOSTLY, Trial
 from ttt.board import Board
+from ttt.notation import swap_marks
 from ttt.players.dice import Patience
 from ttt.rules import SIDES, Rules
 
@@ -156,7 +157,7 @@ class Fitting:
         failures = trial.failures(side)
         if len(failures) > (1 - MOSTLY) * len(trial.asked(side)) + 1:
             words = f"It often gave no legal move as {side}."
-            other = "O" if side == "X" else "X"
+            other = swap_marks(side)
             if not trial.failures(other):
                 words += f" If it plays only {other}, add --side {other} (side= in Python)."
             raise CannotCall(words, trial.example(failures[0]))

@@ -30,8 +30,12 @@ class Program(NamedTuple):
 def packed(player: Any, name: str) -> bytes:
     """The user's own modules go as they are now, since a fresh import would lose any training."""
     registered = cloudpickle.list_registry_pickle_by_value()
-    modules = [sys.modules[each] for each in [*sys.modules] if _is_users(each)]
-    modules = [each for each in modules if each.__name__ not in registered]
+    modules = []
+    for key, module in list(sys.modules.items()):
+        # cloudpickle knows a module only by its own name, and not by another that it is kept under.
+        is_wanted = is_users_module(module) and vars(module).get("__name__") == key
+        if is_wanted and key not in registered:
+            modules.append(module)
     stream = BytesIO()
     pickler = _Pickler(stream)
     try:
@@ -55,10 +59,9 @@ def is_users_file(path: str) -> bool:
     return not is_installed and not any(map(Path(path).is_relative_to, _LIBRARY_FOLDERS))
 
 
-def _is_users(module_name: str) -> bool:
-    names = getattr(sys.modules.get(module_name), "__dict__", {})
-    path = str(names.get("__file__"))
-    return names.get("__name__") == module_name and path.endswith(".py") and is_users_file(path)
+def is_users_module(module: Any) -> bool:
+    path = str(getattr(module, "__dict__", {}).get("__file__"))
+    return path.endswith(".py") and is_users_file(path)
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

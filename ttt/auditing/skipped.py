@@ -12,7 +12,7 @@ from pathlib import Path
 from types import MappingProxyType, ModuleType
 
 from ttt.auditing.loading import Loaded
-from ttt.auditing.programs import is_users_file
+from ttt.auditing.programs import is_users_module
 
 _SCOPES = ast.FunctionDef, ast.Lambda, ast.comprehension
 _UNALTERABLE = str, int, float
@@ -27,7 +27,7 @@ class Reader:
     def __init__(self, loaded: Loaded, player: str) -> None:
         self.loaded = loaded
         self.modules = {n: v for n, v in vars(loaded.module).items() if isinstance(v, ModuleType)}
-        self.neighbours = {name for name, module in self.modules.items() if _is_users(module)}
+        self.neighbours = {name for name, module in self.modules.items() if is_users_module(module)}
         self.definitions: dict[str, list[ast.AST]] = defaultdict(list)
         for code in [*(each.code for each in loaded.statements), *_neighbours_code(loaded.module)]:
             self._define(code)
@@ -112,9 +112,10 @@ class Reader:
             if self._changes_an_argument(self._name_of(call.func)):
                 altered |= {self._name_of(each) for each in call.args}
         scope = [each.code for each in self.loaded.skipped] if is_at_top_level else [code]
-        changed = self._with_sources(altered, scope) - _locals(code)
+        local = _locals(code)
+        changed = self._with_sources(altered, scope) - local
         changed |= self._other_names_for(changed)
-        changed |= _assigned(code) - _locals(code)
+        changed |= _assigned(code) - local
         if is_at_top_level and isinstance(code, ast.FunctionDef | ast.ClassDef):
             changed.add(code.name)
         return changed - set(self.modules)
@@ -156,9 +157,10 @@ class Reader:
 
     def _changes_an_argument(self, function: str) -> bool:
         for code in self.definitions.get(function, ()):
+            if code in self.own_code:
+                continue
             arguments = {node.arg for node in ast.walk(code) if isinstance(node, ast.arg)}
-            altered = self._with_sources(set(self._altered(code)), [code])
-            if code not in self.own_code and arguments & altered:
+            if arguments & self._with_sources(set(self._altered(code)), [code]):
                 return True
         return function in _CHANGING_FUNCTIONS
 
@@ -186,12 +188,7 @@ def _locals(code: ast.AST) -> set[str]:
     return found.difference(*declared)
 
 
-def _is_users(module: ModuleType) -> bool:
-    path = str(vars(module).get("__file__"))
-    return path.endswith(".py") and is_users_file(path)
-
-
 def _neighbours_code(program: ModuleType) -> Iterable[ast.stmt]:
     modules = [each for each in [*sys.modules.values()] if isinstance(each, ModuleType)]
-    for module in (each for each in modules if each is not program and _is_users(each)):
+    for module in (each for each in modules if each is not program and is_users_module(each)):
         yield from ast.parse(Path(str(module.__file__)).read_bytes()).body

@@ -33,9 +33,7 @@ class Request(NamedTuple):
     style: styles.Style
     games: pd.DataFrame | None
     title: str | None
-    keeps_outputs: bool = (
-        False  # whether the notebook also shows its charts, as it would for a reader
-    )
+    keeps_outputs: bool = False  # whether it also shows its charts, as it would for a reader
 
 
 class Destination(NamedTuple):

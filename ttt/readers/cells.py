@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
+from ttt.notation import cell_at
 from ttt.rules import Rules
 
 PADDING = frozenset(
@@ -45,10 +46,7 @@ class Notation(NamedTuple):
         place = _place(token, self.form)
         if place is None:
             return None
-        row, col = self._row_and_column(*place)
-        rules = self.rules
-        is_on_board = 0 <= row < rules.rows and 0 <= col < rules.cols
-        return row * rules.cols + col if is_on_board else None
+        return cell_at(self._row_and_column(*place), self.rules)
 
     def _row_and_column(self, first: int, second: int) -> tuple[int, int]:
         """From the two numbers that `_place` finds in a token."""

@@ -7,12 +7,12 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from ttt.display.wording import counted, left_out_words
 from ttt.engine.bitboards import Array, require_table_fits
 from ttt.errors import NotationError, require_choice
+from ttt.moves import plies_of_moves, rows_of_moves
 from ttt.readers import cells, checking, evidence, names, rows
 from ttt.readers.cells import LETTERS, RESULT_WORDS
 from ttt.readers.containers import MAX_BYTES, Source, name_of, open_sheets
@@ -316,9 +316,8 @@ def _by_move(reading: Reading) -> pd.DataFrame | None:
     log = reading.layout.log
     if log is None:
         return None
-    lengths = reading.games["length"].to_numpy()
-    plies = np.arange(lengths.sum()) - (lengths.cumsum() - lengths).repeat(lengths)
-    return log.others.take(log.starts[reading.kept].repeat(lengths) + plies).reset_index(drop=True)
+    starts = log.starts[reading.kept].take(rows_of_moves(reading.games))
+    return log.others.take(starts + plies_of_moves(reading.games)).reset_index(drop=True)
 
 
 def _notes(reading: Reading) -> list[str]:

@@ -11,6 +11,7 @@ from ttt.display import svg
 from ttt.display.markup import render
 from ttt.display.wording import cell_words, counted, left_out_words, printable
 from ttt.engine.bitboards import is_small
+from ttt.moves import rows_of_moves
 from ttt.notation import swap_marks
 from ttt.positions import BegunByO, solve
 from ttt.readers import GamesRead
@@ -161,7 +162,7 @@ def _sections(review: Findings, most: int) -> list[Section]:
     if not _is_judged(review):
         return []
     moves = review.moves
-    rows = np.arange(len(review.table)).repeat(review.table["length"])
+    rows = rows_of_moves(review.table)
     if review.people is not None:
         owners = review.people.of_moves
         names = names_as_text(review.people.names)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ttt.engine.bitboards import Array
 from ttt.errors import Refusal
+from ttt.moves import plies_of_moves, rows_of_moves
 from ttt.readers import GamesRead
 from ttt.readers.sheets import Column
 from ttt.reviewing.columns import column_named
@@ -107,14 +108,15 @@ def _changes_within_games(read: GamesRead, name: str) -> bool:
     named = [each for each in read.by_move if str(each).lower() == name.lower()]
     if not named:
         return False
-    values_in_a_game = read.by_move[named[0]].groupby(_rows_of_moves(read.games)).nunique()
+    values_in_a_game = read.by_move[named[0]].groupby(rows_of_moves(read.games)).nunique()
     return bool(values_in_a_game.max() > 1)
 
 
 def _from_log(read: GamesRead, name: str) -> People:
     assert read.by_move is not None
     of_moves, names = in_order(read.by_move[column_named(read.by_move, name)])
-    columns = {"row": _rows_of_moves(read.games), "side": _sides(read.games), "person": of_moves}
+    sides = plies_of_moves(read.games) % 2
+    columns = {"row": rows_of_moves(read.games), "side": sides, "person": of_moves}
     return _people(names, of_moves, pd.DataFrame(columns).drop_duplicates())
 
 
@@ -148,21 +150,10 @@ def _seated(read: GamesRead, x_names: "pd.Series[Any]", o_names: "pd.Series[Any]
     by_side[:, is_swapped.isna().to_numpy()] = _NOBODY
     sides, rows = np.indices(by_side.shape)
     seats = pd.DataFrame({"row": rows.ravel(), "side": sides.ravel(), "person": by_side.ravel()})
-    return _people(names, by_side[_sides(games), _rows_of_moves(games)], seats)
+    of_moves = by_side[plies_of_moves(games) % 2, rows_of_moves(games)]
+    return _people(names, of_moves, seats)
 
 
 def _people(names: "pd.Index[Any]", of_moves: Array, seats: pd.DataFrame) -> People:
     named = seats[seats["person"] != _NOBODY].reset_index(drop=True)
     return People(names.rename("player"), of_moves, named)
-
-
-def _rows_of_moves(games: pd.DataFrame) -> Array:
-    return np.arange(len(games)).repeat(games["length"])
-
-
-def _sides(games: pd.DataFrame) -> Array:
-    """0 for each move of X's, and 1 for each of O's."""
-    lengths = games["length"].to_numpy()
-    firsts = (lengths.cumsum() - lengths).repeat(lengths)
-    sides: Array = (np.arange(len(firsts)) - firsts) % 2
-    return sides

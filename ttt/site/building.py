@@ -106,7 +106,7 @@ def _run(paths: list[Path]) -> tuple[dict[Path, Any], dict[Cell, Exported]]:
     take = partial(capturing.exported_if_any, destinations)
     gathered = gather(destinations, take, request, "report")
     gathered.raise_any_failure()
-    unrun = {path: read_notebook(path) for path in paths}
+    unrun = {path: read_notebook(path) for path in paths if path not in gathered.notebooks}
     exports = {cell: each for cell, each in gathered.taken.items() if each and cell.is_included}
     return unrun | gathered.notebooks, exports
 

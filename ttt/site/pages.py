@@ -37,18 +37,16 @@ class Site:
     def page(self, path: Path, notebook: Any, contents: dict[str, list[str]]) -> Any:
         """Change the notebook into its page. The front page also holds the site's `contents`."""
         widgets = _bring_to_life(notebook)
-        left_out = []
-        stored_code = (each for each in notebook.cells if each.cell_type == "code")
-        for cell, stored in zip(code_cells(path), stored_code, strict=True):
+        cells = code_cells(path)
+        for cell, stored in zip(cells, _stored_code(notebook), strict=True):
             self._finish_code(cell, stored)
-            if not cell.is_included:
-                left_out.append(stored)
-        notebook.cells = [each for each in notebook.cells if each not in left_out]
+        _leave_out_private(notebook, cells)
         for stored in notebook.cells:
             if stored.cell_type == "markdown":
                 self._finish_prose(path, stored)
 
-        opening = _html(_PARTS.tools(path.name, is_whole=not left_out))
+        is_whole = all(cell.is_included for cell in cells)
+        opening = _html(_PARTS.tools(path.name, is_whole=is_whole))
         if not any(re.search("(?m)^# ", c.source) for c in notebook.cells if "outputs" not in c):
             opening += f"\n\n# {_literal(heading_of(notebook, path))}"
         closing = [_html(_LIVE.scripts(widgets))]
@@ -131,13 +129,22 @@ def file_name(name: str) -> str:
 
 def to_download(path: Path) -> bytes:
     """The notebook as it was saved, less any cells that are marked to stay out."""
-    notebook = read_notebook(path)
-    stored_code = [each for each in notebook["cells"] if each["cell_type"] == "code"]
-    left_out = [stored_code[cell.number - 1] for cell in code_cells(path) if not cell.is_included]
-    if not left_out:
+    cells = code_cells(path)
+    if all(cell.is_included for cell in cells):
         return path.read_bytes()
-    notebook["cells"] = [each for each in notebook["cells"] if each not in left_out]
+    notebook = read_notebook(path)
+    _leave_out_private(notebook, cells)
     return json.dumps(notebook, indent=1).encode()
+
+
+def _stored_code(notebook: Any) -> list[Any]:
+    return [each for each in notebook.cells if each.cell_type == "code"]
+
+
+def _leave_out_private(notebook: Any, cells: list[Cell]) -> None:
+    pairs = zip(cells, _stored_code(notebook), strict=True)
+    private = [stored for cell, stored in pairs if not cell.is_included]
+    notebook.cells = [each for each in notebook.cells if each not in private]
 
 
 def _exhibit(export: Exported) -> str:

@@ -9,6 +9,7 @@ from ttt.board import Board, BoardLike
 from ttt.display import svg
 from ttt.display.wording import result_words
 from ttt.errors import require_whole
+from ttt.notation import swap_marks
 from ttt.players import fastest, win_or_block
 from ttt.positions import generate_positions, solve
 from ttt.rules import SIDES, STANDARD, VALUES
@@ -51,7 +52,7 @@ class TreeLesson(View):
     def __init__(self, board: Board) -> None:
         tree = grow(board, "minimax", solve)
         self.board = board
-        self.rival = "O" if board.turn == "X" else "X"
+        self.rival = swap_marks(board.turn)
         self.nodes = list(tree.root.walk())
         branches = {child.path[0]: self._branch(child) for child in tree.root.children}
         if not any(branch["is_safe"] for branch in branches.values()):

@@ -29,6 +29,14 @@ def moves() -> Work:
     return partial(ttt.list_moves, ttt.generate_games())
 
 
+def audit_player() -> Work:
+    return partial(ttt.audit, lambda cells: cells.index(" "))
+
+
+def audit_exercise() -> Work:
+    return partial(ttt.audit, ttt.cs50)
+
+
 def _table() -> dict[str, Any]:
     boards = ttt.generate_positions()["board"].tolist()
     return dict(zip(boards, np.random.default_rng(0).random((len(boards), 9)), strict=True))

@@ -105,6 +105,8 @@ RACES = {
         Contender("simulate 1,000,000 games", "ours simulate"),
         Contender("100,000 in OpenSpiel", "baselines open_spiel_random_games"),
     ),
+    "audit_player": race(5, Contender("audit a function that takes a list", "ours audit_player")),
+    "audit_exercise": race(3, Contender("audit `ttt.cs50` as the exercise", "ours audit_exercise")),
     "read_columns": race(
         5,
         Contender("read 1,000,000 games, a move in each column", "ours read_games columns"),

@@ -143,6 +143,18 @@ def test_a_weak_program_is_still_beatable():
 
 
 @pytest.mark.exhaustive
+def test_hangs_in_wrong_forms_do_not_hide_the_right_one():
+    def player(array):
+        cells = flat(array[:, :])
+        while all(cells):  # as a program that draws cells until one is empty
+            pass
+        return choose(cells, 1, -1, lambda cell: not cell)
+
+    report = ttt.audit(player, side="O", time_limit=1)
+    assert report.mistakes[["board", "move"]].values.tolist() == [[TRAP, BLUNDER]]
+
+
+@pytest.mark.exhaustive
 def test_the_adapter_that_is_printed_can_be_filled_in(capsys):
     bot = Path("bot.py")
     bot.write_text(

@@ -58,8 +58,21 @@ CHANGES = {
         "reply",
         "ORDER",
     ),
+    "handed out": (f"def order(): return ORDER\n{MAIN}order().reverse()", "reply", "ORDER"),
+    "held by an object": (
+        f"class Box:\n    def __init__(self, cells): self.cells = cells\nbox = Box(cells=ORDER)\n"
+        f"{MAIN}box.cells.reverse()",
+        "reply",
+        "ORDER",
+    ),
+    "as a window opens": (
+        f"class Window:\n    def __init__(self): bot.first = 0\n{MAIN}Window()",
+        "bot.move",
+        "first",
+    ),
+    "by its dict": (f"{MAIN}vars(bot).update(first=0)", "bot.move", "bot"),
     "an attribute": (f"{MAIN}bot.weaken()", "bot.move", "first"),
-    "another instance": (f"{MAIN}Bot(first=0)", "Bot.move", "first"),
+    "another instance": (f"{MAIN}Bot(first=0)", "Bot.move", "Bot"),
     "redefined": (f"{MAIN}def reply(board): return 0", "reply", "reply"),
     "asked for": ("LEVEL = input('Level? ')", "reply", "LEVEL"),
     "after a game": ("name = input()\nif name:\n    LEVEL = 'easy'", "reply", "LEVEL"),
@@ -76,6 +89,12 @@ def test_no_proof_where_skipped_code_changes_what_the_player_reads(change):
     assert "unbeatable" not in str(report) and "failed" not in str(report)
 
 
+@pytest.mark.parametrize("line", sampled(["exec('LEVEL = 1')", "globals()['LEVEL'] = 1"], every=2))
+def test_no_proof_where_skipped_code_could_change_anything(line):
+    report = audit(PLAYER + MAIN + line)
+    assert (report.passed, report.proved["X"], report.reason) == (False, False, "skipped code")
+
+
 def test_a_change_to_a_neighbour_counts_too():
     Path("engine.py").write_text(f"{PLAYER}\ndef relax():\n    ORDER.sort()")
     source = f"import engine\ndef reply(board): return engine.reply(board)\n{MAIN}"
@@ -90,6 +109,9 @@ import time
 class Table:
     def __init__(self, bot):
         self.bot, self.cells = bot, [" "] * 3
+        self.first = "the human"
+    def show(self, cells, order):
+        cells[order[0]] = "X"
     def play(self):
         LEVEL = input("Your level? ")
         self.cells[self.bot.move(self.cells)] = LEVEL.upper()
@@ -102,6 +124,7 @@ class Table:
         level += 1
     for button in next(iter(buttons(LEVEL))):
         button.pack()
+    Table(Bot()).show([" "] * 3, ORDER)
     Table(Bot()).play()
 """
 

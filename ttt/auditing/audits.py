@@ -2,8 +2,7 @@
 
 import os
 import pickle
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from math import inf
 from numbers import Real
 from pathlib import Path
@@ -13,17 +12,14 @@ from typing import Any
 
 import pandas as pd
 
-from ttt.auditing.contents import INSTANCE, Contents
 from ttt.auditing.conventions import SHAPES
 from ttt.auditing.examination import Examination
-from ttt.auditing.failures import Obstacle, stall_on_import
+from ttt.auditing.failures import NO_PLAYER, CannotCall
 from ttt.auditing.findings import Findings
-from ttt.auditing.programs import Program, packed
+from ttt.auditing.programs import TIME_LIMIT, Program, packed
 from ttt.auditing.report import Audit
-from ttt.auditing.runner import START_UP_SECONDS, Runner
-from ttt.auditing.subject import HELPERS, Answer
+from ttt.auditing.runner import Runner
 from ttt.auditing.verdict import conclude
-from ttt.board import Board
 from ttt.display.progress import progress
 from ttt.engine.graph import graph_of
 from ttt.errors import TooLargeError, require_choice
@@ -32,10 +28,7 @@ from ttt.players.policy import MAX_ASKED_POSITIONS, Policy, as_player, name_of
 from ttt.rules import SIDES, STANDARD, Rules, RulesLike, as_rules
 from ttt.store.files import PathLike
 
-TIME_LIMIT = 60
 MAX_WORKERS = 8
-_POSITIONS_WORTH_A_PROCESS = 100
-_NAME_IT = " Name the player with --function (function= in Python)."
 
 
 class _NoPlayer(ValueError):
@@ -119,43 +112,33 @@ def audit(
         takes = "board"
 
     name, source = _name_and_source(player_or_path, rules)
-    program = Program(source, function, is_exercise, str(rules), board)
-    findings = Findings(name, function, rules, (side,) if side else SIDES)
-    with _runners(program, rules, time_limit) as runners:
-        examination = Examination(findings, runners, time_limit)
-        loaded = runners[0].start()
-        if isinstance(loaded, Answer):
-            _note_failure_to_load(findings, loaded, is_exercise)
-            return conclude(findings)
-        findings.unprovable = loaded.unprovable
-        if is_exercise and _is_like_the_exercise(loaded):
-            examination.run_the_exercise(loaded.names)
-        elif is_exercise or loaded.arities is None:
-            lack = "is not the CS50 exercise" if is_exercise else f"has no function {function!r}"
-            words = f"{name} {lack}.{_NAME_IT} It has: {', '.join(loaded.own) or 'none'}"
-            if any("." in each for each in loaded.own):
-                words += f". The audit cannot make an instance that needs arguments: {INSTANCE}"
-            raise _NoPlayer(words)
-        elif board and board.partition(".")[0] not in loaded.names:
-            raise _NoPlayer(f"{name} has no global {board!r}")
-        else:
-            examination.run_a_player(loaded, takes, board)
+    program = Program(name, source, function, is_exercise, rules, board, time_limit)
+    findings = Findings(program, (side,) if side else SIDES)
+    try:
+        _examine(findings, takes)
+    except CannotCall as error:
+        if error.reason == NO_PLAYER:
+            raise _NoPlayer(error.words) from None
+        findings.give_up(error)
     return conclude(findings)
 
 
-def _note_failure_to_load(findings: Findings, failure: Answer, is_exercise: bool) -> None:
-    findings.record("import", Board(rules=findings.rules), failure)
-    [problem] = failure.problems.items()
-    findings.obstacle = Obstacle(*failure.obstacle or stall_on_import(*problem))
-    if is_exercise and findings.obstacle.reason == "starts on import":
-        findings.notes.append(f"If it is not the CS50 exercise, that may not be needed.{_NAME_IT}")
-
-
-def _is_like_the_exercise(contents: Contents) -> bool:
-    """Other programs have a `minimax` or a `winner` too."""
-    helpers = [name for name in HELPERS if contents.names.get(name)]
-    has_its_minimax = 1 in (contents.arities or ())  # one that takes just a board
-    return "initial_state" in helpers or len(helpers) > len(HELPERS) / 2 or has_its_minimax
+def _examine(findings: Findings, takes: str | None) -> None:
+    program = findings.program
+    with TemporaryDirectory() as scratch:
+        orders = Path(scratch, "program.pickle")
+        orders.write_bytes(pickle.dumps(program))
+        runners = [Runner(program, orders) for _ in range(min(CORES, MAX_WORKERS))]
+        try:
+            examination = Examination(findings, runners)
+            if program.is_exercise:
+                examination.run_the_exercise()
+            else:
+                examination.fit(takes)
+                examination.ask_the_player()
+        finally:
+            for runner in runners:
+                runner.stop()
 
 
 def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
@@ -177,9 +160,8 @@ def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
         try:
             report = audit(path, **options)
         except (_NoPlayer, OSError) as error:
-            findings = Findings(path.name, "", as_rules(options.get("rules", STANDARD)))
-            findings.record("import", Board(), Answer({"has no player": str(error)}))
-            findings.obstacle = Obstacle("no player", str(error))
+            findings = Findings(Program(path.name, path), SIDES)
+            findings.give_up(CannotCall(NO_PLAYER, str(error), ("has no player", str(error))))
             report = conclude(findings)
         rows[path.relative_to(folder).as_posix()] = report._row()
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("file")
@@ -209,24 +191,3 @@ def _name_and_source(given: Any, rules: Rules) -> tuple[str, Path | bytes]:
     if path.suffix.lower() not in (".py", ".pyw", ".ipynb", ""):
         raise ValueError(f"{path.name} is not a Python file; `ttt review` checks files of games")
     return path.name, path.resolve()
-
-
-@contextmanager
-def _runners(program: Program, rules: Rules, time_limit: float) -> Iterator[list[Runner]]:
-    worthwhile = 1 + len(graph_of(rules)) // _POSITIONS_WORTH_A_PROCESS
-    if isinstance(program.source, Path):
-        folder = program.source.parent
-        seconds_to_load = time_limit
-    else:
-        folder = Path.cwd()
-        seconds_to_load = START_UP_SECONDS
-    with TemporaryDirectory() as scratch:
-        orders = Path(scratch, "program.pickle")
-        orders.write_bytes(pickle.dumps(program))
-        count = min(CORES, MAX_WORKERS, worthwhile)
-        runners = [Runner(orders, folder, seconds_to_load) for _ in range(count)]
-        try:
-            yield runners
-        finally:
-            for runner in runners:
-                runner.close()

@@ -1,85 +1,82 @@
 """What a loaded program holds, and how the audit's way of running it differs from its own."""
 
 import inspect
+from collections.abc import Sequence
 from contextlib import suppress
-from types import FunctionType
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ttt.auditing.conventions import cells_in
-from ttt.auditing.programs import Program
+from ttt.auditing.exercise import HELPERS
+from ttt.auditing.failures import NO_PLAYER, CannotCall
+from ttt.auditing.loading import Loaded, owner_of, takes
+from ttt.auditing.skipped import Reader
 from ttt.notation import read_marks
-from ttt.rules import Rules, as_rules
+from ttt.rules import Rules
 
-INSTANCE = "make and prepare one at the top level of the file, and name it: --function bot.move"
-_MOST_ARGUMENTS = 3  # of a player in one of the usual forms
-_MOST_TO_ADAPT = 9
+NAME_IT = "Name the player with --function (function= in Python)."
+_INSTANCE = "make and prepare one at the top level of the file, and name it: --function bot.move"
+_MOST_ARGUMENTS = 9
 
 
-class Contents(NamedTuple):
-    names: dict[str, bool]  # the globals that it has or reads, and whether each can be called
-    own: list[str]  # the functions and methods that it defines itself
-    arities: list[int] | None  # how many arguments the player can take; None if there is no player
-    blanks: list[Any]  # the mark that fills the global that was named as its board, if one does
-    changes: list[str]  # how it is not run as it is written, each with the way to avoid that
-    call: str  # as an adapter would write it; "" if one would not help
+@dataclass
+class Contents:
+    arities: Sequence[int] = ()  # how many arguments the player can take
+    missing: Sequence[str] = ()  # of the exercise's functions
+    blanks: Sequence[Any] = ()  # the mark that fills the global named as its board, if one does
+    changes: Sequence[str] = ()  # how it is not run as it is written, each with what to do
+    call: str = ""  # as an adapter would write it, if one would help
     unprovable: str = ""  # why the player that is audited may not be the program's own
 
 
-def find(module: Any, name: str) -> Any:
-    """A function by its dotted name, or None. For a class's method, an instance is made."""
-    owner, last = owner_of(module, name)
-    if inspect.isclass(owner) and type(inspect.getattr_static(owner, last, None)) is FunctionType:
-        owner = owner() if _takes(owner, 0) else None
-    function = getattr(owner, last, None)
-    return function if callable(function) else None
-
-
-def owner_of(module: Any, name: str) -> tuple[Any, str]:
-    """For "bot.move", the bot and "move"."""
-    *owners, last = name.split(".")
-    owner = module
-    for part in owners:
-        owner = getattr(owner, part, None)
-    return owner, last
-
-
-def contents_of(module: Any, player: Any, program: Program, reads: set[str]) -> Contents:
-    """`reads` has the names of the globals that the player reads."""
-    names = vars(module)
-    rules = as_rules(program.rules)
+def contents_of(loaded: Loaded) -> Contents:
+    program = loaded.program
     function = program.function
-    changes = []
-    boards = [name for name in sorted(reads) if _is_board(names.get(name), rules)]
+    names = vars(loaded.module)
+    arities = [count for count in range(_MOST_ARGUMENTS + 1) if takes(loaded.player, count)]
+    missing = [name for name in (*HELPERS, "minimax") if not callable(names.get(name))]
+    if program.is_exercise and not _is_like_the_exercise(missing, arities):
+        raise _no_player(loaded, "is not the CS50 exercise")
+    if not program.is_exercise and not callable(loaded.player):
+        raise _no_player(loaded, f"has no function {function!r}")
+    reader = Reader(loaded)
+    # A function is sent with just the globals that it reads.
+    reads = reader.reads if loaded.statements else set(names)
+    if program.board and program.board.partition(".")[0] not in {*names, *reads}:
+        raise CannotCall(NO_PLAYER, f"{program.name} has no global {program.board!r}")
+
+    changes = list(loaded.changes)
+    boards = [name for name in sorted(reads) if _is_board(names.get(name), program.rules)]
     if boards and not program.board:
         changes.append(
             f"It reads the global `{boards[0]}`, into which no position was put: "
             f'add --board {boards[0]} (board="{boards[0]}").'
         )
-    owner, _ = owner_of(module, function)
-    is_on_a_new_instance = type(getattr(player, "__self__", None)) is owner
-    if is_on_a_new_instance:
-        made, _, method = function.rpartition(".")
-        changes.append(f"The audit made a new {made}: instead, {INSTANCE}.")
+    owner, method = owner_of(loaded.module, function)
+    if type(getattr(loaded.player, "__self__", None)) is owner:
+        made = function.rpartition(".")[0]
+        changes.append(f"The audit made a new {made}: instead, {_INSTANCE}.")
         function = f"{made}().{method}"
 
-    fewest = next((n for n in range(1, _MOST_TO_ADAPT + 1) if _takes(player, n)), 0)
-    is_adaptable = fewest and not boards and function != "adapter"
+    fewest = min(set(arities) - {0}, default=0)
     arguments = "cells" + ", marks[board.turn]" * (fewest - 1)
-    board = getattr(*owner_of(module, program.board), None) if program.board else None
-    arities = [count for count in range(_MOST_ARGUMENTS + 1) if _takes(player, count)]
-    return Contents(
-        names={name: callable(names.get(name)) for name in (*names, *reads)},
-        own=_own_functions(names),
-        arities=None if player is None else arities,
-        blanks=_blank_of(board, rules),
-        changes=changes,
-        call=f"{function}({arguments})" if is_adaptable else "",
-    )
+    is_adaptable = fewest and not boards and function != "adapter"
+    call = f"{function}({arguments})" if is_adaptable else ""
+    board = getattr(*owner_of(loaded.module, program.board), None) if program.board else None
+    blanks = _blank_of(board, program.rules)
+    return Contents(arities, missing, blanks, changes, call, reader.first_change())
 
 
-def _own_functions(names: dict[str, Any]) -> list[str]:
+def _is_like_the_exercise(missing: list[str], arities: list[int]) -> bool:
+    """Other programs have a `minimax` or a `winner` too, but their minimax takes more."""
+    helpers = set(HELPERS) - set(missing)
+    return "initial_state" in helpers or len(helpers) > len(HELPERS) / 2 or 1 in arities
+
+
+def _no_player(loaded: Loaded, lack: str) -> CannotCall:
+    names = vars(loaded.module)
     own = []
     for name, value in names.items():
         if getattr(value, "__module__", None) != names.get("__name__", ""):
@@ -90,15 +87,10 @@ def _own_functions(names: dict[str, Any]) -> list[str]:
             kind = value if inspect.isclass(value) else type(value)
             methods = inspect.getmembers(kind, inspect.isfunction)
             own += [f"{name}.{method}" for method, _ in methods if not method.startswith("_")]
-    return own
-
-
-def _takes(function: Any, count: int) -> bool:
-    try:
-        inspect.signature(function).bind(*[None] * count)
-    except (TypeError, ValueError) as error:
-        return isinstance(error, ValueError)  # compiled code need not say
-    return True
+    words = f"{loaded.program.name} {lack}. {NAME_IT} It has: {', '.join(own) or 'none'}"
+    if any("." in name for name in own):
+        words += f". The audit cannot make an instance that needs arguments: {_INSTANCE}"
+    return CannotCall(NO_PLAYER, words)
 
 
 def _cells(value: Any, rules: Rules) -> list[Any]:

@@ -1,6 +1,6 @@
 """The ways in which programs take a board, and give a move."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import product
 from typing import Any, NamedTuple
@@ -34,8 +34,9 @@ SHAPES = {
     "array": "a NumPy array of rows",
     "vector": "a flat NumPy array",
 }
+PACKED_SHAPES = ("string", "array", "vector")  # their cells are not objects of their own
 MARKS = (("X", "O"), ("x", "o"), (1, -1), (1, 2))
-_BLANKS = (" ", "_", "-", "", ".")
+_BLANKS = (" ", "", "_", "-", ".")
 _NUMBERED = tuple(Numbered(first, kind) for kind in (int, str) for first in (1, 0))
 EMPTIES = (None, *_BLANKS, 0)
 # What may follow the board, by how many more arguments there are
@@ -99,9 +100,6 @@ class Convention(NamedTuple):
         }
         return [self._shaped([*map(wrap, cells)], board), *(more[name] for name in self.more)]
 
-    def is_like(self, other: "Convention") -> bool:
-        return self.shape == other.shape or (self.marks, self.empty) == (other.marks, other.empty)
-
     def _empty_at(self, cell: int) -> Any:
         is_numbered = isinstance(self.empty, Numbered)
         return self.empty.kind(cell + self.empty.first) if is_numbered else self.empty
@@ -140,18 +138,20 @@ class Convention(NamedTuple):
 
 
 def conventions(
-    takes: str | None, arities: list[int], shared: str | None, own_blanks: list[Any]
-) -> Iterator[Convention]:
-    """Every common form for a function that takes so many arguments, the usual ones first."""
+    takes: str | None, arities: Iterable[int], shared: str | None, own_blanks: Iterable[Any]
+) -> list[Convention]:
+    """Every usual form for a function that takes so many arguments, the likeliest first."""
     shapes = [shape for shape in SHAPES if takes in (None, shape.rstrip("#"))]
     if shared:
         shapes = [shape for shape in shapes if shape != "board"]
+    ranks = {}  # each shape and pair of marks has its likeliest empty cell tried before the next
     for arity, passed in product(arities, [True, False] if shared else [True]):
         after_the_board = arity - 1 if passed else arity
         for more, marks, shape in product(_MORE.get(after_the_board, ()), MARKS, shapes):
             own = [blank for blank in own_blanks if blank not in marks]
-            for empty in dict.fromkeys([*own, *_empties(shape, marks)]):
-                yield Convention(shape, marks, empty, more, shared=shared, passed=passed)
+            for rank, empty in enumerate(dict.fromkeys([*own, *_empties(shape, marks)])):
+                ranks[Convention(shape, marks, empty, more, shared=shared, passed=passed)] = rank
+    return sorted(ranks, key=lambda way: (way.shape in PACKED_SHAPES, ranks[way]))
 
 
 def cells_in(board: Any) -> Any:

@@ -3,47 +3,49 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ttt.auditing.contents import Contents
 from ttt.auditing.conventions import Convention
-from ttt.auditing.failures import Obstacle
+from ttt.auditing.failures import CannotCall
+from ttt.auditing.programs import Program
 from ttt.auditing.subject import Answer
 from ttt.board import Board
 from ttt.players.answers import Chance
-from ttt.rules import SIDES, Rules
 
 
 @dataclass
 class Findings:
-    """Everything that the subject has answered so far."""
-
-    name: str
-    function: str
-    rules: Rules
-    sides: tuple[str, ...] = SIDES
+    program: Program
+    sides: tuple[str, ...]
+    contents: Contents = field(default_factory=Contents)
     moves: dict[Board, list[dict[int, Chance]]] = field(default_factory=dict)
     problems: dict[tuple[str, str], dict[Board, str]] = field(default_factory=dict)
     failed: set[Board] = field(default_factory=set)  # where the player gave no legal move
     printing: dict[str, Board] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     rolled: set[Board] = field(default_factory=set)  # where it drew random numbers
-    obstacle: Obstacle | None = None  # why it could not be called
-    unprovable: str = ""  # why the player that was audited may not be the program's own
+    obstacle: CannotCall | None = None
     excuse: str = "you chose the other side"  # for a side that is not audited
-    changes: list[str] = field(default_factory=list)  # how it was not run as it is written
-    call: str = ""  # what an adapter would do with `cells`, if the player takes any argument
 
     def record(self, function: str, board: Board, answer: Answer) -> None:
         for problem, detail in answer.problems.items():
             self.problems.setdefault((function, problem), {})[board] = detail
         if answer.moves:
             self.moves.setdefault(board, []).extend(answer.moves)
-        if function == self.function and answer.gave_up:
+        if function == self.program.function and answer.gave_up:
             self.failed.add(board)
-        if answer.obstacle and function == self.function:
-            self.obstacle = Obstacle(*answer.obstacle)
         if answer.printed:
             self.printing.setdefault(function, board)
         if answer.rolled:
             self.rolled.add(board)
+
+    def note(self, function: str, problem: str, detail: str) -> None:
+        """A fault that belongs to no board."""
+        self.problems[function, problem] = {Board(rules=self.program.rules): detail}
+
+    def give_up(self, obstacle: CannotCall) -> None:
+        self.obstacle = obstacle
+        if obstacle.fault:
+            self.note("import", *obstacle.fault)
 
     def note_the_fit(self, convention: Convention, sides: tuple[str, ...]) -> None:
         if sides != self.sides:
@@ -53,7 +55,7 @@ class Findings:
             note = f"It was given each board as {convention}."
             if convention.reading:
                 note += f" Its answers were read as {convention.reading}."
-            self.notes.insert(0, note)
+            self.notes.append(note)
 
     def varied(self) -> set[Board]:
         """Where it has given two different answers."""

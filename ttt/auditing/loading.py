@@ -1,16 +1,20 @@
-"""Imports a file as people write it: with a game at its end, in a package, or as a notebook."""
+"""Loads a program as people write it: with a game at its end, in a package, or as a notebook."""
 
 import __future__
 
 import ast
+import inspect
 import json
+import pickle
 import re
 import sys
+from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
-from typing import NamedTuple
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
 
 from ttt.auditing.failures import CELLS, AskedForInput, place
+from ttt.auditing.programs import Program
 from ttt.store.files import PACKAGE
 
 HIDDEN = "hidden "  # before our modules' names, when the file has a `ttt` of its own
@@ -33,22 +37,84 @@ class Statement(NamedTuple):
         return place(self.file, self.code.lineno)
 
 
-class Loaded(NamedTuple):
-    module: ModuleType
-    statements: list[Statement]
-    skipped: list[Statement]  # those that the program would run, and the audit has not
-    changes: list[str]  # the same in words, each with the way to avoid it
+@dataclass
+class Loaded:
+    program: Program
+    module: Any = None  # what holds its globals
+    player: Any = None
+    statements: list[Statement] = field(default_factory=list)
+    skipped: list[Statement] = field(default_factory=list)  # though the program would run them
+    changes: list[str] = field(default_factory=list)  # the same in words, with what to do
+
+    def public_names(self) -> dict[str, Any]:
+        """A pool of processes looks for its functions among these."""
+        return {name: each for name, each in vars(self.module).items() if not name.startswith("__")}
 
 
-def load(path: Path, may_start_a_game: bool) -> Loaded:
-    """From where it starts a game, only its definitions are run."""
-    statements = _statements(path)
-    module = _new_module(path, statements)
-    skipped = []
-    changes = []
+def load(program: Program) -> Loaded:
+    loaded = Loaded(program)
+    if isinstance(program.source, Path):
+        _run(program.source, loaded)
+    else:
+        _unpack(program.source, loaded)
+    if loaded.player is None:
+        loaded.player = _find(loaded.module, program.function)
+    return loaded
+
+
+def owner_of(module: Any, name: str) -> tuple[Any, str]:
+    """For "bot.move", the bot and "move"."""
+    *owners, last = name.split(".")
+    owner = module
+    for part in owners:
+        owner = getattr(owner, part, None)
+    return owner, last
+
+
+def takes(function: Any, count: int) -> bool:
+    """Whether it can be called with so many arguments."""
+    try:
+        inspect.signature(function).bind(*[None] * count)
+    except (TypeError, ValueError) as error:
+        return isinstance(error, ValueError)  # compiled code need not say
+    return True
+
+
+def _find(module: Any, name: str) -> Any:
+    """By its dotted name. For a class's method, an instance is made."""
+    owner, last = owner_of(module, name)
+    if inspect.isclass(owner) and type(inspect.getattr_static(owner, last, None)) is FunctionType:
+        owner = owner() if takes(owner, 0) else None
+    return getattr(owner, last, None)
+
+
+class _Globals:
+    """Stands for the module of a function that has been sent here."""
+
+
+def _unpack(package: bytes, loaded: Loaded) -> None:
+    pickled, cells = pickle.loads(package)
+    CELLS.update(cells)
+    sent = pickle.loads(pickled)
+    if isinstance(sent, ModuleType):
+        loaded.module = sent
+        return
+    loaded.player = sent
+    loaded.module = _Globals()
+    loaded.module.__dict__ = getattr(sent, "__globals__", {})
+    if name := vars(loaded.module).get("__name__"):
+        vars(sys.modules.setdefault(name, ModuleType(name))).update(loaded.public_names())
+
+
+def _run(path: Path, loaded: Loaded) -> None:
+    """From where it starts a game, only its definitions are run. The exercise must start none."""
+    sys.argv = [str(path)]
+    loaded.statements = _statements(path)
+    loaded.module = _new_module(path, loaded.statements)
+    may_start_a_game = not loaded.program.is_exercise
     has_begun_a_game = False
     flags = 0
-    for statement in statements:
+    for statement in loaded.statements:
         code = compile(ast.Module([statement.code], []), statement.file, "exec", flags)
         # `from __future__ import annotations` holds for the statements after it.
         flags |= code.co_flags & __future__.annotations.compiler_flag
@@ -58,7 +124,7 @@ def load(path: Path, may_start_a_game: bool) -> Loaded:
             is_left_out = may_start_a_game and _never_returns(statement.code)
         try:
             if not is_left_out:
-                exec(code, vars(module))
+                exec(code, vars(loaded.module))
         except BaseException as error:
             # A later definition may rest on what the game would have set.
             if not (has_begun_a_game or (may_start_a_game and _comes_from_a_game(error))):
@@ -66,14 +132,13 @@ def load(path: Path, may_start_a_game: bool) -> Loaded:
             is_left_out = True
 
         if main_block := _main_block(statement.code):
-            skipped += [Statement(statement.file, each) for each in main_block]
-            changes.append(_MAIN_LEFT_OUT.format(statement.place))
+            loaded.skipped += [Statement(statement.file, each) for each in main_block]
+            loaded.changes.append(_MAIN_LEFT_OUT.format(statement.place))
         elif is_left_out:
-            skipped.append(statement)
+            loaded.skipped.append(statement)
             if not has_begun_a_game:
-                changes.append(_GAME_LEFT_OUT.format(statement.place))
+                loaded.changes.append(_GAME_LEFT_OUT.format(statement.place))
             has_begun_a_game = True
-    return Loaded(module, statements, skipped, changes)
 
 
 def _statements(path: Path) -> list[Statement]:

@@ -2,22 +2,18 @@
 
 from collections import defaultdict
 from functools import cache
-from itertools import zip_longest
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
 from ttt import players
 from ttt.board import Board
-from ttt.engine.bitboards import marks, winning_cells
 from ttt.engine.graph import UNFOLDED, graph_from
+from ttt.notation import swap_marks
 from ttt.rules import SIDES, Rules
 
-KINDS = 6  # for each side: it can win, it must block, or both sides can win
-_OF_EACH_KIND = 3
+_OF_EACH_KIND = 3  # for each side there are three kinds: it can win, it must block, or both
 _ORDINARY = 24
-_LOOKED_AT = 4000  # positions, in search of the telling ones
+_LOOKED_AT = 6000  # positions, in search of the telling ones
 _FEW_CELLS = range(3, 6)  # enough empty cells to leave a choice, and too few to search for long
 
 
@@ -25,76 +21,54 @@ class Probes(NamedTuple):
     """A program that understands the board takes a win, blocks one, and knows which is which."""
 
     telling: dict[Board, int | None]  # each with the one move that keeps the value, if there is one
-    races: dict[Board, int]  # those where both sides can win at once, with the waiting side's cell
-    ordinary: list[Board]
+    races: list[Board]  # those where both sides can win at once
+    ordinary: list[Board]  # the quickest to search come first
+
+
+def every_board(rules: Rules) -> list[Board]:
+    keys = graph_from(Board(rules=rules), UNFOLDED).keys.tolist()
+    return [Board.from_key(key, rules) for key in keys]
 
 
 @cache
 def probes_of(rules: Rules) -> Probes:
-    keys = graph_from(Board(rules=rules), UNFOLDED).keys.tolist()
-    drawn = Random(0).sample(keys, len(keys) if len(keys) < 2 * _LOOKED_AT else _LOOKED_AT)
-    boards = [Board.from_key(key, rules) for key in drawn]
-    boards = [board for board in boards if not board.outcome]
+    going = [board for board in every_board(rules) if not board.outcome]
+    boards = Random(0).sample(going, min(len(going), _LOOKED_AT))
+    telling = _telling(boards)
+    races = [board for board in telling if all(winning_cells(board, side) for side in SIDES)]
+    for side in set(SIDES) - {board.turn for board in telling}:  # as in a tiny game
+        own = [board for board in boards if board.turn == side]
+        telling |= dict.fromkeys(own[:_OF_EACH_KIND])
 
-    telling: dict[Board, int | None] = dict(_telling(boards))
-    races = {}
-    for board in telling:
-        wins, threats = _wins_and_threats(board)
-        if wins and threats and not rules.misere:
-            races[board] = threats.bit_length() - 1
-    for side in SIDES:
-        if not any(board.turn == side for board in telling):  # as in a tiny game
-            own = [board for board in boards if board.turn == side]
-            telling |= dict.fromkeys(own[:_OF_EACH_KIND])
-    return Probes(telling, races, _ordinary(boards, rules))
+    # A list of nine is told from one of ten where only the first cell is left, or the last.
+    ends = {b.legal_moves: b for b in going if b.legal_moves in [(0,), (rules.cells - 1,)]}
+    openings = [board for board in going if board.ply <= 1]
+    ordinary = sorted([*ends.values(), *boards[:_ORDINARY], *openings], key=lambda b: -b.ply)
+    return Probes(telling, [] if rules.misere else races, ordinary)
 
 
-def _telling(boards: list[Board]) -> list[tuple[Board, int]]:
-    """A few of each kind, each with another right move. The kinds take turns in the list."""
-    kinds: dict[tuple[bool, bool, str], dict[int, Board]] = defaultdict(dict)
-    for board in boards:
-        if len(board.legal_moves) not in _FEW_CELLS:
-            continue
-        wins, threats = _wins_and_threats(board)
-        alike = kinds[bool(wins), bool(threats), board.turn]
-        is_clear = max(wins.bit_count(), threats.bit_count()) == 1 and wins != threats
-        if len(alike) == _OF_EACH_KIND or not is_clear:
+def winning_cells(board: Board, side: str, after: int | None = None) -> set[int]:
+    """Those that would complete a line for it, if need be `after` it has taken one more cell."""
+    own = {cell for cell, mark in enumerate(str(board)) if mark == side or cell == after}
+    lacking = [set(line) - own for line in board.rules.lines.values()]
+    return {cell for cell in board.legal_moves if {cell} in lacking}
+
+
+def _telling(boards: list[Board]) -> dict[Board, int | None]:
+    """A few of each kind, each with another right move."""
+    telling: dict[Board, int | None] = {}
+    moves_of_kind = defaultdict[tuple[int, int, str], set[int]](set)
+    for board in (board for board in boards if len(board.legal_moves) in _FEW_CELLS):
+        waiting = swap_marks(board.turn)
+        wins = winning_cells(board, board.turn)
+        threats = winning_cells(board, waiting)
+        moves = moves_of_kind[len(wins), len(threats), board.turn]
+        if len(moves) == _OF_EACH_KIND or max(len(wins), len(threats)) != 1 or wins == threats:
             continue
         best, *as_good = players.perfect(board)
         # If blocking gave the waiting side a fork, it could win that way and not show its hand.
-        if not as_good and not (wins and threats and _blocking_forks(board, best)):
-            alike.setdefault(best, board)
-        if sum(map(len, kinds.values())) == KINDS * _OF_EACH_KIND:
-            break
-    turns = zip_longest(*(kinds[kind].items() for kind in sorted(kinds)))
-    return [(board, cell) for turn in turns for cell, board in filter(None, turn)]
-
-
-def _ordinary(boards: list[Board], rules: Rules) -> list[Board]:
-    """The quickest to search come first."""
-    # A list of nine is told from one of ten where only the first cell is left, or the last.
-    ends = []
-    for cell in (0, rules.cells - 1):
-        ends += [board for board in boards if board.legal_moves == (cell,)][:1]
-    middles = sorted(boards[:_ORDINARY], key=lambda board: -board.ply)
-    empty = Board(rules=rules)
-    openings = [empty.play(cell) for cell in empty.legal_moves]
-    return [board for board in [*ends, *middles, *openings, empty] if not board.outcome]
-
-
-def _own_and_theirs(board: Board) -> list[np.ndarray]:
-    masks = [marks(board.rules, np.array(board.key), side) for side in (0, 1)]
-    return masks if board.turn == "X" else masks[::-1]
-
-
-def _wins_and_threats(board: Board) -> tuple[int, int]:
-    """The cells that would complete a line, as masks: the mover's, and the waiting side's."""
-    own, theirs = _own_and_theirs(board)
-    wins = winning_cells(board.rules, own, theirs)
-    threats = winning_cells(board.rules, theirs, own)
-    return int(wins), int(threats)
-
-
-def _blocking_forks(board: Board, cell: int) -> bool:
-    own, theirs = _own_and_theirs(board)
-    return int(winning_cells(board.rules, theirs | 1 << cell, own)).bit_count() > 1
+        could_fork = wins and threats and len(winning_cells(board, waiting, after=best)) > 1
+        if not as_good and not could_fork and best not in moves:
+            moves.add(best)
+            telling[board] = best
+    return telling

@@ -12,19 +12,23 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from ttt.rules import STANDARD, Rules
 from ttt.store.files import PACKAGE
 
+TIME_LIMIT = 60
 ORDERS = "TTT_AUDIT_ORDERS"  # an environment variable: the path of the pickled Program
 _CACHED_FUNCTION = type(functools.cache(len))
 _LIBRARY_FOLDERS = Path(sysconfig.get_path("stdlib")), PACKAGE
 
 
 class Program(NamedTuple):
+    name: str
     source: Path | bytes  # a file; or a pickle of a player or a module, and of its notebook's cells
-    function: str
-    is_exercise: bool
-    rules: str
-    board: str | None  # the global in which it keeps its position
+    function: str = "minimax"
+    is_exercise: bool = True
+    rules: Rules = STANDARD
+    board: str | None = None  # the global in which it keeps its position
+    time_limit: float = TIME_LIMIT
 
 
 def packed(player: Any, name: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Puts questions to the code under audit, and gives up on one when its time runs out."""
+"""Runs a program in a child process, and starts another whenever that one hangs or dies."""
 
 import os
 import pickle
@@ -14,28 +14,26 @@ from typing import IO, Any
 import psutil
 
 from ttt.auditing.contents import Contents
-from ttt.auditing.failures import CRASHED, TIMED_OUT
-from ttt.auditing.programs import ORDERS
+from ttt.auditing.failures import CRASHED, TIMED_OUT, CannotCall, Stopped, failure_to_import
+from ttt.auditing.programs import ORDERS, Program
 from ttt.auditing.subject import Answer, Question
 from ttt.store.files import PACKAGE
 
-START_UP_SECONDS = 60
-_MESSAGES: dict[str, Any] = {"answer": Answer, "contents": Contents}
+_START_UP_SECONDS = 60
 
 
 class Runner:
-    """Runs a program in a child process, and starts another whenever that one hangs or dies."""
+    """`orders` is a file with the pickled program, which the player's own workers read too."""
 
-    def __init__(self, orders: Path, folder: Path, seconds_to_load: float) -> None:
-        self.orders = orders  # a file with the pickled Program
-        self.folder = folder
-        self.seconds_to_load = seconds_to_load
-        self.child: subprocess.Popen[bytes] | None = None
-        self.is_closed = False
+    def __init__(self, program: Program, orders: Path) -> None:
+        self.program = program
+        self.orders = orders
+        self.child: Any = None
         self.seed = 0
 
-    def start(self) -> Contents | Answer:
-        """What the program holds, or what went wrong on loading it."""
+    def start(self) -> Contents:
+        """Load the program, and say what it holds."""
+        path = self.program.source if isinstance(self.program.source, Path) else None
         # The child sees the packages that this process sees, however they got onto its path.
         search_path = [*(str(Path(each).absolute()) for each in sys.path), str(PACKAGE.parent)]
         environment = {"PYTHONPATH": os.pathsep.join(search_path), ORDERS: str(self.orders)}
@@ -45,58 +43,41 @@ class Runner:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            cwd=self.folder,
+            cwd=path.parent if path else None,
             env=os.environ | environment,
             start_new_session=True,  # its own processes can then be found, even once it is dead
         )
         self.replies: SimpleQueue[Any] = SimpleQueue()
         Thread(target=_relay, args=(self.child.stdout, self.replies), daemon=True).start()
-        if self._reply(START_UP_SECONDS) != "started":
+        if self.replies.get() is None:
             raise OSError(f"could not start {sys.executable} for the audit")
-        loaded: Contents | Answer = self._reply(self.seconds_to_load)
-        if isinstance(loaded, Answer):
-            self._stop()
-        return loaded
+        try:
+            return Contents(**self._reply(self.program.time_limit if path else _START_UP_SECONDS))
+        except Stopped as error:
+            raise failure_to_import(error) from None
 
     def ask(self, questions: list[Question], seconds: float) -> list[Answer]:
-        """The answers, up to and including the first hang or crash."""
-        if self.is_closed:
-            return [Answer({})] * len(questions)
+        """The answers, up to and including the first hang or crash. `seconds` is for each."""
         if self.child is None:
-            started = self.start()
-            if isinstance(started, Answer):  # which says why it could not start
-                return [started]
-        assert self.child is not None and self.child.stdin is not None
+            self.start()
         with suppress(OSError):  # if the child is dead, the reply says so
             self.child.stdin.write(pickle.dumps(questions))
             self.child.stdin.flush()
-        answers: list[Answer] = []
-        while self.child is not None and len(answers) < len(questions):
-            answers.append(self._reply(seconds))
+        answers = []
+        try:
+            for _ in questions:
+                answers.append(Answer(**self._reply(seconds)))
+        except Stopped as error:
+            self.stop()
+            answers.append(Answer(dict([error.args])))
         return answers
 
     def begin_afresh(self) -> None:
         """The next question goes to a new process, with other seeds and nothing remembered."""
         self.seed += 1
-        self._stop()
+        self.stop()
 
-    def close(self) -> None:
-        self.is_closed = True
-        self._stop()
-
-    def _reply(self, seconds: float) -> Any:
-        try:
-            reply = self.replies.get(timeout=seconds)
-            if reply is not None:
-                return reply
-            problems = {CRASHED: "Python itself stopped, with no exception"}
-        except Empty:
-            advice = "--time-limit (time_limit=) allows more"
-            problems = {TIMED_OUT: f"no answer within {seconds:g} s; {advice}"}
-        self._stop()
-        return Answer(problems)
-
-    def _stop(self) -> None:
+    def stop(self) -> None:
         child = self.child
         self.child = None
         if child is None:
@@ -110,12 +91,24 @@ class Runner:
         child.kill()
         child.wait()
         with suppress(OSError):
-            child.stdin.close()  # type: ignore[union-attr]
+            child.stdin.close()
+
+    def _reply(self, seconds: float) -> dict[str, Any]:
+        try:
+            fields: dict[str, Any] | None = self.replies.get(timeout=seconds)
+        except Empty:
+            advice = "--time-limit (time_limit=) allows more"
+            raise Stopped(TIMED_OUT, f"no answer within {seconds:g} s; {advice}") from None
+        if fields is None:
+            raise Stopped(CRASHED, "Python itself stopped, with no exception")
+        if "reason" in fields:
+            raise CannotCall(**fields)
+        return fields
 
 
 def _relay(stream: IO[bytes], replies: "SimpleQueue[Any]") -> None:
+    """A pipe cannot be read with a time limit, but a queue can. None marks the end."""
     with stream, suppress(Exception):
         while True:
-            kind, fields = pickle.load(stream)
-            replies.put(_MESSAGES[kind](*fields) if fields else kind)
+            replies.put(pickle.load(stream))
     replies.put(None)

@@ -5,4 +5,6 @@ from ttt.auditing import child as _child
 if __name__ == "__main__":
     _child.main()
 elif __name__ == "__mp_main__":  # a worker that the player has started, under spawn or forkserver
-    globals().update(_child.load_in_a_worker())
+    _loaded = _child.load_the_program()
+    if vars(_loaded.module).get("__name__") == "__main__":
+        globals().update(_loaded.public_names())

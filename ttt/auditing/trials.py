@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ttt.auditing.conventions import Convention, readings
-from ttt.auditing.probes import Probes
+from ttt.auditing.probes import Probes, winning_cells
 from ttt.auditing.subject import Answer
 from ttt.board import Board
 from ttt.rules import SIDES
@@ -13,66 +13,56 @@ MOSTLY = 0.8  # of the probes; a real program may have a real fault on the rest
 
 @dataclass
 class Trial:
-    convention: Convention
+    way: Convention
     probes: Probes
     answers: dict[Board, Answer] = field(default_factory=dict)
 
     def moves(self, board: Board) -> set[int]:
         """None of them if it gave no legal move."""
-        answer = self.answers.get(board, Answer({}))
-        if self.convention.reading is None:
+        answer = self.answers.get(board, Answer())
+        if self.way.reading is None:
             return set(answer.moves[0]) if answer.moves else set()
-        cell = self.convention.reading.cell(answer.parts, board.rules)
-        return {each for each in board.legal_moves if each == cell}
-
-    def asked(self, side: str | None = None) -> list[Board]:
-        return [board for board in self.answers if side in (None, board.turn)]
-
-    def failures(self, side: str | None = None) -> list[Board]:
-        return [board for board in self.asked(side) if not self.moves(board)]
+        return set(board.legal_moves) & {self.way.reading.cell(answer.parts, board.rules)}
 
     def in_each_reading(self) -> list["Trial"]:
         """The same answers, in every way that a move could be read from them."""
         sizes = sorted({len(answer.parts) for answer in self.answers.values()})
         ways = [None, *(reading for size in sizes for reading in readings(size))]
-        return [replace(self, convention=self.convention._replace(reading=way)) for way in ways]
+        return [replace(self, way=self.way._replace(reading=reading)) for reading in ways]
 
-    def legal_sides(self) -> list[str]:
-        """Those as which it has not yet failed too often."""
-        allowed = {side: int((1 - MOSTLY) * len(self._telling(side))) for side in SIDES}
-        sides = [side for side in SIDES if self._telling(side)]
-        return [side for side in sides if len(self.failures(side)) <= allowed[side]]
+    def failures(self, *sides: str) -> list[Board]:
+        return [board for board in self.answers if board.turn in sides and not self.moves(board)]
 
-    def score(self, side: str | None = None) -> int:
-        """On how many telling positions it finds the right move."""
-        return sum(
-            self.moves(board) == {self.probes.telling[board]} for board in self._telling(side)
-        )
+    def has_stalled(self) -> bool:
+        return any(answer.has_stalled for answer in self.answers.values())
+
+    def is_legal_as(self, side: str) -> bool:
+        """Mostly. It has the benefit of the doubt on telling positions that are still to come."""
+        boards = [board for board in {*self.probes.telling, *self.answers} if board.turn == side]
+        return len(self.failures(side)) <= (1 - MOSTLY) * len(boards)
+
+    def score(self, side: str | None = None) -> float:
+        """The share of the telling positions on which it finds the right move."""
+        telling = self.probes.telling
+        boards = [board for board in telling if side in (None, board.turn)]
+        return sum(self.moves(board) == {telling[board]} for board in boards) / max(len(boards), 1)
 
     def plays_well(self) -> bool:
-        """On one side at least."""
-        return any(self.score(side) >= MOSTLY * len(self._telling(side)) > 0 for side in SIDES)
+        return any(self.score(side) >= MOSTLY for side in SIDES)
 
     def own_side(self) -> str | None:
         """The side whose win it takes when both have one, whoever is to move."""
-        telling, races, _ = self.probes
-        if {board.turn for board in races} != set(SIDES):
-            return None
-        for side in SIDES:
-            wins = {
-                board: telling[board] if board.turn == side else races[board] for board in races
-            }
-            if all(self.moves(board) == {cell} for board, cell in wins.items()):
-                return side
+        races = self.probes.races
+        if {board.turn for board in races} == set(SIDES):
+            for side in SIDES:
+                if all(self.moves(board) == winning_cells(board, side) for board in races):
+                    return side
         return None
 
     def example(self, board: Board) -> str:
-        given = ", ".join(map(repr, self.convention.arguments(board))).replace("\n", " ")
+        given = ", ".join(map(repr, self.way.arguments(board))).replace("\n", " ")
         if moves := self.moves(board):
-            reading = f", read as {self.convention.reading}" if self.convention.reading else ""
+            reading = f", read as {self.way.reading}" if self.way.reading else ""
             return f"  Given {given}, it plays cell {min(moves)}{reading}."
         problem, detail = next(iter(self.answers[board].problems.items()), ("gives no move", ""))
         return f"  Given {given}, it {problem}: {detail}"
-
-    def _telling(self, side: str | None) -> list[Board]:
-        return [board for board in self.probes.telling if side in (None, board.turn)]

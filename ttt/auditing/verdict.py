@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ttt import players
-from ttt.auditing.failures import TIMED_OUT
+from ttt.auditing.contents import NAME_IT
+from ttt.auditing.failures import NO_FORM, TIMED_OUT, CannotCall
 from ttt.auditing.findings import Findings
 from ttt.auditing.report import Audit
 from ttt.board import Board
@@ -41,12 +42,13 @@ class _Side(NamedTuple):
 
 
 def conclude(findings: Findings) -> Audit:
-    rules = findings.rules
+    rules = findings.program.rules
+    obstacle = findings.obstacle
     chances = {board: findings.chances(board) for board in findings.moves}
     sides = dict[str, _Side]()
     reachable = set[Board]()
     for side in SIDES:
-        if findings.obstacle:
+        if obstacle:
             sides[side] = _Side("could not call it.")
         elif side not in findings.sides:
             sides[side] = _Side(f"not audited: {findings.excuse}.")
@@ -57,53 +59,50 @@ def conclude(findings: Findings) -> Audit:
     each = {name: {side: getattr(sides[side], name) for side in SIDES} for name in _Side._fields}
     best = {side: best_response(players.random, side, rules=rules) for side in SIDES}
     mistakes, slow_wins = _mistakes_and_slow_wins(rules, chances, reachable)
+    skipped = "skipped code" if findings.contents.unprovable else None
     return Audit(
-        findings.name,
+        findings.program.name,
         rules,
         mistakes=mistakes,
         slow_wins=slow_wins,
         faults=_faults(findings),
         best_odds={side: _against_random(best[side], side, rules)[side] for side in SIDES},
         sampled=bool(findings.rolled or findings.varied()),
-        notes=_notes(findings, sides),
+        notes=_advice(findings, obstacle) if obstacle else _notes(findings, sides),
         sides=findings.sides,
-        called=findings.obstacle is None,
-        reason=_reason(findings),
+        called=obstacle is None,
+        reason=obstacle.reason if obstacle else skipped,
         **each,
     )
-
-
-def _reason(findings: Findings) -> str | None:
-    if findings.obstacle:
-        return findings.obstacle.reason
-    return "skipped code" if findings.unprovable else None
 
 
 def _judge_side(findings: Findings, side: str, routes: _Routes, chances: _Chances) -> _Side:
     own = [board for board in routes if board.turn == side and not board.outcome]
     failures = [board for board in own if board in findings.failed]
     is_complete = not failures and all(board in chances for board in own)
-    against = _against_random(chances, side, findings.rules) if is_complete else None
+    against = _against_random(chances, side, findings.program.rules) if is_complete else None
     lost = [board for board in routes if board.outcome not in (None, "draw", side)]
-    as_run = " as the audit ran it" if findings.changes else ""
+    changes = findings.contents.changes
+    as_run = " as the audit ran it" if changes else ""
     if lost:
         game = routes[lost[0]]
         words = f"beatable{as_run}. Its shortest losing game is {' '.join(map(str, game))}."
-        return _Side(" ".join([words, *findings.changes]), False, losing_game=game, odds=against)
-    slow = findings.problems.get((findings.function, TIMED_OUT), {})
+        return _Side(" ".join([words, *changes]), False, losing_game=game, odds=against)
+    slow = findings.problems.get((findings.program.function, TIMED_OUT), {})
     broken = [board for board in failures if board not in slow]
     if broken:
         board = broken[0]
         words = f"not unbeatable{as_run}. Its own play reaches '{board}', where it fails to move."
-        return _Side(" ".join([words, *findings.changes]), False)
+        return _Side(" ".join([words, *changes]), False)
     if slow and not is_complete:
         board = [*failures, *slow][0]
         return _Side(f"no verdict. On '{board}' it gave {slow[board]}.")
     if not is_complete:
         words = "not shown to be unbeatable: a fault kept the audit from asking it everywhere."
         return _Side(words, False)
-    if findings.unprovable:
-        return _Side(f"no proof. It is unbeaten only as the audit ran it. {findings.unprovable}")
+    if findings.contents.unprovable:
+        words = "no proof. It is unbeaten only as the audit ran it."
+        return _Side(f"{words} {findings.contents.unprovable}")
     if findings.varied().intersection(own):
         words = "unbeaten, but it answers at random, so this rests on samples and is no proof."
     elif findings.rolled.intersection(own):
@@ -120,15 +119,22 @@ def _against_random(player: Any, side: str, rules: Rules) -> dict[str, Chance]:
     return odds(x, o, rules=rules)
 
 
+def _advice(findings: Findings, obstacle: CannotCall) -> list[str]:
+    contents = findings.contents
+    notes = [obstacle.words, *contents.changes]
+    if obstacle.reason == NO_FORM and contents.call:
+        notes.append(_ADAPTER.format(call=contents.call))
+    if obstacle.reason == "starts on import" and findings.program.is_exercise:
+        notes.append(f"If it is not the CS50 exercise, that may not be needed. {NAME_IT}")
+    return notes
+
+
 def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
-    if findings.obstacle:
-        adapter = [_ADAPTER.format(call=findings.call)] if findings.call else []
-        return [findings.obstacle.words, *findings.notes, *findings.changes, *adapter]
     notes = list(findings.notes)
     if not any(each.unbeatable is False for each in sides.values()):  # else the verdict has them
-        notes += findings.changes
+        notes += findings.contents.changes
     notes += [f"Note: {name} prints, first on '{b}'." for name, b in findings.printing.items()]
-    if findings.function == "minimax" and any(each.losing_game for each in sides.values()):
+    if findings.program.function == "minimax" and any(each.losing_game for each in sides.values()):
         notes.append("Moves are shown as cells: 3 * row + col.")
     proved = [side for side in SIDES if sides[side].proved]
     if proved:

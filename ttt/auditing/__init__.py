@@ -1,9 +1,15 @@
 """Proves a player unbeatable, or shows the game that beats it.
 
-`audits` is the way in, and `examination` decides what to ask. A `runner` puts each question to a
-`child` process, where `loading` has imported the program and `subject` calls it. `fitting` finds
-which of the `conventions` it uses. The answers gather in `findings`, and `verdict` makes the
-`report` of them.
+To follow a mark, read these in order:
+
+1. `audits` is the way in.
+2. `fitting` finds which of the `conventions` the program uses, by `trials` on a few `probes`.
+3. `examination` asks it on every position, and gathers the answers in `findings`.
+4. `verdict` judges those against the solved game, and makes the `report`.
+
+The program itself runs in a `child` process, which a `runner` starts. There `loading` imports it,
+`contents` and `skipped` say what was left out, and `subject` or `exercise` calls it, while `draws`
+watches for dice.
 """
 
 import lazy_loader

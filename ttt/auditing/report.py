@@ -44,10 +44,10 @@ class Audit:
     another thread. Where an answer changes, the player is asked up to 50 more times.
 
     Skipped code is found by the names that it sets, in the program and the neighbours that it
-    imports. The audit does not see a change to an object that a function hands out, or one that is
-    made by `exec` or in a file. A loss is "as the audit ran it" if the audit skipped part of the
-    program, made a new instance for a method, or passed a board to a player that also reads a
-    global one.
+    imports. The audit does not see a change that is made in a file, by a library's function, or to
+    a variable that the player sets too. A loss is "as the audit ran it" if the audit skipped part
+    of the program, made a new instance for a method, or passed a board to a player that also reads
+    a global one.
     """
 
     name: str

@@ -155,6 +155,26 @@ def test_hangs_in_wrong_forms_do_not_hide_the_right_one():
 
 
 @pytest.mark.exhaustive
+def test_a_long_search_does_not_settle_for_a_form_that_half_fits():
+    def player(rows, mark):
+        """Given letters, it still takes its wins, but never blocks."""
+        cells = flat(rows)
+        for side in (mark, 2 if mark == 1 else 1):
+            for line in ttt.Rules().lines.values():
+                free = [cell for cell in line if not cells[cell]]
+                if free and sum(cells[cell] == side for cell in line) == 2:
+                    return free[0]
+        cell = 4
+        while cells[cell]:
+            cell = (cell + 2) % 9
+        return cell
+
+    report = ttt.audit(player, side="O")
+    assert "rows of 1, 2 and for an empty cell 0" in str(report)
+    assert "XX..O...." not in set(report.mistakes["board"])
+
+
+@pytest.mark.exhaustive
 def test_the_adapter_that_is_printed_can_be_filled_in(capsys):
     bot = Path("bot.py")
     bot.write_text(

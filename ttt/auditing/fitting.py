@@ -19,12 +19,12 @@ from ttt.auditing.runner import Runner
 from ttt.auditing.subject import Question
 from ttt.auditing.trials import MOSTLY, Trial
 from ttt.board import Board
+from ttt.display.progress import progress
 from ttt.notation import swap_marks
 from ttt.players.dice import Patience
 from ttt.rules import SIDES
 
 _CLEAR_LEAD = 0.2  # in score, among forms in none of which it plays well
-_SECONDS_TO_SEARCH = 30
 _SECONDS_TO_COMPARE = 2  # a slow program is fitted on fewer answers
 _RECHECK = Patience(30, 1)  # enough for a random choice to show itself
 _SPIED_BOARDS = 6
@@ -71,9 +71,9 @@ class Fitting:
         trials: list[Trial] = []
         hangs_on = []  # a program that finds no empty cell may look for ever
         least_familiarity = 0
-        deadline = perf_counter() + _SECONDS_TO_SEARCH
-        for way in sorted(ways, key=self._familiarity, reverse=True):
-            if self._familiarity(way) < least_familiarity or perf_counter() > deadline:
+        ways = sorted(ways, key=self._familiarity, reverse=True)
+        for way in progress("Trying", "forms", ways):
+            if self._familiarity(way) < least_familiarity:
                 break
             if way.empty in hangs_on:
                 continue

@@ -72,7 +72,12 @@ CHANGES = {
     ),
     "by its dict": (f"{MAIN}vars(bot).update(first=0)", "bot.move", "bot"),
     "an attribute": (f"{MAIN}bot.weaken()", "bot.move", "first"),
-    "another instance": (f"{MAIN}Bot(first=0)", "Bot.move", "Bot"),
+    "tidied by the player": (
+        "def tidy(board):\n    global LEVEL\n    LEVEL = LEVEL.lower()\n    return reply(board)\n"
+        f"{MAIN}LEVEL = input()",
+        "tidy",
+        "LEVEL",
+    ),
     "redefined": (f"{MAIN}def reply(board): return 0", "reply", "reply"),
     "asked for": ("LEVEL = input('Level? ')", "reply", "LEVEL"),
     "after a game": ("name = input()\nif name:\n    LEVEL = 'easy'", "reply", "LEVEL"),
@@ -85,7 +90,8 @@ def test_no_proof_where_skipped_code_changes_what_the_player_reads(change):
     report = audit(PLAYER + ending, function)
     assert (report.passed, report.proved["X"], report.unbeatable["X"]) == (False, False, None)
     assert (report.called, report.reason) == (True, "skipped code")
-    assert f"`{name}`, which the player reads: move that" in report.verdict["X"]
+    assert f"sets or changes `{name}`" in report.verdict["X"]
+    assert "Move that to the top level" in report.verdict["X"]
     assert "unbeatable" not in str(report) and "failed" not in str(report)
 
 
@@ -95,13 +101,61 @@ def test_no_proof_where_skipped_code_could_change_anything(line):
     assert (report.passed, report.proved["X"], report.reason) == (False, False, "skipped code")
 
 
+WITH_DEFAULTS = """
+def choose(board, first=1, *, loud=False):
+    return Bot(first).move(board)
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "function", "said"),
+    [
+        ("Bot(first=0)", "Bot.move", "`Bot(first=0)`"),
+        ("def main(): bot = Bot(0)\n    main()", "bot.move", "`Bot(0)`"),
+        ("choose(board, 0)", "choose", "`first`"),
+        ("choose(board, loud=True)", "choose", "`loud`"),
+    ],
+)
+def test_no_proof_where_the_game_gives_the_player_other_settings(line, function, said):
+    report = audit(PLAYER + WITH_DEFAULTS + MAIN + line, function, takes="board")
+    assert (report.passed, report.proved["X"], report.reason) == (False, False, "skipped code")
+    assert said in report.verdict["X"]
+
+
+def test_arguments_that_the_audit_gives_too_take_nothing_from_a_proof():
+    source = f"""
+def choose(cells, mark=None, first=1):
+    return next(cell for cell in (first, 0, 2) if cells[cell] == " " and mark.isalpha())
+{MAIN}choose(cells, turn, first=1)"""
+    assert audit(source, "choose").proved["X"]
+
+
+def test_a_player_may_look_whether_the_game_is_over():
+    source = f"""{PLAYER}
+over = False
+def guarded(board):
+    if over or not len(board.legal_moves):
+        return
+    return reply(board)
+{MAIN}over = True"""
+    assert audit(source, "guarded").proved["X"]
+
+
+def test_a_loss_or_a_refusal_names_the_change_that_was_skipped():
+    untrained = audit(f"{PLAYER}ORDER.sort()\n{MAIN}ORDER.reverse()", side="O")
+    assert untrained.unbeatable["O"] is False and "changes `ORDER`" in untrained.verdict["O"]
+    unset = audit("first = int(input())\ndef reply(board): return first")
+    assert not unset.called and "changes `first`" in unset.notes[0]
+    assert "adapter" not in str(unset)
+
+
 def test_a_change_to_a_neighbour_counts_too():
     Path("engine.py").write_text(f"{PLAYER}\ndef relax():\n    ORDER.sort()")
     source = f"import engine\ndef reply(board): return engine.reply(board)\n{MAIN}"
-    for change, name in {"engine.LEVEL = 1": "LEVEL", "engine.relax()": "ORDER"}.items():
-        assert f"At line 4, code that was not run sets or changes `{name}`" in str(
-            audit(source + change)
-        )
+    said = "At line 4, code that was not run"
+    assert f"{said} sets or changes `LEVEL`" in str(audit(source + "engine.LEVEL = 1"))
+    report = audit(source + "engine.relax()")
+    assert f"{said} leads to `relax`, and that sets or changes `ORDER`" in str(report)
 
 
 A_GAME = f"""

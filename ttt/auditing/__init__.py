@@ -5,11 +5,12 @@ To follow a mark, read these in order:
 1. `audits` is the way in.
 2. `fitting` finds which of the `conventions` the program uses, by `trials` on a few `probes`.
 3. `examination` asks it on every position, and gathers the answers in `findings`.
-4. `verdict` judges those against the solved game, and makes the `report`.
+4. `verdict` judges those against the solved game, and makes the `report`, whose `passed` is the
+   rule for a pass.
 
 The program itself runs in a `child` process, which a `runner` starts. There `loading` imports it,
-`contents` and `skipped` say what was left out, and `subject` or `exercise` calls it, while `draws`
-watches for dice.
+`skipped` follows its `names` to see whether what was left out matters, and `contents` reports that.
+Then `subject` or `exercise` calls it, while `draws` watches for dice.
 """
 
 import lazy_loader

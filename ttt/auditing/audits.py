@@ -119,7 +119,7 @@ def audit(
     except CannotCall as error:
         if error.reason == NO_PLAYER:
             raise _NoPlayer(error.words) from None
-        findings.give_up(error)
+        findings.note_the_obstacle(error)
     return conclude(findings)
 
 
@@ -161,7 +161,9 @@ def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:
             report = audit(path, **options)
         except (_NoPlayer, OSError) as error:
             findings = Findings(Program(path.name, path), SIDES)
-            findings.give_up(CannotCall(NO_PLAYER, str(error), ("has no player", str(error))))
+            findings.note_the_obstacle(
+                CannotCall(NO_PLAYER, str(error), ("has no player", str(error)))
+            )
             report = conclude(findings)
         rows[path.relative_to(folder).as_posix()] = report._row()
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("file")

@@ -26,9 +26,10 @@ class Contents:
     arities: Sequence[int] = ()  # how many arguments the player can take
     missing: Sequence[str] = ()  # of the exercise's functions
     blanks: Sequence[Any] = ()  # the mark that fills the global named as its board, if one does
-    changes: Sequence[str] = ()  # how it is not run as it is written, each with what to do
+    caveats: Sequence[str] = ()  # how it is not run as it is written, each with what to do
     call: str = ""  # as an adapter would write it, if one would help
-    unprovable: str = ""  # why the player that is audited may not be the program's own
+    skipped_change: str = ""  # to something that the player reads, in words
+    other_arguments: Sequence[tuple[int, str]] = ()  # that its game passes: the place, and words
 
 
 def contents_of(loaded: Loaded) -> Contents:
@@ -47,26 +48,27 @@ def contents_of(loaded: Loaded) -> Contents:
     if program.board and program.board.partition(".")[0] not in {*names, *reads}:
         raise CannotCall(NO_PLAYER, f"{program.name} has no global {program.board!r}")
 
-    changes = list(loaded.changes)
+    caveats = list(loaded.caveats)
     boards = [name for name in sorted(reads) if _is_board(names.get(name), program.rules)]
     if boards and not program.board:
-        changes.append(
+        caveats.append(
             f"It reads the global `{boards[0]}`, into which no position was put: "
             f'add --board {boards[0]} (board="{boards[0]}").'
         )
     owner, method = owner_of(loaded.module, function)
     if type(getattr(loaded.player, "__self__", None)) is owner:
         made = function.rpartition(".")[0]
-        changes.append(f"The audit made a new {made}: instead, {_INSTANCE}.")
+        caveats.append(f"The audit made a new {made}: instead, {_INSTANCE}.")
         function = f"{made}().{method}"
 
     fewest = min(set(arities) - {0}, default=0)
-    arguments = "cells" + ", marks[board.turn]" * (fewest - 1)
+    adapted = "cells" + ", marks[board.turn]" * (fewest - 1)
     is_adaptable = fewest and not boards and function != "adapter"
-    call = f"{function}({arguments})" if is_adaptable else ""
+    call = f"{function}({adapted})" if is_adaptable else ""
     board = getattr(*owner_of(loaded.module, program.board), None) if program.board else None
     blanks = _blank_of(board, program.rules)
-    return Contents(arities, missing, blanks, changes, call, reader.first_change())
+    arguments = list(reader.other_arguments())
+    return Contents(arities, missing, blanks, caveats, call, reader.first_change(), arguments)
 
 
 def _is_like_the_exercise(missing: list[str], arities: list[int]) -> bool:

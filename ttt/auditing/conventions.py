@@ -74,7 +74,7 @@ class Reading(NamedTuple):
 class Convention(NamedTuple):
     """How to call a player. With no `reading`, it answers as `ttt.odds` expects.
 
-    If `always` is a side, the player is given that side's mark whichever it is playing. `shared`
+    If `own_mark` is a side, the player is given that side's mark whichever it is playing. `shared`
     names a global to put the board in, and then it need not be `passed` as well.
     """
 
@@ -82,7 +82,7 @@ class Convention(NamedTuple):
     marks: tuple[Any, Any] = SIDES
     empty: Any = None
     more: tuple[str, ...] = ()
-    always: str | None = None
+    own_mark: str | None = None
     reading: Reading | None = None
     shared: str | None = None
     passed: bool = True
@@ -90,7 +90,7 @@ class Convention(NamedTuple):
     def arguments(self, board: Board, wrap: Callable[[Any], Any] = lambda cell: cell) -> list[Any]:
         """The board, and what follows it. `wrap` may put something else in each cell."""
         marks = dict(zip(SIDES, self.marks, strict=True))
-        if self.always not in (None, board.turn):
+        if self.own_mark not in (None, board.turn):
             marks = dict(zip(SIDES, reversed(self.marks), strict=True))
         cells = [marks.get(mark, self._empty_at(cell)) for cell, mark in enumerate(str(board))]
         more = {
@@ -128,8 +128,8 @@ class Convention(NamedTuple):
             if isinstance(self.empty, Numbered):
                 empty = f"its number from {self.empty.kind(self.empty.first)!r}"
             words += f" of {self.marks[0]!r}, {self.marks[1]!r} and for an empty cell {empty}"
-        if self.always:
-            words += f", with {self.marks[SIDES.index(self.always)]!r} always its own mark"
+        if self.own_mark:
+            words += f", with {self.marks[SIDES.index(self.own_mark)]!r} always its own mark"
         if self.shared:
             words += f", in the global `{self.shared}`"
         if self.more:

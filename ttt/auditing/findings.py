@@ -9,6 +9,7 @@ from ttt.auditing.failures import CannotCall
 from ttt.auditing.programs import Program
 from ttt.auditing.subject import Answer
 from ttt.board import Board
+from ttt.notation import swap_marks
 from ttt.players.answers import Chance
 
 
@@ -24,6 +25,7 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     rolled: set[Board] = field(default_factory=set)  # where it drew random numbers
     obstacle: CannotCall | None = None
+    convention: Convention = field(default_factory=Convention)
     excuse: str = "you chose the other side"  # for a side that is not audited
 
     def record(self, function: str, board: Board, answer: Answer) -> None:
@@ -31,7 +33,7 @@ class Findings:
             self.problems.setdefault((function, problem), {})[board] = detail
         if answer.moves:
             self.moves.setdefault(board, []).extend(answer.moves)
-        if function == self.program.function and answer.gave_up:
+        if function == self.program.function and answer.failed:
             self.failed.add(board)
         if answer.printed:
             self.printing.setdefault(function, board)
@@ -42,20 +44,30 @@ class Findings:
         """A fault that belongs to no board."""
         self.problems[function, problem] = {Board(rules=self.program.rules): detail}
 
-    def give_up(self, obstacle: CannotCall) -> None:
+    def note_the_obstacle(self, obstacle: CannotCall) -> None:
         self.obstacle = obstacle
         if obstacle.fault:
             self.note("import", *obstacle.fault)
 
     def note_the_fit(self, convention: Convention, sides: tuple[str, ...]) -> None:
+        self.convention = convention
         if sides != self.sides:
             self.sides = sides
-            self.excuse = f"it plays {sides[0]} whoever is to move; --side gives it the other"
+            self.excuse = (
+                f"it plays {sides[0]} whoever is to move. Here X always begins, and "
+                f"--side {swap_marks(sides[0])} gives it the other side"
+            )
         if convention != Convention():
             note = f"It was given each board as {convention}."
             if convention.reading:
                 note += f" Its answers were read as {convention.reading}."
             self.notes.append(note)
+
+    def why_no_proof(self) -> str:
+        """How the player that was audited may differ from the one that the program would run."""
+        given = self.convention.passed + len(self.convention.more)
+        not_given = (words for place, words in self.contents.other_arguments if place >= given)
+        return self.contents.skipped_change or next(not_given, "")
 
     def varied(self) -> set[Board]:
         """Where it has given two different answers."""

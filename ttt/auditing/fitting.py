@@ -1,5 +1,7 @@
 """Finds how a program wants to be called, or refuses: a wrong guess would be a false verdict.
 
+Each way of calling it is a `Convention`, which the manual calls a form.
+
 1. Try the usual forms on a few telling positions, and keep those that get legal moves.
 2. Of those, choose the one in which the program plays best.
 3. Find out which sides it plays.
@@ -7,7 +9,7 @@
 """
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import Any
 
@@ -16,8 +18,8 @@ from ttt.auditing.conventions import EMPTIES, PACKED_SHAPES, Convention
 from ttt.auditing.failures import NO_FORM, CannotCall
 from ttt.auditing.probes import probes_of
 from ttt.auditing.runner import Runner
-from ttt.auditing.subject import Question
-from ttt.auditing.trials import MOSTLY, Trial
+from ttt.auditing.subject import Asking, Question
+from ttt.auditing.trials import Trial
 from ttt.board import Board
 from ttt.display.progress import progress
 from ttt.notation import swap_marks
@@ -25,6 +27,7 @@ from ttt.players.dice import Patience
 from ttt.rules import SIDES
 
 _CLEAR_LEAD = 0.2  # in score, among forms in none of which it plays well
+_SOME_LEGAL = 0.2  # a share of its answers
 _SECONDS_TO_COMPARE = 2  # a slow program is fitted on fewer answers
 _RECHECK = Patience(30, 1)  # enough for a random choice to show itself
 _SPIED_BOARDS = 6
@@ -67,7 +70,7 @@ class Fitting:
         return way, sides
 
     def _legal_trials(self, ways: list[Convention]) -> list[Trial]:
-        """The forms with the marks that it looks for come first. Good play there settles it."""
+        """Familiar marks come first. Once it plays well in a form, less familiar ones are left."""
         trials: list[Trial] = []
         hangs_on = []  # a program that finds no empty cell may look for ever
         least_familiarity = 0
@@ -100,7 +103,8 @@ class Fitting:
     def _is_a_faulty_player_of_boards(self) -> bool:
         """If it gave some legal moves on a Board, or only ever hung, its faults are its own."""
         first = self.tried[0]
-        has_some_moves = len(first.failures(*SIDES)) <= MOSTLY * len(first.answers)
+        legal = [board for board in first.answers if first.moves(board)]
+        has_some_moves = len(legal) >= _SOME_LEGAL * len(first.answers)
         return has_some_moves or all(trial.has_stalled() for trial in self.tried)
 
     def _nothing_fits(self) -> CannotCall:
@@ -112,21 +116,19 @@ class Fitting:
         return _refusal("None of the usual forms got legal moves from it.", *shown)
 
     def _best_and_rivals(self, trials: list[Trial]) -> list[Trial]:
-        """Good play counts most, then legal moves in ordinary positions, then familiar marks."""
-        trials = sorted(trials, key=Trial.score, reverse=True)
-        first = trials[0]
-        self._spy([first.way])
-        if first.plays_well():
-            trials = [trial for trial in trials if trial.score() == first.score()]
-        if len(trials) > 1 or first.way.shape != "board":
+        """The form to use, followed by any that are as good."""
+        leader = max(trials, key=Trial.score)
+        self._spy([leader.way])
+        # Good play settles much. Poor play says little, so then the score is looked at last.
+        if leader.plays_well():
+            trials = _highest(trials, Trial.score)
+        if len(trials) > 1 or leader.way.shape != "board":
             self._ask_the_ordinary(trials)
-
-        def merit(trial: Trial) -> tuple[int, int]:
-            return -len(trial.failures(*self._sides_of(first))), self._familiarity(trial.way)
-
-        best = max(trials, key=merit)
-        equals = [trial for trial in trials if merit(trial) == merit(best)]
-        return [trial for trial in equals if best.score() - trial.score() < _CLEAR_LEAD]
+        sides = self._sides_of(leader)
+        trials = _highest(trials, lambda trial: -len(trial.failures(*sides)))
+        trials = _highest(trials, lambda trial: self._familiarity(trial.way))
+        trials.sort(key=Trial.score, reverse=True)
+        return [trial for trial in trials if trials[0].score() - trial.score() < _CLEAR_LEAD]
 
     def _sides_of(self, trial: Trial) -> tuple[str, ...]:
         own = trial.own_side()
@@ -138,13 +140,14 @@ class Fitting:
         sides = self._sides_of(trial)
         if way.shape == "board":
             return way, sides
-        # A program that calls itself 1 has not said whether it begins.
-        if own and (own not in sides or way.marks[SIDES.index(own)] == 1):
-            swapped = Trial(way._replace(always=own), self.probes)
+        is_wanted_as_the_other = own and own not in sides
+        calls_itself_1 = own and way.marks[SIDES.index(own)] == 1  # which says nothing of its side
+        if is_wanted_as_the_other or calls_itself_1:
+            either = Trial(way._replace(own_mark=own), self.probes)
             for board in self.probes.telling:
-                self._ask(swapped, board)
-            if all(map(swapped.is_legal_as, self.sides)):
-                return swapped.way, self.sides
+                self._ask(either, board)
+            if all(map(either.is_legal_as, self.sides)):
+                return either.way, self.sides
         for side in sides:
             if not trial.is_legal_as(side):
                 words = f"It often gave no legal move as {side}."
@@ -166,12 +169,12 @@ class Fitting:
             raise _refusal(words, one.example(board), other.example(board))
 
     def _is_random(self, trial: Trial, board: Board) -> bool:
-        question = Question("move", board, trial.way, _RECHECK, _RECHECK)
+        question = Question("move", board, trial.way, Asking(_RECHECK, _RECHECK))
         [answer] = self.runner.ask([question], self.seconds + _RECHECK.seconds)
         return answer.rolled or any(set(moves) != trial.moves(board) for moves in answer.moves)
 
     def _require_known_marks(self, way: Convention) -> None:
-        """Poor play may only mean that it has not recognised the marks."""
+        """If it looks for "A" and "B" in the cells, poor play with X and O proves nothing."""
         recognised = self.looks_for & set(way.marks)
         strangers = self.looks_for - {*way.marks, way.empty}
         if not recognised:  # it may look only for empty cells, of several kinds
@@ -181,6 +184,7 @@ class Fitting:
             raise _refusal(f"It looks in the cells for {names}, which fit no usual form.")
 
     def _familiarity(self, way: Convention) -> int:
+        """How many of the form's three marks the program has been seen to look for."""
         return len(self.looks_for & {*way.marks, way.empty})
 
     def _spy(self, ways: Iterable[Convention]) -> None:
@@ -204,6 +208,11 @@ class Fitting:
         if board not in trial.answers:  # the readings of one form share their answers
             question = Question("move", board, trial.way)
             [trial.answers[board]] = self.runner.ask([question], self.seconds)
+
+
+def _highest(trials: list[Trial], measure: Callable[[Trial], float]) -> list[Trial]:
+    top = max(map(measure, trials))
+    return [trial for trial in trials if measure(trial) == top]
 
 
 def _refusal(*lines: str) -> CannotCall:

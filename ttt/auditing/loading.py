@@ -25,7 +25,7 @@ _GAME_LEFT_OUT = (
     "The file starts a game at {}, so from there only its definitions were run: put the game "
     'and its window under `if __name__ == "__main__":`, and any set-up before that.'
 )
-_MAIN_LEFT_OUT = "Its main block, at {}, was not run: move any set-up or training out of it."
+_MAIN_LEFT_OUT = "Its main block, at {}, was not run: any set-up or training must go outside it."
 
 
 class Statement(NamedTuple):
@@ -44,7 +44,7 @@ class Loaded:
     player: Any = None
     statements: list[Statement] = field(default_factory=list)
     skipped: list[Statement] = field(default_factory=list)  # though the program would run them
-    changes: list[str] = field(default_factory=list)  # the same in words, with what to do
+    caveats: list[str] = field(default_factory=list)  # the same in words, with what to do
 
     def public_names(self) -> dict[str, Any]:
         """A pool of processes looks for its functions among these."""
@@ -133,11 +133,11 @@ def _run(path: Path, loaded: Loaded) -> None:
 
         if main_block := _main_block(statement.code):
             loaded.skipped += [Statement(statement.file, each) for each in main_block]
-            loaded.changes.append(_MAIN_LEFT_OUT.format(statement.place))
+            loaded.caveats.append(_MAIN_LEFT_OUT.format(statement.place))
         elif is_left_out:
             loaded.skipped.append(statement)
             if not has_begun_a_game:
-                loaded.changes.append(_GAME_LEFT_OUT.format(statement.place))
+                loaded.caveats.append(_GAME_LEFT_OUT.format(statement.place))
             has_begun_a_game = True
 
 

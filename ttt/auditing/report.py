@@ -27,7 +27,7 @@ class Audit:
 
     If the player was not `called`, `reason` is "starts on import", "missing library", "python 2",
     "fails on import" or "no form fits". It is "skipped code" if the player was called, but code
-    that the audit did not run would have changed it. Otherwise it is None.
+    that the audit did not run may have changed it. Otherwise it is None.
 
     - `passed`: whether there are no mistakes, no faults and no `reason`.
     - `verdict`, `losing_game`: each side's result in words, and its shortest losing game.
@@ -43,11 +43,14 @@ class Audit:
     seed that is taken from the clock or from earlier games, another library's dice, or draws in
     another thread. Where an answer changes, the player is asked up to 50 more times.
 
-    Skipped code is found by the names that it sets, in the program and the neighbours that it
-    imports. The audit does not see a change that is made in a file, by a library's function, or to
-    a variable that the player sets too. A loss is "as the audit ran it" if the audit skipped part
-    of the program, made a new instance for a method, or passed a board to a player that also reads
-    a global one.
+    Skipped code is followed by names, through the program and the neighbours that it imports. There
+    is no proof if it sets or changes something that the player reads, overrides one of the
+    player's default arguments, or makes another of its class in another way. The audit does not
+    see a change that is made in a file, by a library's function, or to a variable that the player
+    sets afresh. Nor does it see how the game uses the player's answer, or what it passes for an
+    argument that the audit passes too. A loss is "as the audit ran it" if the audit skipped part of
+    the program, made a new instance for a method, or passed a board to a player that also reads a
+    global one.
     """
 
     name: str
@@ -105,9 +108,10 @@ class Audit:
         if self.mistakes.empty and set(self.faults["problem"]) - {UNASKED} == {TIMED_OUT}:
             return "incomplete, as it ran out of time"
         if self.reason and self.mistakes.empty and self.faults.empty:
-            return "no proof and no pass, as code that was not run would change the player"
+            return "no proof and no pass, as code that was not run may change the player"
         only = f" as {self.sides[0]}" if len(self.sides) == 1 else ""
-        return f"{'passed' if self.passed else 'failed'}{only}"
+        as_run = ", without code that may change the player" if self.reason else ""
+        return f"{'passed' if self.passed else 'failed'}{only}{as_run}"
 
     def _losing_boards(self, side: str) -> list[Board]:
         moves = self.losing_game[side] or ()
@@ -116,8 +120,7 @@ class Audit:
     def _sections(self) -> list[tuple[str, pd.DataFrame]]:
         def summary(table: pd.DataFrame) -> str:
             if table.empty:
-                has_answered = all(self.odds[side] for side in self.sides)
-                return "none" if has_answered else "none among the moves that it gave"
+                return "none" if self.faults.empty else "none among the moves that it gave"
             reachable = table.loc[table["reachable"], "board"].nunique()
             count = table["board"].nunique()
             shown = f"; the first {SHOWN} moves are shown" if len(table) > SHOWN else ""

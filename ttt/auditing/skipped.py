@@ -1,28 +1,26 @@
-"""Whether the code that an audit has skipped would change something that the player reads.
+"""Whether the code that an audit has skipped may change something that the player reads.
 
-It goes by names, through the program and its neighbours. A global is "name" here, and an attribute
-or a method is ".name", whichever object it belongs to. What a call gives is "name()", and a local
-variable is "name@scope".
+It goes by names. Here the player reads LEVEL and skipped code sets it, so there is no proof:
+
+    LEVEL = 9
+    def move(board): return search(board, LEVEL)
+    if __name__ == "__main__": LEVEL = 1
 """
 
 import ast
-import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from types import FunctionType, MappingProxyType, ModuleType
-from typing import Any
+import re
+from collections.abc import Iterator
+from itertools import product
+from types import MappingProxyType
 
 from ttt.auditing.loading import Loaded
-from ttt.auditing.programs import is_users_module
+from ttt.auditing.names import Names, closure, is_self, is_shared, parameters_of, passed
 
-_SCOPES = ast.FunctionDef, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
-_UNALTERABLE = str, int, float, FunctionType, ModuleType
 _HARMLESS_METHODS = {*dir(str), *dir(frozenset), *dir(MappingProxyType)}
 _CHANGING_METHODS = {*dir(list), *dir(dict), *dir(set)} - _HARMLESS_METHODS
 _CHANGING_FUNCTIONS = {"setattr", "shuffle", ".shuffle"}  # these change their first argument
 _CHANGING_ANYTHING = {"exec()", "globals()"}
-_MOVE_IT = "move that to the top level of the file, before any game or main block."
+_MOVE_IT = "Move that to the top level of the file, before any game or main block."
 
 
 class Reader:
@@ -30,192 +28,133 @@ class Reader:
 
     def __init__(self, loaded: Loaded) -> None:
         self.loaded = loaded
-        self.held = vars(loaded.module)
-        self.definitions: dict[str, list[ast.AST]] = defaultdict(list)
-        self.sources: dict[str, set[str]] = defaultdict(set)  # where each name gets its object
-        program = ast.Module([each.code for each in loaded.statements], [])
-        program.body += _neighbours_code(loaded.module)
-        _rename_locals(program)
-        for code in program.body:
-            self._define(code)
-        for node in ast.walk(program):
-            self._link(node)
-
+        self.names = Names(loaded)
         player = ast.parse(loaded.program.function, mode="eval").body
-        self.own_code = _closure([player], self._used_by_the_player)
-        self.reads = {name for code in self.own_code for name in self._names(code, ast.Load)}
+        self.player = self.names.of(player)
+        self.definitions = _functions(self.names.code_of([self.player]))
+        for function in self.definitions:
+            _drop_guards(function)
+        self.own_code = closure([player], self._used_by_the_player)
+        self.reads = {name for code in self.own_code for name in self.names.used_in(code)}
 
     def first_change(self) -> str:
-        """In words. Neither the player's own variables count, nor a board that the audit sets."""
-        needed = set(self.reads)
-        for code in self.own_code:
-            if isinstance(code, ast.FunctionDef):
-                needed -= self._names(code, ast.Store)
-        if board := self.loaded.program.board:
-            needed -= {board, f".{board.rpartition('.')[2]}"}
-        needed = set(filter(_is_shared, needed))
-
-        for statement in self.loaded.skipped:
-            start = f"At {statement.place}, code that was not run"
-            changed = {getattr(statement.code, "name", "")} & needed  # by a new definition
-            for code in _closure([statement.code], self._used_by_skipped_code):
-                changed |= self._assigned(code) & needed
-                changed |= self._objects(self._altered(code)) & self._objects(needed)
-                if calls := self._names(code, ast.Load) & _CHANGING_ANYTHING:
-                    return f"{start} calls `{min(calls)}`, which can change anything: {_MOVE_IT}"
+        """In words, with what to do."""
+        settings = self._settings()
+        objects = self.names.objects_of(settings)
+        for it, code in self._skipped_code():
+            changed = self._rebound(code) & settings
+            changed |= self.names.objects_of(self._mutated(code)) & objects
             if changed:
                 name = min(changed).lstrip(".")
-                return f"{start} sets or changes `{name}`, which the player reads: {_MOVE_IT}"
+                return f"{it} sets or changes `{name}`, which the player reads. {_MOVE_IT}"
+            if calls := self.names.used_in(code) & _CHANGING_ANYTHING:
+                return f"{it} calls `{min(calls)}`, which can change anything. {_MOVE_IT}"
+            if other := self._another_instance(code):
+                return f"{it} makes another player, `{other}`. {_MOVE_IT} Then audit that one."
         return ""
 
-    def _define(self, code: ast.AST, in_class: str = "") -> None:
-        dot = "." if in_class else ""
-        match code:
-            case ast.FunctionDef(name):
-                special = {"__init__": f"{in_class}()", "__call__": in_class}
-                self.definitions[special.get(name, dot + name)].append(code)
-            case ast.Assign([ast.Name(name)], value):  # it may be another name for a function
-                self.definitions[dot + name].append(value)
-            case ast.ClassDef(name):
-                for each in code.body:
-                    self._define(each, name)
+    def other_arguments(self) -> Iterator[tuple[int, str]]:
+        """Each that skipped code gives the player in place of a default: its place, and words."""
+        for (it, code), function in product(self._skipped_code(), self.definitions):
+            defaults = _defaults(function)
+            for call in self._calls(code, self.player):
+                for name, argument in passed(call, function):
+                    if name in defaults and defaults[name] != ast.unparse(argument):
+                        words = f"{it} gives the player another `{name}`. Make that its default."
+                        yield parameters_of(function).index(name), _as_written(words)
 
-    def _link(self, node: ast.AST) -> None:
-        """Note where an object gets another name, since to alter the one is to alter the other."""
-        match node:
-            case ast.Assign([ast.Name() | ast.Attribute() as target], value):
-                self.sources[self._name_of(target)].add(self._name_of(value))
-            case ast.alias(name, str(other)):
-                self.sources[other].add(name)
-            case ast.For(target, items):
-                names = self._names(items, ast.Load)
-                not_called = {name for name in names if f"{name}()" not in names}
-                for name in self._names(target, ast.Store):
-                    self.sources[name] |= not_called
-            case ast.FunctionDef(name):
-                returns = [each.value for each in ast.walk(node) if isinstance(each, ast.Return)]
-                for call in (f"{name}()", f".{name}()"):
-                    self.sources[call].update(map(self._name_of, returns))
-            case ast.Call(function):
-                for code in self._defined([self._name_of(function), self._name_of(node)]):
-                    for parameter, argument in _passed(node, code):
-                        self.sources[parameter].add(self._name_of(argument))
+    def _settings(self) -> set[str]:
+        """What the player reads, less what it sets afresh and the board that the audit sets."""
+        names = set(self.reads)
+        for function in _functions(self.own_code):
+            for line in function.body:
+                names -= self.names.used_in(line, ast.Store) - self.names.used_in(line)
+        if board := self.loaded.program.board:
+            names -= {board, f".{board.rpartition('.')[2]}"}
+        return set(filter(is_shared, names))
 
-    def _defined(self, names: Iterable[str]) -> list[ast.AST]:
-        return [code for name in names for code in self.definitions.get(name, ())]
+    def _skipped_code(self) -> Iterator[tuple[str, ast.AST]]:
+        """Each skipped statement and the functions that it uses, with words that point there."""
+        for statement in self.loaded.skipped:
+            it = f"At {statement.place}, code that was not run"
+            yield it, statement.code
+            for code in closure([statement.code], self._used_by_skipped_code)[1:]:
+                name = getattr(code, "name", None)
+                yield (f"{it} leads to `{name}`, and that" if name else it), code
 
     def _used_by_the_player(self, code: ast.AST) -> list[ast.AST]:
         """An `__init__` is the player's only if one of its functions makes the object."""
-        names = self._names(code, ast.Load)
+        names = self.names.used_in(code)
         if not isinstance(code, ast.FunctionDef):
-            names = set(filter(_is_shared, names))
-        return self._defined(names)
+            names = set(filter(is_shared, names))
+        return self.names.code_of(names)
 
     def _used_by_skipped_code(self, code: ast.AST) -> list[ast.AST]:
         """But not the player's functions, nor the making of its objects, which did run."""
         own = self.reads | {f"{name}()" for name in self.reads}
-        return self._defined(self._names(code, ast.Load) - own)
+        return self.names.code_of(self.names.used_in(code) - own)
 
-    def _names(self, code: ast.AST, use: type) -> set[str]:
-        """Those that it reads or calls (ast.Load), or assigns to (ast.Store)."""
-        nodes = [n for n in ast.walk(code) if isinstance(n, ast.Name | ast.Attribute | ast.Call)]
-        return {self._name_of(n) for n in nodes if isinstance(getattr(n, "ctx", ast.Load()), use)}
-
-    def _name_of(self, node: ast.AST | None) -> str:
-        """The name that holds its object, even if only as an item."""
-        match node:
-            case ast.Subscript(slice=ast.Slice(), ctx=ast.Load()):
-                return ""  # a copy
-            case ast.Subscript(value) | ast.Attribute(value, "__dict__"):
-                return self._name_of(value)
-            case ast.Call(ast.Attribute(value, "get")) | ast.Call(ast.Name("vars"), [value]):
-                return self._name_of(value)
-            case ast.Call(function):
-                return f"{self._name_of(function)}()"
-            case ast.Attribute(ast.Name(owner), name) if is_users_module(self.held.get(owner)):
-                return name
-            case ast.Attribute(_, name):
-                return f".{name}"
-            case ast.Name(name):
-                return name
-        return ""
-
-    def _assigned(self, code: ast.AST) -> set[str]:
-        names = self._names(code, ast.Store) | self._names(code, ast.Del)
-        is_init = getattr(code, "name", "") == "__init__"
-        owner = self.loaded.program.function.rpartition(".")[0]
+    def _rebound(self, code: ast.AST) -> set[str]:
+        """The names that it assigns to, deletes, imports or defines anew."""
+        names = self.names.used_in(code, ast.Store) | self.names.used_in(code, ast.Del)
+        defined = getattr(code, "name", "")
+        if any(code is statement.code for statement in self.loaded.skipped):
+            names.add(defined)
+        is_init = defined == "__init__"
         for node in ast.walk(code):
             match node:
-                case ast.Attribute(ast.Name(name), attribute) if is_init and name[:5] == "self@":
-                    names.discard(f".{attribute}")  # a new object is not the player's
+                case ast.Attribute(ast.Name(owner), name) if is_init and is_self(owner):
+                    names.discard(f".{name}")  # a new object is not the player's
                 case ast.alias(name, other):
                     names.add(other or name)
-                case ast.Call(ast.Name(name), args, keywords) if name == owner and args + keywords:
-                    names.add(owner)  # the audit made its own with no arguments
         return names
 
-    def _altered(self, code: ast.AST) -> Iterator[str]:
+    def _mutated(self, code: ast.AST) -> Iterator[str]:
         """What it changes in place: by an item, or by an unknown method such as fit."""
         for node in ast.walk(code):
             match node:
                 case ast.Subscript(ctx=ast.Store() | ast.Del()):
-                    yield self._name_of(node)
-                case ast.Call(name, [first, *_]) if self._name_of(name) in _CHANGING_FUNCTIONS:
-                    yield self._name_of(first)
+                    yield self.names.of(node)
+                case ast.Call(name, [first, *_]) if self.names.of(name) in _CHANGING_FUNCTIONS:
+                    yield self.names.of(first)
                 case ast.Call(ast.Attribute(owner, method)):
-                    is_known = f".{method}" in self.definitions or f".{method}" in self.reads
+                    is_known = f".{method}" in self.names.definitions or f".{method}" in self.reads
                     if method in _CHANGING_METHODS or not (is_known or method in _HARMLESS_METHODS):
-                        yield self._name_of(owner)
+                        yield self.names.of(owner)
 
-    def _objects(self, names: Iterable[str]) -> set[str]:
-        """The globals and attributes from which these names may have got an alterable object."""
-        origins = filter(_is_shared, _closure(names, lambda name: self.sources.get(name, ())))
-        return {name for name in origins if not isinstance(self.held.get(name), _UNALTERABLE)}
+    def _another_instance(self, code: ast.AST) -> str:
+        """A call that makes one of the player's class, but not as the audited one was made."""
+        owner = self.loaded.program.function.rpartition(".")[0]
+        as_audited = {f"{owner}()", *map(ast.unparse, self.names.code_of([owner]))}
+        kind = type(getattr(self.loaded.player, "__self__", None)).__name__
+        made = set(map(ast.unparse, self._calls(code, kind))) - as_audited
+        return _as_written(min(made, default=""))
 
-
-def _closure(start: Iterable[Any], leads_to: Callable[[Any], Iterable[Any]]) -> set[Any]:
-    """Those things, whatever they lead to, and so on."""
-    found = set(start)
-    waiting = list(found)
-    while waiting:
-        new = set(leads_to(waiting.pop())) - found
-        found |= new
-        waiting += new
-    return found
+    def _calls(self, code: ast.AST, name: str) -> list[ast.Call]:
+        calls = [node for node in ast.walk(code) if isinstance(node, ast.Call)]
+        return [call for call in calls if self.names.of(call.func) == name]
 
 
-def _passed(call: ast.Call, function: ast.AST) -> list[tuple[str, ast.expr]]:
-    """Each parameter's name, with the argument that it gets."""
-    names = [node.arg for node in ast.walk(function) if isinstance(node, ast.arg)]
-    names = [name for name in names if not name.startswith(("self@", "cls@"))]
-    pairs = list(zip(names, call.args, strict=False))
-    for keyword in call.keywords:
-        pairs += [(name, keyword.value) for name in names if name.startswith(f"{keyword.arg}@")]
-    return pairs
+def _functions(codes: list[ast.AST]) -> list[ast.FunctionDef]:
+    return [code for code in codes if isinstance(code, ast.FunctionDef)]
 
 
-def _is_shared(name: str) -> bool:
-    return name.removeprefix(".").isidentifier()
+def _defaults(function: ast.FunctionDef) -> dict[str, str]:
+    given = function.args
+    pairs = zip(reversed(given.args), reversed(given.defaults), strict=False)
+    by_keyword = zip(given.kwonlyargs, given.kw_defaults, strict=True)
+    return {each.arg: ast.unparse(default) for each, default in [*pairs, *by_keyword] if default}
 
 
-def _rename_locals(program: ast.Module) -> None:
-    """Then a name means one thing wherever it stands. Inner scopes come first."""
-    scopes = [node for node in ast.walk(program) if isinstance(node, _SCOPES)]
-    for number, scope in enumerate(reversed(scopes)):
-        nodes = list(ast.walk(scope))
-        names = [node for node in nodes if isinstance(node, ast.Name)]
-        parameters = [node for node in nodes if isinstance(node, ast.arg)]
-        local = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-        local.update(node.arg for node in parameters)
-        local.difference_update(*(node.names for node in nodes if isinstance(node, ast.Global)))
-        for name in names:
-            if name.id in local:
-                name.id += f"@{number}"
-        for parameter in parameters:
-            parameter.arg += f"@{number}"
+def _drop_guards(player: ast.FunctionDef) -> None:
+    """`if game_over: return` chooses no move, so only the calls in such a test count."""
+    for line in player.body:
+        match line:
+            case ast.If(test, [ast.Return(None)], []):
+                calls = [node for node in ast.walk(test) if isinstance(node, ast.Call)]
+                line.test = ast.Tuple([*calls])
 
 
-def _neighbours_code(program: ModuleType) -> Iterator[ast.stmt]:
-    for module in list(sys.modules.values()):
-        if module is not program and is_users_module(module):
-            yield from ast.parse(Path(str(module.__file__)).read_bytes()).body
+def _as_written(text: str) -> str:
+    """Without the numbers of scopes."""
+    return re.sub(r"@\d+", "", text)

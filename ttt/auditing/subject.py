@@ -17,23 +17,27 @@ from ttt.players.answers import Chance, distribution
 from ttt.players.dice import Patience
 
 
-class Question(NamedTuple):
-    """`kind` is "move"; "spy", to learn what it looks for in a cell; or a helper of the exercise.
+class Asking(NamedTuple):
+    usual: Patience = Patience()
+    if_random: Patience = Patience()  # takes over once dice roll or the answer changes
 
-    `if_unsure` takes over from `patience` once dice roll or the answer changes.
-    """
+
+ONCE = Asking()
+
+
+class Question(NamedTuple):
+    """`kind` is "move"; "spy", to learn what it looks for in a cell; or an exercise's function."""
 
     kind: str
     board: Board
     convention: Convention
-    patience: Patience = Patience()
-    if_unsure: Patience = Patience()
+    asking: Asking = ONCE
 
 
 @dataclass
 class Answer:
     problems: dict[str, str] = field(default_factory=dict)  # each with its detail
-    gave_up: bool = True  # unless it answered, though perhaps not by the book
+    failed: bool = True  # unless it answered, though perhaps not by the book
     moves: list[dict[int, Chance]] = field(default_factory=list)  # one for each time it was asked
     parts: Parts = ()  # of what it returned, for trying other readings
     compared: set[Any] = field(default_factory=set)  # with the spies
@@ -56,7 +60,7 @@ class Subject:
         self.found = Answer()
         try:
             self.examine(question)
-            self.found.gave_up = False
+            self.found.failed = False
         except BaseException as error:  # sys.exit() and KeyboardInterrupt too
             self.note(*problem_of(error))
         return self.found
@@ -65,7 +69,7 @@ class Subject:
         self.found.problems.setdefault(problem, detail)
 
     def examine(self, question: Question) -> None:
-        kind, board, way, patience, if_unsure = question
+        kind, board, way, asking = question
         if kind == "spy":
             with spying(self.found.compared) as disguise:
                 self.invoke(self.player, way.arguments(board, disguise), way)
@@ -74,8 +78,8 @@ class Subject:
         def ask() -> object:
             return self.read(self.call(self.player, board, way), board, way)
 
-        seed_the_dice(f"{board}{patience}")
-        self.found.rolled = self.watcher.sees_dice(ask, patience, if_unsure)
+        seed_the_dice(f"{board}{asking.usual}")
+        self.found.rolled = self.watcher.sees_dice(ask, *asking)
 
     def read(self, returned: Any, board: Board, way: Convention) -> object:
         """Note the move in what it returned, which must be a legal one."""

@@ -8,7 +8,9 @@ from ttt.auditing.subject import Answer
 from ttt.board import Board
 from ttt.rules import SIDES
 
-MOSTLY = 0.8  # of the probes; a real program may have a real fault on the rest
+# Shares of the probes. A real program may have a real fault on a few.
+_GOOD_SCORE = 0.8
+_ILLEGAL_AT_MOST = 0.2
 
 
 @dataclass
@@ -18,7 +20,7 @@ class Trial:
     answers: dict[Board, Answer] = field(default_factory=dict)
 
     def moves(self, board: Board) -> set[int]:
-        """None of them if it gave no legal move."""
+        """Empty if it gave no legal move."""
         answer = self.answers.get(board, Answer())
         if self.way.reading is None:
             return set(answer.moves[0]) if answer.moves else set()
@@ -37,9 +39,9 @@ class Trial:
         return any(answer.has_stalled for answer in self.answers.values())
 
     def is_legal_as(self, side: str) -> bool:
-        """Mostly. It has the benefit of the doubt on telling positions that are still to come."""
+        """Whether few of its moves are illegal. Telling positions still to come count as legal."""
         boards = [board for board in {*self.probes.telling, *self.answers} if board.turn == side]
-        return len(self.failures(side)) <= (1 - MOSTLY) * len(boards)
+        return len(self.failures(side)) <= _ILLEGAL_AT_MOST * len(boards)
 
     def score(self, side: str | None = None) -> float:
         """The share of the telling positions on which it finds the right move."""
@@ -48,7 +50,7 @@ class Trial:
         return sum(self.moves(board) == {telling[board]} for board in boards) / max(len(boards), 1)
 
     def plays_well(self) -> bool:
-        return any(self.score(side) >= MOSTLY for side in SIDES)
+        return any(self.score(side) >= _GOOD_SCORE for side in SIDES)
 
     def own_side(self) -> str | None:
         """The side whose win it takes when both have one, whoever is to move."""

@@ -59,7 +59,7 @@ def conclude(findings: Findings) -> Audit:
     each = {name: {side: getattr(sides[side], name) for side in SIDES} for name in _Side._fields}
     best = {side: best_response(players.random, side, rules=rules) for side in SIDES}
     mistakes, slow_wins = _mistakes_and_slow_wins(rules, chances, reachable)
-    skipped = "skipped code" if findings.contents.unprovable else None
+    skipped = "skipped code" if findings.why_no_proof() else None
     return Audit(
         findings.program.name,
         rules,
@@ -77,32 +77,36 @@ def conclude(findings: Findings) -> Audit:
 
 
 def _judge_side(findings: Findings, side: str, routes: _Routes, chances: _Chances) -> _Side:
+    """A loss counts first, then a failure to move, and then whatever stands short of a proof."""
     own = [board for board in routes if board.turn == side and not board.outcome]
     failures = [board for board in own if board in findings.failed]
     is_complete = not failures and all(board in chances for board in own)
     against = _against_random(chances, side, findings.program.rules) if is_complete else None
+    why_no_proof = findings.why_no_proof()
+    caveats = [*filter(None, [why_no_proof]), *findings.contents.caveats]
+    as_run = " as the audit ran it" if caveats else ""
+
     lost = [board for board in routes if board.outcome not in (None, "draw", side)]
-    changes = findings.contents.changes
-    as_run = " as the audit ran it" if changes else ""
     if lost:
         game = routes[lost[0]]
         words = f"beatable{as_run}. Its shortest losing game is {' '.join(map(str, game))}."
-        return _Side(" ".join([words, *changes]), False, losing_game=game, odds=against)
+        return _Side(" ".join([words, *caveats]), unbeatable=False, losing_game=game, odds=against)
+
     slow = findings.problems.get((findings.program.function, TIMED_OUT), {})
     broken = [board for board in failures if board not in slow]
     if broken:
         board = broken[0]
         words = f"not unbeatable{as_run}. Its own play reaches '{board}', where it fails to move."
-        return _Side(" ".join([words, *changes]), False)
+        return _Side(" ".join([words, *caveats]), unbeatable=False)
     if slow and not is_complete:
         board = [*failures, *slow][0]
         return _Side(f"no verdict. On '{board}' it gave {slow[board]}.")
     if not is_complete:
         words = "not shown to be unbeatable: a fault kept the audit from asking it everywhere."
-        return _Side(words, False)
-    if findings.contents.unprovable:
-        words = "no proof. It is unbeaten only as the audit ran it."
-        return _Side(f"{words} {findings.contents.unprovable}")
+        return _Side(words, unbeatable=False)
+
+    if why_no_proof:
+        return _Side(f"no proof. It is unbeaten only as the audit ran it. {why_no_proof}")
     if findings.varied().intersection(own):
         words = "unbeaten, but it answers at random, so this rests on samples and is no proof."
     elif findings.rolled.intersection(own):
@@ -110,8 +114,9 @@ def _judge_side(findings: Findings, side: str, routes: _Routes, chances: _Chance
     elif any(len(findings.moves[board]) < 2 for board in own):
         words = "unbeaten, but a fault kept the audit from asking it twice, so this is no proof."
     else:
-        return _Side("unbeatable, against every possible opponent.", True, True, odds=against)
-    return _Side(words, True, odds=against)
+        words = "unbeatable, against every possible opponent."
+        return _Side(words, unbeatable=True, proved=True, odds=against)
+    return _Side(words, unbeatable=True, odds=against)
 
 
 def _against_random(player: Any, side: str, rules: Rules) -> dict[str, Chance]:
@@ -121,8 +126,10 @@ def _against_random(player: Any, side: str, rules: Rules) -> dict[str, Chance]:
 
 def _advice(findings: Findings, obstacle: CannotCall) -> list[str]:
     contents = findings.contents
-    notes = [obstacle.words, *contents.changes]
-    if obstacle.reason == NO_FORM and contents.call:
+    notes = [obstacle.words, *contents.caveats]
+    if obstacle.reason == NO_FORM and contents.skipped_change:  # which no adapter would mend
+        notes.insert(0, contents.skipped_change)
+    elif obstacle.reason == NO_FORM and contents.call:
         notes.append(_ADAPTER.format(call=contents.call))
     if obstacle.reason == "starts on import" and findings.program.is_exercise:
         notes.append(f"If it is not the CS50 exercise, that may not be needed. {NAME_IT}")
@@ -132,7 +139,7 @@ def _advice(findings: Findings, obstacle: CannotCall) -> list[str]:
 def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
     notes = list(findings.notes)
     if not any(each.unbeatable is False for each in sides.values()):  # else the verdict has them
-        notes += findings.contents.changes
+        notes += findings.contents.caveats
     notes += [f"Note: {name} prints, first on '{b}'." for name, b in findings.printing.items()]
     if findings.program.function == "minimax" and any(each.losing_game for each in sides.values()):
         notes.append("Moves are shown as cells: 3 * row + col.")

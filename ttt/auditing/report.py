@@ -110,7 +110,7 @@ class Audit:
         if self.reason and self.mistakes.empty and self.faults.empty:
             return "no proof and no pass, as code that was not run may change the player"
         only = f" as {self.sides[0]}" if len(self.sides) == 1 else ""
-        as_run = ", without code that may change the player" if self.reason else ""
+        as_run = ", as the audit ran it" if self.reason else ""
         return f"{'passed' if self.passed else 'failed'}{only}{as_run}"
 
     def _losing_boards(self, side: str) -> list[Board]:

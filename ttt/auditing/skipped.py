@@ -20,7 +20,7 @@ _HARMLESS_METHODS = {*dir(str), *dir(frozenset), *dir(MappingProxyType)}
 _CHANGING_METHODS = {*dir(list), *dir(dict), *dir(set)} - _HARMLESS_METHODS
 _CHANGING_FUNCTIONS = {"setattr", "shuffle", ".shuffle"}  # these change their first argument
 _CHANGING_ANYTHING = {"exec()", "globals()"}
-_MOVE_IT = "Move that to the top level of the file, before any game or main block."
+_MOVE_IT = "Move that to the top level of the file, before any game, main block or input()."
 
 
 class Reader:

@@ -1,6 +1,8 @@
 """An audit calls a side proved only if the player's answers there are seen to be fixed."""
 
 import random
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -109,3 +111,27 @@ def test_a_timed_out_players_own_processes_end_with_it(as_file):
     while any(map(is_running, pids)) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert pids and not any(map(is_running, pids))
+
+
+INTERRUPTED = """
+import os, signal, time, psutil, ttt
+from contextlib import suppress
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def move(board):
+    if str(board)[0] == "O":  # outside its own play, where many boards are asked together
+        with suppress(FileExistsError):
+            os.mkdir("only once")
+            os.kill(os.getppid(), signal.SIGINT)
+        time.sleep(60)
+    return board.legal_moves[0]
+try:
+    ttt.audit(move, takes="board", side="X")
+except KeyboardInterrupt:
+    time.sleep(0.2)
+    print(psutil.Process().children())
+"""
+
+
+def test_an_interrupted_audit_leaves_no_process():
+    ended = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, text=True)
+    assert ended.stdout.strip() == "[]"

@@ -138,7 +138,7 @@ def _examine(findings: Findings, takes: str | None) -> None:
                 examination.ask_the_player()
         finally:
             for runner in runners:
-                runner.stop()
+                runner.close()
 
 
 def audit_folder(folder: PathLike, **options: Any) -> pd.DataFrame:

@@ -29,6 +29,7 @@ class Runner:
         self.program = program
         self.orders = orders
         self.child: Any = None
+        self.is_closed = False
         self.seed = 0
 
     def start(self) -> Contents:
@@ -58,6 +59,8 @@ class Runner:
 
     def ask(self, questions: list[Question], seconds: float) -> list[Answer]:
         """The answers, up to and including the first hang or crash. `seconds` is for each."""
+        if self.is_closed:
+            return [Answer()] * len(questions)
         if self.child is None:
             self.start()
         with suppress(OSError):  # if the child is dead, the reply says so
@@ -68,16 +71,21 @@ class Runner:
             for _ in questions:
                 answers.append(Answer(**self._reply(seconds)))
         except Stopped as error:
-            self.stop()
+            self._stop()
             answers.append(Answer(dict([error.args])))
         return answers
 
     def begin_afresh(self) -> None:
         """The next question goes to a new process, with other seeds and nothing remembered."""
         self.seed += 1
-        self.stop()
+        self._stop()
 
-    def stop(self) -> None:
+    def close(self) -> None:
+        """For good: after an interrupt, a thread that is still asking must start no new child."""
+        self.is_closed = True
+        self._stop()
+
+    def _stop(self) -> None:
         child = self.child
         self.child = None
         if child is None:

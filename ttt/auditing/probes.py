@@ -5,13 +5,17 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 from ttt import players
 from ttt.board import Board
+from ttt.engine import bitboards
 from ttt.engine.graph import UNFOLDED, graph_from
 from ttt.notation import swap_marks
 from ttt.rules import SIDES, Rules
 
-_OF_EACH_KIND = 3  # for each side there are three kinds: it can win, it must block, or both
+_KINDS = 6  # for each side: it can win, it must block, or both
+_OF_EACH_KIND = 3
 _ORDINARY = 24
 _LOOKED_AT = 6000  # positions, in search of the telling ones
 _FEW_CELLS = range(3, 6)  # enough empty cells to leave a choice, and too few to search for long
@@ -36,9 +40,10 @@ def probes_of(rules: Rules) -> Probes:
     boards = Random(0).sample(going, min(len(going), _LOOKED_AT))
     telling = _telling(boards)
     races = [board for board in telling if all(winning_cells(board, side) for side in SIDES)]
-    for side in set(SIDES) - {board.turn for board in telling}:  # as in a tiny game
-        own = [board for board in boards if board.turn == side]
-        telling |= dict.fromkeys(own[:_OF_EACH_KIND])
+    for side in SIDES:
+        if not any(board.turn == side for board in telling):  # as in a tiny game
+            own = [board for board in boards if board.turn == side]
+            telling |= dict.fromkeys(own[:_OF_EACH_KIND])
 
     # A list of nine is told from one of ten where only the first cell is left, or the last.
     ends = {b.legal_moves: b for b in going if b.legal_moves in [(0,), (rules.cells - 1,)]}
@@ -49,9 +54,13 @@ def probes_of(rules: Rules) -> Probes:
 
 def winning_cells(board: Board, side: str, after: int | None = None) -> set[int]:
     """Those that would complete a line for it, if need be `after` it has taken one more cell."""
-    own = {cell for cell, mark in enumerate(str(board)) if mark == side or cell == after}
-    lacking = [set(line) - own for line in board.rules.lines.values()]
-    return {cell for cell in board.legal_moves if {cell} in lacking}
+    key = np.array(board.key)
+    own = bitboards.marks(board.rules, key, SIDES.index(side))
+    theirs = bitboards.marks(board.rules, key, SIDES.index(swap_marks(side)))
+    if after is not None:
+        own |= 1 << after
+    mask = int(bitboards.winning_cells(board.rules, own, theirs))
+    return {cell for cell in board.legal_moves if mask & (1 << cell)}
 
 
 def _telling(boards: list[Board]) -> dict[Board, int | None]:
@@ -71,4 +80,6 @@ def _telling(boards: list[Board]) -> dict[Board, int | None]:
         if not as_good and not could_fork and best not in moves:
             moves.add(best)
             telling[board] = best
+        if len(telling) == _KINDS * _OF_EACH_KIND:
+            break
     return telling

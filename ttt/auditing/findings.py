@@ -22,7 +22,6 @@ class Findings:
     problems: dict[tuple[str, str], dict[Board, str]] = field(default_factory=dict)
     failed: set[Board] = field(default_factory=set)  # where the player gave no legal move
     printing: dict[str, Board] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
     rolled: set[Board] = field(default_factory=set)  # where it drew random numbers
     obstacle: CannotCall | None = None
     convention: Convention = field(default_factory=Convention)
@@ -57,11 +56,6 @@ class Findings:
                 f"it plays {sides[0]} whoever is to move. Here X always begins, and "
                 f"--side {swap_marks(sides[0])} gives it the other side"
             )
-        if convention != Convention():
-            note = f"It was given each board as {convention}."
-            if convention.reading:
-                note += f" Its answers were read as {convention.reading}."
-            self.notes.append(note)
 
     def why_no_proof(self) -> str:
         """How the player that was audited may differ from the one that the program would run."""

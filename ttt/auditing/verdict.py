@@ -7,6 +7,7 @@ import pandas as pd
 
 from ttt import players
 from ttt.auditing.contents import NAME_IT
+from ttt.auditing.conventions import Convention
 from ttt.auditing.failures import NO_FORM, TIMED_OUT, CannotCall
 from ttt.auditing.findings import Findings
 from ttt.auditing.report import Audit
@@ -137,7 +138,12 @@ def _advice(findings: Findings, obstacle: CannotCall) -> list[str]:
 
 
 def _notes(findings: Findings, sides: dict[str, _Side]) -> list[str]:
-    notes = list(findings.notes)
+    notes = []
+    if findings.convention != Convention():
+        note = f"It was given each board as {findings.convention}."
+        if findings.convention.reading:
+            note += f" Its answers were read as {findings.convention.reading}."
+        notes.append(note)
     if not any(each.unbeatable is False for each in sides.values()):  # else the verdict has them
         notes += findings.contents.caveats
     notes += [f"Note: {name} prints, first on '{b}'." for name, b in findings.printing.items()]
